@@ -1,0 +1,183 @@
+//! The ways to map: by record, by word, by block, or with state.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::emit::Folder;
+use super::{Datum, Emit, Input, Mapped, Task, Text, kinds};
+use crate::error::{Cause, Error, Result, show_path};
+use crate::event::Tally;
+use crate::java::pattern::Pattern;
+use crate::parallel::guarded;
+use crate::read::{Chunk, Form};
+use crate::record::{Kind, Sink, lines};
+use crate::task::{self, Manner, Source};
+
+/// A mapper with state. It sees its whole split, in order.
+pub trait Mapper<K: Datum, V: Datum> {
+    /// The type of the keys that it emits.
+    type Key: Datum;
+    /// The type of the values that it emits.
+    type Value: Datum;
+
+    /// Takes one record.
+    fn map(&mut self, key: K::Ref<'_>, value: V::Ref<'_>, out: &mut Emit<Self::Key, Self::Value>);
+
+    /// Runs after the last record.
+    fn finish(&mut self, _out: &mut Emit<Self::Key, Self::Value>) {}
+}
+
+/// The words of a line: what lies between spaces, tabs, LF, CR and form feeds.
+pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// Some consecutive records of a split. Where blocks begin and end is not defined.
+pub struct Block<'a, K, V>(pub(super) &'a Chunk, pub(super) PhantomData<(K, V)>);
+
+impl<K: Datum, V: Datum> Block<'_, K, V> {
+    /// Calls `each` with every record.
+    #[inline(always)]
+    pub fn for_each(&self, mut each: impl FnMut(K::Ref<'_>, V::Ref<'_>)) {
+        self.0.for_each(|key, value| each(K::decode(key), V::decode(value)));
+    }
+}
+
+impl<K: Datum> Block<'_, K, Text> {
+    /// Calls `each` with every word of every value, as [`words`] finds them but several times as fast.
+    #[inline(always)]
+    pub fn for_each_word(&self, mut each: impl FnMut(&[u8])) {
+        match self.0.form {
+            Form::Lines => lines::for_each_word(self.0.text(), each),
+            _ => self.0.for_each(|_, line| words(line).for_each(&mut each)),
+        }
+    }
+
+    /// Calls `each` with the text of `group` in every match of `pattern` in every value.
+    pub fn for_each_match(&self, pattern: &Pattern, group: usize, mut each: impl FnMut(&[u8])) -> Result<()> {
+        match self.0.form {
+            Form::Lines => pattern.for_each_match_in_lines(self.0.text(), group, each),
+            _ => self.0.try_for_each(|_, line| pattern.for_each_match(line, group, &mut each)),
+        }
+    }
+}
+
+/// Maps everything in a source.
+pub(super) type Mapping<K, V> = Arc<dyn Fn(&mut dyn Source, &mut Emit<K, V>) -> Result<()> + Send + Sync>;
+
+pub(super) struct TypedMapper<K, V: Datum> {
+    pub mapping: Mapping<K, V>,
+    pub manner: Manner,
+    pub folder: Option<Arc<dyn Folder<V>>>,
+}
+
+impl<K: Datum, V: Datum> task::Mapper for TypedMapper<K, V> {
+    fn manner(&self) -> Manner {
+        if self.folder.is_some() && self.manner == Manner::Stateless { Manner::Folding } else { self.manner }
+    }
+
+    fn map(&self, task: &mut task::Task, input: &mut dyn Source, sink: &mut dyn Sink) -> Result<Tally> {
+        Emit::scope(task, sink, self.folder.as_deref(), |out| (self.mapping)(input, out))
+    }
+}
+
+/// Gives `map` each chunk, once its classes have been checked. `map` returns how many records it held.
+fn each_chunk<K: Datum, V: Datum, K2: Datum, V2: Datum>(
+    source: &mut dyn Source,
+    out: &mut Emit<K2, V2>,
+    mut map: impl FnMut(&Chunk, &mut Emit<K2, V2>) -> Result<u64>,
+) -> Result<()> {
+    source.read(&mut |chunk, tally| {
+        let same = |found, wanted| found == wanted || matches!((found, wanted), (Kind::VInt, Kind::Int) | (Kind::VLong, Kind::Long));
+        let (found, wanted) = (chunk.kinds(), kinds::<K, V>());
+        if !same(found.0, wanted.0) || !same(found.1, wanted.1) {
+            let [a, b, c, d] = [found.0, found.1, wanted.0, wanted.1].map(Kind::name);
+            let message = format!("{} holds ({a}, {b}) records, but the job reads ({c}, {d})", show_path(&chunk.part.file.path));
+            return Err(Error::new(Cause::BadInput, message).advise("mr cat shows what the file holds"));
+        }
+        tally.records_in += guarded(|| map(chunk, out))?;
+        *tally += out.take_tally();
+        out.check()
+    })
+}
+
+/// Maps one chunk record by record. A failure names the record.
+#[inline(always)]
+fn each_record<K: Datum, V: Datum, K2: Datum, V2: Datum>(
+    chunk: &Chunk,
+    out: &mut Emit<K2, V2>,
+    mut map: impl FnMut(K::Ref<'_>, V::Ref<'_>, &mut Emit<K2, V2>),
+) -> Result<u64> {
+    let mut done = 0;
+    let mapped = guarded(|| {
+        chunk.try_for_each(|key, value| {
+            map(K::decode(key), V::decode(value), out);
+            out.check().map(|()| done += 1)
+        })
+    });
+    let with_record = |error: Error| if error.cause() == Cause::TaskFailed { error.detail(chunk.describe(done)) } else { error };
+    mapped.map(|()| done as u64).map_err(with_record)
+}
+
+impl<K: Datum, V: Datum> Input<K, V> {
+    /// Maps each record. The closure cannot keep state, so `mr` runs it on pieces of a split at once.
+    pub fn map<K2: Datum, V2: Datum>(
+        self,
+        map: impl Fn(K::Ref<'_>, V::Ref<'_>, &mut Emit<K2, V2>) + Send + Sync + 'static,
+    ) -> Mapped<K2, V2> {
+        let mapping = move |source: &mut dyn Source, out: &mut Emit<K2, V2>| {
+            each_chunk::<K, V, _, _>(source, out, |chunk, out| each_record::<K, V, _, _>(chunk, out, &map))
+        };
+        Mapped::new(self.spec, Arc::new(mapping), Manner::Stateless)
+    }
+
+    /// Maps many records in one call, for work that is faster on a block than on a record.
+    pub fn map_blocks<K2: Datum, V2: Datum>(
+        self,
+        map: impl Fn(&Block<K, V>, &mut Emit<K2, V2>) + Send + Sync + 'static,
+    ) -> Mapped<K2, V2> {
+        let mapping = move |source: &mut dyn Source, out: &mut Emit<K2, V2>| {
+            each_chunk::<K, V, _, _>(source, out, |chunk, out| {
+                map(&Block(chunk, PhantomData), out);
+                Ok(chunk.count())
+            })
+        };
+        Mapped::new(self.spec, Arc::new(mapping), Manner::Stateless)
+    }
+
+    /// Maps with state: `set_up` makes one [`Mapper`] for each task.
+    pub fn map_with<M: Mapper<K, V>>(
+        self,
+        set_up: impl Fn(Task) -> Result<M> + Send + Sync + 'static,
+    ) -> Mapped<M::Key, M::Value> {
+        let mapping = move |source: &mut dyn Source, out: &mut Emit<M::Key, M::Value>| {
+            let mut mapper = set_up(out.task())?;
+            each_chunk::<K, V, _, _>(source, out, |chunk, out| {
+                each_record::<K, V, _, _>(chunk, out, |key, value, out| mapper.map(key, value, out))
+            })?;
+            mapper.finish(out);
+            Ok(())
+        };
+        Mapped::new(self.spec, Arc::new(mapping), Manner::Whole)
+    }
+
+    /// Passes every record on.
+    pub fn identity(self) -> Mapped<K, V> {
+        self.map(|key, value, out: &mut Emit<K, V>| out.emit(key, value))
+    }
+}
+
+impl<K: Datum> Input<K, Text> {
+    /// Maps each word of each line, as Hadoop's word jobs find them: invalid UTF-8 becomes U+FFFD first.
+    pub fn map_words<K2: Datum, V2: Datum>(
+        self,
+        map: impl Fn(&[u8], &mut Emit<K2, V2>) + Send + Sync + 'static,
+    ) -> Mapped<K2, V2> {
+        self.repaired().map_blocks(move |block, out| {
+            block.for_each_word(
+                #[inline(always)]
+                |word| map(word, out),
+            );
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! `mr cat`: any file or output folder as text.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Cli;
+use super::console::DataOut;
+use crate::error::{At, Cause, Error, Result, show};
+use crate::stage::split_files::{self, INDEX_HEADER, SPLITS_HEADER};
+use crate::storage::{self, InputFile, Namespace};
+
+impl Cli<'_> {
+    pub(super) fn cat(&self, paths: &[String]) -> Result<u8> {
+        let namespace = Namespace::local()?;
+        DataOut::with(|out| {
+            for text in paths {
+                let place = namespace.place(text)?;
+                let found = if place.path().exists() { vec![place.path()] } else { storage::expand(&place)? };
+                if found.is_empty() {
+                    return Err(Error::new(Cause::MissingInput, format!("{} does not exist", show(text))));
+                }
+                for path in found {
+                    storage::list_folder(&path, &self.session.events)?.files.iter().try_for_each(|file| self.print(file, out))?;
+                }
+            }
+            Ok(())
+        })
+        .map(|()| 0)
+    }
+
+    pub(super) fn print(&self, file: &Arc<InputFile>, out: &mut DataOut) -> Result<()> {
+        match describe_split_file(&file.path).at("read", &file.path)? {
+            Some(text) => out.write(text.as_bytes()),
+            None => crate::read::print_file(file, self.session.resources.threads, |text| out.write(text)),
+        }
+    }
+}
+
+/// The entries of a `job.split` or `job.splitmetainfo`, one to a line; `None` for any other file.
+fn describe_split_file(path: &Path) -> std::io::Result<Option<String>> {
+    let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+    file.by_ref().take(INDEX_HEADER.len() as u64).read_to_end(&mut bytes)?;
+    if !bytes.starts_with(SPLITS_HEADER) && bytes != INDEX_HEADER {
+        return Ok(None);
+    }
+    file.read_to_end(&mut bytes)?;
+    let mut lines = Vec::new();
+    if bytes.starts_with(SPLITS_HEADER) {
+        lines.push("map\toffset\tstart\tlength\tpath\tclass\n".to_owned());
+        for (map, split) in split_files::parse_splits(&bytes)?.iter().enumerate() {
+            let (offset, class) = (split.offset, show(&split.class));
+            lines.extend(split.parts.iter().map(|(uri, start, length)| format!("{map}\t{offset}\t{start}\t{length}\t{}\t{class}\n", show(uri))));
+        }
+    } else {
+        lines.push("map\toffset\tlength\thosts\n".to_owned());
+        for (map, entry) in split_files::parse_index(&bytes)?.iter().enumerate() {
+            lines.push(format!("{map}\t{}\t{}\t{}\n", entry.offset, entry.length, show(entry.hosts.join(","))));
+        }
+    }
+    Ok(Some(lines.concat()))
+}

@@ -1,0 +1,107 @@
+//! The command line. Only this module prints or exits.
+
+mod args;
+mod cat;
+mod console;
+mod progress;
+mod run;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
+use crate::config::{Config, Secrets, keys};
+use crate::engine::{Defined, Program, Request, Session};
+use crate::error::{Cause, Error, Result};
+use crate::event::Events;
+use crate::history::Home;
+use crate::memory::Resources;
+use crate::split::Model;
+use crate::storage::Namespace;
+use args::{Options, Verb};
+use console::Console;
+
+/// Runs the process's command line, with `programs` as the jobs that it can name.
+pub fn main(programs: impl IntoIterator<Item = Program>) -> ExitCode {
+    main_with(programs, std::env::args_os())
+}
+
+/// Like [`main`], for a command line of your own. Its first word is the program's name.
+pub fn main_with(programs: impl IntoIterator<Item = Program>, words: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
+    let programs: Vec<_> = programs.into_iter().collect();
+    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+    let texts: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let console = Arc::new(Console::new(Secrets::of_words(&texts)));
+    let listener = Arc::clone(&console);
+    let events = Events::new(Arc::default(), move |event| listener.show(event));
+    // A panic in a job's code becomes a failed task, so the default report would only repeat it.
+    std::panic::set_hook(Box::new(|_| {}));
+    let outcome = crate::parallel::guarded(|| {
+        let Some((options, verb)) = args::parse(&words, &console)? else { return Ok(0) };
+        let resources = Resources::new(options.threads, options.memory);
+        let (home, scratch) = (Home::locate(), options.scratch.clone());
+        let session = Session { programs: &programs, home, events: events.clone(), resources, scratch };
+        Cli { session, options, console: &console }.dispatch(verb)
+    });
+    let code = outcome.unwrap_or_else(|error| console.fail(&error));
+    ExitCode::from(events.signal().filter(|_| code != 0).map_or(code, |signal| 128 + signal as u8))
+}
+
+/// What every verb works with.
+struct Cli<'a> {
+    session: Session<'a>,
+    options: Options,
+    console: &'a Console,
+}
+
+impl Cli<'_> {
+    /// Returns the exit code.
+    fn dispatch(&self, verb: Verb) -> Result<u8> {
+        match verb {
+            Verb::Run { job } => self.run(job),
+            Verb::Cat { paths } => self.cat(&paths),
+        }
+    }
+
+    /// Turns signals into a request to stop, so that the job can clean up. A second one ends the process at once.
+    fn catch_signals(&self) -> Result<()> {
+        let (signal, repeated) = (self.session.events.signal_flag(), Arc::new(AtomicBool::new(false)));
+        let register = |number: i32| {
+            signal_hook::flag::register_conditional_shutdown(number, 128 + number, Arc::clone(&repeated))?;
+            signal_hook::flag::register(number, Arc::clone(&repeated))?;
+            signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)
+        };
+        // With a handler for the file size limit, a write past it fails instead of killing the process.
+        signal_hook::flag::register_usize(SIGXFSZ, Arc::<AtomicUsize>::default(), 0)
+            .and_then(|_| [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|n| *n != SIGHUP || !crate::sys::is_ignored(*n)).try_for_each(|n| register(n).map(drop)))
+            .map_err(|error| Error::new(Cause::Io, format!("cannot catch signals: {error}")))
+    }
+
+    fn model(&self) -> Model {
+        let Options { cluster, maps, block_size, .. } = self.options;
+        Model { cluster, maps, block_size, obeys_hint: false }
+    }
+
+    /// Applies the options of ours that stand for settings.
+    fn apply_options(&self, config: &mut Config) {
+        if let Some(reducers) = self.options.reducers {
+            config.set_from(keys::REDUCES, reducers, "--reducers");
+        }
+    }
+
+    fn define_in(&self, words: Vec<String>, namespace: Namespace, config: Config) -> Result<Defined> {
+        let Options { isolate, overwrite, .. } = self.options;
+        let request = Request { isolate, overwrite, ..Request::new(words, namespace, self.model()) };
+        let defined = Defined::new(self.session.programs, request, config, |config| self.apply_options(config))?;
+        self.console.keep_secret(&defined.secrets);
+        Ok(defined)
+    }
+
+    /// The job that these words name, on real files.
+    fn define(&self, words: Vec<String>) -> Result<Defined> {
+        self.define_in(words, Namespace::local()?, Config::new(&self.session.events))
+    }
+}

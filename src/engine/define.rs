@@ -1,0 +1,187 @@
+//! Turns a command line, or a staged job's `job.xml`, into a chain of jobs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Chain;
+use crate::config::{self, Config, Secrets, Shipment, Shipped, keys};
+use crate::error::{At, Cause, Error, Result, show};
+use crate::event::Events;
+use crate::split::Model;
+use crate::stage;
+use crate::storage::Namespace;
+
+type Definition = dyn Fn(&mut Arguments) -> Result<Chain> + Send + Sync;
+
+/// A job that the command line can name.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) name: &'static str,
+    pub(crate) usage: &'static str,
+    pub(crate) about: &'static str,
+    pub(crate) help: &'static str,
+    define: Arc<Definition>,
+}
+
+impl Program {
+    /// `usage` shows the job's own arguments, such as `IN OUT`. `define` only describes the work, since every
+    /// verb calls it, and `mr replay` calls it again later.
+    pub fn new(
+        name: &'static str,
+        usage: &'static str,
+        about: &'static str,
+        define: impl Fn(&mut Arguments) -> Result<Chain> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, usage, about, help: "", define: Arc::new(define) }
+    }
+
+    /// Adds text for `mr run JOB --help`, such as a list of the job's options.
+    #[must_use]
+    pub fn with_help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    pub(crate) fn find<'a>(programs: &'a [Self], name: &str) -> Result<&'a Self> {
+        programs.iter().find(|program| program.name == name).ok_or_else(|| {
+            let names = || programs.iter().map(|program| program.name);
+            let advice = match config::nearest(name, names()) {
+                _ if name.ends_with(".jar") => "mr does not run Java classes; Hadoop will".to_owned(),
+                Some(meant) => format!("did you mean {meant}?"),
+                None => format!("the jobs are {}", names().collect::<Vec<_>>().join(", ")),
+            };
+            Error::usage(format!("there is no job named {}", show(name))).advise(advice)
+        })
+    }
+
+    fn call(&self, words: &[String], config: Config) -> Result<(Chain, Config)> {
+        let mut arguments = Arguments { words: words.to_vec(), config };
+        if let Some(late) = words.iter().find(|word| config::is_generic_option(word)) {
+            return Err(config::late_generic_option(late));
+        }
+        let chain = crate::parallel::guarded(|| (self.define)(&mut arguments)).map_err(|error| match error.cause() {
+            Cause::Usage => error.advise(format!("usage: mr run {} [GENERIC OPTIONS] {}", self.name, self.usage)),
+            _ => error,
+        })?;
+        Ok((chain, arguments.config))
+    }
+}
+
+/// What follows a job's generic options, and the settings that those options made.
+pub struct Arguments {
+    /// The job's own arguments.
+    pub words: Vec<String>,
+    /// The settings, which the job may read and change.
+    pub config: Config,
+}
+
+impl Arguments {
+    /// The arguments, if there are exactly `N`.
+    pub fn exactly<const N: usize>(&self) -> Result<[String; N]> {
+        self.words.clone().try_into().map_err(|_| self.wrong_count(&N.to_string()))
+    }
+
+    /// The last argument and the ones before it, of which there is at least one: `IN... OUT`.
+    pub fn inputs_and_output(&self) -> Result<(Vec<String>, String)> {
+        let split = self.words.split_last().filter(|(_, inputs)| !inputs.is_empty());
+        let (output, inputs) = split.ok_or_else(|| self.wrong_count("at least 2"))?;
+        match self.words.iter().find(|word| word.starts_with('-')) {
+            Some(option) => Err(Error::usage(format!("{} is not an option of mr or of this job", show(option)))),
+            None => Ok((inputs.to_vec(), output.clone())),
+        }
+    }
+
+    /// The error for a wrong number of arguments.
+    pub fn wrong_count(&self, wanted: &str) -> Error {
+        Error::usage(format!("this job takes {wanted} arguments, but got {}", self.words.len()))
+    }
+}
+
+/// What the user asked for, as `job.xml` keeps it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    /// The job's name, its generic options and its own arguments.
+    pub words: Vec<String>,
+    /// How many of the words are the job's own.
+    pub own: usize,
+    pub shipped: Vec<Shipped>,
+    pub namespace: Namespace,
+    pub model: Model,
+    pub isolate: bool,
+    pub overwrite: bool,
+    /// Which job of the chain this is.
+    pub step: usize,
+}
+
+impl Request {
+    pub fn new(words: Vec<String>, namespace: Namespace, model: Model) -> Self {
+        Self { words, own: 0, shipped: Vec::new(), namespace, model, isolate: false, overwrite: false, step: 0 }
+    }
+
+    pub fn own_words(&self) -> &[String] {
+        &self.words[self.words.len().saturating_sub(self.own)..]
+    }
+}
+
+/// A chain with its settings.
+pub struct Defined {
+    pub request: Request,
+    pub config: Config,
+    pub secrets: Secrets,
+    pub chain: Chain,
+}
+
+impl Defined {
+    /// `config` holds what comes before the generic options, and `last` sets what outranks them.
+    pub fn new(programs: &[Program], mut request: Request, mut config: Config, last: impl Fn(&mut Config)) -> Result<Self> {
+        let (name, rest) = request.words.split_first().ok_or_else(|| Error::usage("no job is named"))?;
+        let program = Program::find(programs, name)?;
+        let (mut shipped, own) = config::parse_generic_options(rest, &mut config, &request.namespace)?;
+        let (chain, mut config) = program.call(own, config)?;
+        last(&mut config);
+        config::review(&config)?;
+        if config.user_origin(keys::DEFAULT_FS).is_some() && config.text(keys::DEFAULT_FS, "")?.starts_with("file:") {
+            request.namespace.bare_is_hdfs = false;
+        }
+        let local = request.namespace.with_local_default();
+        for (how, list) in chain.jobs.iter().flat_map(|job| &job.ships) {
+            shipped.extend(Shipped::parse_list(*how, list, &local)?);
+        }
+        for (how, name) in [(Shipment::File, keys::CACHE_FILES), (Shipment::Archive, keys::CACHE_ARCHIVES)] {
+            shipped.extend(Shipped::parse_list(how, &config.text(name, "")?, &request.namespace)?);
+        }
+        (request.own, request.shipped) = (own.len(), stage::check_names(shipped)?);
+        Ok(Self::with(request, config, chain))
+    }
+
+    /// The job that was staged in `folder`.
+    pub fn restore(programs: &[Program], folder: &Path, events: &Events) -> Result<Self> {
+        let (request, config) = Self::stored(folder, events)?;
+        let name = request.words.first().map_or("", String::as_str);
+        let program = Program::find(programs, name).map_err(|error| error.advise("use the binary that ran the job"))?;
+        let (chain, _) = program.call(request.own_words(), config.clone())?;
+        if request.step >= chain.jobs.len() {
+            return Err(Error::new(Cause::Refused, format!("{} has fewer steps than when it was staged", show(name))));
+        }
+        Ok(Self::with(request, config, chain))
+    }
+
+    /// The request and the settings in a staged `job.xml`.
+    pub fn stored(folder: &Path, events: &Events) -> Result<(Request, Config)> {
+        let (path, mut config) = (folder.join(stage::JOB_XML), Config::new(events));
+        config::xml::load_staged(&mut config, &path)?;
+        let request = serde_json::from_str(config.entry(keys::INVOCATION).map_or("", |entry| &entry.value));
+        config.set(keys::INVOCATION, "");
+        Ok((request.at("read", &path)?, config))
+    }
+
+    fn with(request: Request, config: Config, chain: Chain) -> Self {
+        Self { secrets: Secrets::of_words(&request.words).with_settings(&config), request, config, chain }
+    }
+
+    /// The job as it was typed, with secrets masked.
+    pub fn command(&self) -> String {
+        crate::error::shell_words(self.request.words.iter().map(|word| self.secrets.mask(word)))
+    }
+}

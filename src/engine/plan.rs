@@ -1,0 +1,122 @@
+//! One job of a chain with its settings read, and its splits.
+
+use std::path::{Path, PathBuf};
+
+use super::{Defined, JobSpec};
+use crate::config::{Config, keys};
+use crate::error::{At, Cause, Error, Result};
+use crate::event::{Event, Events};
+use crate::read::Reading;
+use crate::split::{Method, Rules, Split};
+use crate::storage::{self, Listing, Namespace};
+use crate::write::Writing;
+
+const MOST_REDUCERS: usize = 100_000;
+
+/// A job whose settings have been checked.
+pub struct Prepared<'a> {
+    pub defined: &'a Defined,
+    pub step: usize,
+    pub spec: JobSpec,
+    pub config: Config,
+    pub reducers: usize,
+    pub rules: Rules,
+    pub reading: Reading,
+    pub writing: Writing,
+}
+
+pub struct Plan {
+    pub listing: Listing,
+    /// In the order of the maps.
+    pub splits: Vec<Split>,
+}
+
+impl Defined {
+    /// Warnings go to `events`.
+    pub fn prepare(&self, step: usize, threads: usize, events: &Events) -> Result<Prepared<'_>> {
+        let (spec, mut config) = (self.chain.jobs[step].clone(), self.config.reporting_to(events));
+        spec.settings.iter().for_each(|(name, value)| config.set(name, value));
+        let reducers = config.number(keys::REDUCES)?.unwrap_or(1);
+        if reducers > MOST_REDUCERS {
+            return Err(config.wrong(keys::REDUCES, &format!("is over the limit of {MOST_REDUCERS} reducers")));
+        }
+        let output_kinds = if reducers == 0 && spec.api == crate::split::Api::New { spec.map_kinds } else { spec.output_kinds };
+        Ok(Prepared {
+            defined: self,
+            step,
+            reducers,
+            rules: Rules::new(spec.api, spec.method, self.request.model, &config)?,
+            reading: Reading::new(&spec.input_format, spec.repair_utf8, &config, threads)?,
+            writing: Writing::new(&spec.output_format, output_kinds, spec.api, spec.lazy_output, &config)?,
+            spec,
+            config,
+        })
+    }
+}
+
+impl Prepared<'_> {
+    pub fn namespace(&self) -> &Namespace {
+        &self.defined.request.namespace
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.step + 1 == self.defined.chain.jobs.len()
+    }
+
+    /// Where the whole chain's output goes.
+    pub fn final_output(&self) -> Result<PathBuf> {
+        self.namespace().path(self.defined.chain.jobs.last().map_or("", |last| &last.output))
+    }
+
+    /// Lists the job's own inputs, or the output of the job before it.
+    pub fn list(&self, earlier_output: Option<&Path>, threads: usize) -> Result<Listing> {
+        let (descent, events) = (self.rules.descent, self.config.events());
+        match earlier_output {
+            _ if matches!(self.spec.method, Method::Rows(_)) => Ok(Listing::default()),
+            Some(folder) => storage::list_folder(folder, events),
+            None => storage::list(&self.spec.inputs, self.namespace(), descent, threads, events),
+        }
+    }
+
+    pub fn plan(&self, earlier_output: Option<&Path>, threads: usize) -> Result<Plan> {
+        let listing = self.list(earlier_output, threads)?;
+        let mut splits = self.rules.splits(&listing)?;
+        self.rules.sort(&mut splits);
+        if let Some(most) = self.config.number::<i64>(keys::MOST_MAPS)?.filter(|most| (0..splits.len() as i64).contains(most)) {
+            let message = format!("the job has {} maps, and {} allows {most}", splits.len(), keys::MOST_MAPS);
+            return Err(Error::new(Cause::Refused, message).advise("raise that setting, or the split size"));
+        }
+        for sentence in self.rules.ignored.iter().filter(|_| self.step == 0) {
+            self.config.events().warn_each("ignored-setting", sentence.clone());
+        }
+        Ok(Plan { listing, splits })
+    }
+}
+
+/// What a job's planning step sees: the splits, before any map has run.
+pub struct Planning<'a> {
+    pub(crate) splits: Vec<&'a Split>,
+    pub(crate) reading: &'a Reading,
+    pub(crate) output_folder: &'a Path,
+    /// The job's settings.
+    pub config: &'a Config,
+    /// The number of reducers.
+    pub reducers: usize,
+}
+
+impl Planning<'_> {
+    /// The length of each split, in listing order.
+    pub fn split_lengths(&self) -> Vec<u64> {
+        self.splits.iter().map(|split| split.length()).collect()
+    }
+
+    /// Writes a file that will be committed with the output.
+    pub fn write_side_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        std::fs::write(self.output_folder.join(name), bytes).at("write", name)
+    }
+
+    /// Prints a line on standard output.
+    pub fn print(&self, line: impl Into<String>) {
+        self.config.events().emit(Event::Printed(line.into()));
+    }
+}

@@ -1,0 +1,115 @@
+//! `job.json`: what is kept of a job. Secrets are masked before they get here.
+
+use std::io;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::event::{Counters, JobId, Tally, TaskId, Warning};
+use crate::shuffle::Heaviest;
+
+/// Milliseconds since 1970.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Staged,
+    Running,
+    Succeeded,
+    Failed,
+    Killed,
+}
+
+impl State {
+    pub fn is_over(self) -> bool {
+        !matches!(self, Self::Staged | Self::Running)
+    }
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TaskReport {
+    pub id: TaskId,
+    /// Microseconds since the job started. A task that never started has 0 attempts.
+    pub start: u64,
+    pub end: u64,
+    pub attempts: u32,
+    pub bytes_in: u64,
+    pub tally: Tally,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Statistics {
+    pub counters: Counters,
+    /// The maps, then the reduces.
+    pub tasks: Vec<TaskReport>,
+    pub heaviest_keys: Heaviest,
+    /// Attempts that failed and were tried again.
+    pub retries: Vec<Error>,
+    /// The most memory that any child held, in bytes.
+    pub child_memory: u64,
+    /// The longest that any child was silent, in milliseconds.
+    pub longest_silence: u64,
+}
+
+/// A job that `mr submit` handed to a cluster.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ClusterJob {
+    pub id: Option<String>,
+    pub link: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub version: u32,
+    pub id: JobId,
+    pub name: String,
+    /// The job as it was typed, after the verb.
+    pub command: String,
+    pub user: String,
+    pub host: String,
+    pub queue: String,
+    pub state: State,
+    pub pid: u32,
+    pub submitted: i64,
+    pub started: Option<i64>,
+    pub finished: Option<i64>,
+    pub maps: usize,
+    pub reducers: usize,
+    pub output: PathBuf,
+    /// Files in the output other than parts, which `--overwrite` may therefore replace.
+    pub side_files: Vec<PathBuf>,
+    /// Files that tasks left in their private folder.
+    pub kept_files: Vec<String>,
+    #[serde(flatten)]
+    pub statistics: Statistics,
+    pub warnings: Vec<Warning>,
+    pub error: Option<Error>,
+    pub cluster: Option<ClusterJob>,
+}
+
+impl Record {
+    pub const VERSION: u32 = 1;
+
+    pub(super) fn parse(bytes: &[u8]) -> io::Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        match serde_json::from_slice::<Versioned>(bytes)?.version {
+            Self::VERSION => Ok(serde_json::from_slice(bytes)?),
+            other => Err(io::Error::other(format!("it has format version {other}; a later release of mr reads it"))),
+        }
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        Some((self.finished? - self.started?) as f64 / 1000.0)
+    }
+}

@@ -1,0 +1,5 @@
+//! The `mr` command.
+
+fn main() -> std::process::ExitCode {
+    mr::main(mr::examples())
+}

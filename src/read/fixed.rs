@@ -1,0 +1,52 @@
+//! Input that needs no parsing: rows of one length, and bare row numbers.
+
+use std::ops::Range;
+
+use super::chunk::top_up;
+use super::{Chunk, FileStream, Form, Reading, RecordReader};
+use crate::error::{At, Cause, Error, Result, show_path};
+use crate::record::{Kind, number};
+use crate::split::Part;
+
+/// A row belongs to the range that holds its first byte.
+pub struct FixedReader {
+    stream: FileStream,
+    key: usize,
+    value: usize,
+    unread: Range<u64>,
+}
+
+impl FixedReader {
+    pub fn open(part: &Part, key: usize, value: usize, reading: &Reading) -> Result<Self> {
+        let (row, size) = ((key + value) as u64, part.file.size);
+        let unread = part.start.next_multiple_of(row)..part.end().next_multiple_of(row);
+        if unread.end > size && !unread.is_empty() {
+            let (path, start) = (show_path(&part.file.path), size - size % row);
+            let message = format!("{path} ends inside a row: the one at byte {start} has {} of {row} bytes", size % row);
+            return Err(Error::new(Cause::BadInput, message).advise(format!("this job reads whole rows of {row} bytes")));
+        }
+        Ok(Self { stream: FileStream::open(&part.file, unread.start, &reading.bytes_read)?, key, value, unread })
+    }
+}
+
+impl RecordReader for FixedReader {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        let most = Chunk::BYTES.next_multiple_of(self.key + self.value) as u64;
+        let (wanted, mut filled) = (most.min(self.unread.end - self.unread.start) as usize, 0);
+        top_up(&mut self.stream, &mut chunk.buffer, &mut filled, wanted).at("read", &chunk.part.file.path)?;
+        chunk.form = Form::Fixed { key: self.key, value: self.value };
+        (chunk.filled, chunk.offset) = (0..filled, self.unread.start);
+        self.unread.start += filled as u64;
+        Ok(filled > 0)
+    }
+}
+
+pub struct RowNumbers(pub Range<u64>);
+
+impl RecordReader for RowNumbers {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        let batch = chunk.start_records((Kind::Long, Kind::Null));
+        self.0.by_ref().take(4096).for_each(|row| batch.push(&number::encode::<8>(row as i64), &[]));
+        Ok(!batch.is_empty())
+    }
+}

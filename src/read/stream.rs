@@ -1,0 +1,150 @@
+//! A file's bytes, plain or decoded, with errors that name the file and the offset.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::codec::bzip2_blocks::BlockStream;
+use crate::codec::{self, Codec, Decoder};
+use crate::error::{At, Cause, Error, Result, show_path};
+use crate::split::Part;
+use crate::storage::InputFile;
+use crate::units::{self, KIB};
+
+/// Reads a file up to the size that it had when it was listed.
+pub struct FileStream {
+    handle: File,
+    file: Arc<InputFile>,
+    /// Shared, so that a decoder's failure can say how far it had come.
+    position: Arc<AtomicU64>,
+    bytes_read: Arc<AtomicU64>,
+}
+
+impl FileStream {
+    pub fn open(file: &Arc<InputFile>, start: u64, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
+        let handle = File::open(&file.path).at("open", &file.path)?;
+        Ok(Self { handle, file: Arc::clone(file), position: Arc::new(start.into()), bytes_read: Arc::clone(bytes_read) })
+    }
+}
+
+impl Read for FileStream {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let position = self.position.load(Ordering::Relaxed);
+        let wanted = self.file.size.saturating_sub(position).min(out.len() as u64) as usize;
+        if wanted == 0 {
+            return Ok(0);
+        }
+        let read = self.handle.read_at(&mut out[..wanted], position).at("read", &self.file.path)?;
+        if read == 0 {
+            return Err(self.file.changed().into());
+        }
+        self.position.store(position + read as u64, Ordering::Relaxed);
+        self.bytes_read.fetch_add(read as u64, Ordering::Relaxed);
+        Ok(read)
+    }
+}
+
+impl Seek for FileStream {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(offset) => offset,
+            SeekFrom::End(step) => self.file.size.saturating_add_signed(step),
+            SeekFrom::Current(step) => self.position.load(Ordering::Relaxed).saturating_add_signed(step),
+        };
+        self.position.store(position, Ordering::Relaxed);
+        Ok(position)
+    }
+}
+
+pub(super) fn first_bytes(file: &InputFile) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(&file.path)?.take(64).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+/// Explains a parser's complaint about a file that should have been in `format`.
+pub(super) fn damage(file: &InputFile, format: &str, place: &str, error: io::Error) -> Error {
+    let error = match error.downcast::<Error>() {
+        Ok(ours) if ours.cause() == Cause::Unsupported => return ours.detail(format!("in {}", show_path(&file.path))),
+        Ok(ours) => return ours,
+        Err(error) => error,
+    };
+    let (path, start) = (show_path(&file.path), first_bytes(file).unwrap_or_default());
+    let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
+    let looks_plain = !start.is_empty() && start.iter().all(is_text) && !start.starts_with(b"BZh");
+    let (message, advice) = match codec::announced_format(&start).or(looks_plain.then_some("plain text")) {
+        Some(content) if content != format => (
+            format!("{path} is read as {format}, but its content is {content}"),
+            "the extension picks the codec, and the job picks the format: rename or convert the file",
+        ),
+        _ if error.kind() == io::ErrorKind::UnexpectedEof => (
+            format!("{path} is cut short: as {format}, it cannot end at byte {}", units::grouped(file.size)),
+            "copy it again from its source, or leave it out of the input",
+        ),
+        _ => (
+            format!("{path}, read as {format}, is corrupt {place}: {error}"),
+            "copy it again from its source, or leave it out of the input",
+        ),
+    };
+    Error::new(Cause::BadInput, message).advise(advice)
+}
+
+enum Source {
+    Plain(FileStream),
+    Stream(Decoder<'static>),
+    Blocks(Box<BlockStream<FileStream>>),
+}
+
+/// The decoded bytes of a file, from a range's start to the file's end.
+pub struct Decoded {
+    source: Source,
+    codec: Option<Codec>,
+    part: Part,
+    position: Arc<AtomicU64>,
+}
+
+impl Decoded {
+    pub fn open(part: &Part, codec: Option<Codec>, threads: usize, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
+        let stream = FileStream::open(&part.file, part.start, bytes_read)?;
+        let position = Arc::clone(&stream.position);
+        let source = match codec {
+            None => Source::Plain(stream),
+            Some(Codec::Bzip2) => Source::Blocks(Box::new(BlockStream::new(stream, part.start..part.end(), threads))),
+            Some(codec) => {
+                let buffered = BufReader::with_capacity(part.file.size.clamp(1, 64 * KIB as u64) as usize, stream);
+                Source::Stream(codec.decoder(buffered).at("read", &part.file.path)?)
+            }
+        };
+        Ok(Self { source, codec, part: part.clone(), position })
+    }
+
+    /// A whole file, decoded as its extension says.
+    pub fn whole(file: &Arc<InputFile>, threads: usize) -> Result<Self> {
+        Self::open(&Part::new(file, 0, file.size), Codec::of_path(&file.path), threads, &Arc::default())
+    }
+
+    /// Where the range ends among the decoded offsets; `None` while that is not known.
+    pub fn range_end(&self) -> Option<u64> {
+        match &self.source {
+            Source::Plain(_) => Some(self.part.end()),
+            Source::Stream(_) => None,
+            Source::Blocks(blocks) => blocks.owned_length().map(|length| self.part.start + length),
+        }
+    }
+}
+
+impl Read for Decoded {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let read = match &mut self.source {
+            Source::Plain(stream) => return stream.read(out),
+            Source::Stream(decoder) => decoder.read(out),
+            Source::Blocks(blocks) => blocks.read(out),
+        };
+        read.map_err(|error| {
+            let place = format!("before byte {}", units::grouped(self.position.load(Ordering::Relaxed)));
+            damage(&self.part.file, self.codec.map_or("", Codec::name), &place, error).into()
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Writes a SequenceFile in two steps: any lane lays out records, and the file's one writer adds marks or blocks.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
+
+use super::{Header, Packing, SYNC_INTERVAL};
+use crate::codec::ValueEncoder;
+use crate::parallel::Pipeline;
+use crate::record::wire::{self, Input};
+use crate::record::{Batch, Kinds};
+
+const BLOCK_BYTES: usize = 1_000_000;
+
+/// Appends each record's two lengths, key and value, ready for [`Writer::write`].
+pub fn put_records(batch: &Batch, packing: Packing, out: &mut Vec<u8>) -> io::Result<()> {
+    let mut encoder = if let Packing::Records(codec) = packing { Some(ValueEncoder::new(codec)) } else { None };
+    let mut plain = Vec::new();
+    for (key, value) in batch.iter() {
+        let start = out.len();
+        out.extend([0; 8]);
+        batch.kinds.0.serialise(key, out);
+        let key_length = out.len() - start - 8;
+        if let Some(encoder) = &mut encoder {
+            plain.clear();
+            batch.kinds.1.serialise(value, &mut plain);
+            encoder.encode(&plain, out)?;
+        } else {
+            batch.kinds.1.serialise(value, out);
+        }
+        let lengths = ((out.len() - start - 8) as u64) << 32 | key_length as u64;
+        out[start..start + 8].copy_from_slice(&lengths.to_be_bytes());
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Block {
+    records: i64,
+    /// Key lengths, keys, value lengths and values.
+    buffers: [Vec<u8>; 4],
+}
+
+pub struct Writer<W> {
+    out: W,
+    header: Header,
+    since_mark: u64,
+    block: Block,
+    encoded: Pipeline<Vec<u8>>,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(mut out: W, kinds: Kinds, packing: Packing, threads: usize) -> io::Result<Self> {
+        // The mark is random so that no stored value can hold it.
+        let random = RandomState::new();
+        let mark = std::array::from_fn(|index| if index < 4 { 0xff } else { random.hash_one(index) as u8 });
+        let header = Header { kinds, packing, mark };
+        let bytes = header.bytes()?;
+        out.write_all(&bytes)?;
+        let since_mark = bytes.len() as u64;
+        Ok(Self { out, header, since_mark, block: Block::default(), encoded: Pipeline::new(threads) })
+    }
+
+    /// Takes whole records from [`put_records`].
+    pub fn write(&mut self, records: &[u8]) -> io::Result<()> {
+        let (mut unwritten, mut rest) = (records, records);
+        let in_blocks = matches!(self.header.packing, Packing::Blocks(_));
+        while !rest.is_empty() {
+            if self.since_mark >= SYNC_INTERVAL && !in_blocks {
+                self.out.write_all(&unwritten[..unwritten.len() - rest.len()])?;
+                self.out.write_all(&self.header.mark)?;
+                (unwritten, self.since_mark) = (rest, 0);
+            }
+            let (length, key_length) = (rest.int()? as usize, rest.int()? as usize);
+            let (key, value) = wire::take(&mut rest, length)?.split_at(key_length);
+            self.since_mark += 8 + length as u64;
+            if in_blocks {
+                self.add_to_block(key, value)?;
+            }
+        }
+        if in_blocks { Ok(()) } else { self.out.write_all(unwritten) }
+    }
+
+    fn add_to_block(&mut self, key: &[u8], value: &[u8]) -> io::Result<()> {
+        let [key_lengths, keys, value_lengths, values] = &mut self.block.buffers;
+        wire::put_vint(key_lengths, key.len() as i64);
+        keys.extend_from_slice(key);
+        wire::put_vint(value_lengths, value.len() as i64);
+        values.extend_from_slice(value);
+        self.block.records += 1;
+        if (keys.len() + values.len()).max(key_lengths.len()) >= BLOCK_BYTES { self.end_block(false) } else { Ok(()) }
+    }
+
+    fn end_block(&mut self, last: bool) -> io::Result<()> {
+        if let (Packing::Blocks(codec), 1..) = (self.header.packing, self.block.records) {
+            let (block, mut out) = (std::mem::take(&mut self.block), self.header.mark.to_vec());
+            self.encoded.push(move || {
+                let (mut encoder, mut stream) = (ValueEncoder::new(codec), Vec::new());
+                wire::put_vint(&mut out, block.records);
+                for buffer in &block.buffers {
+                    stream.clear();
+                    encoder.encode(buffer, &mut stream)?;
+                    wire::put_text(&mut out, &stream);
+                }
+                Ok(out)
+            });
+        }
+        self.encoded.drain(last, |encoded| self.out.write_all(&encoded))
+    }
+
+    pub fn finish(mut self) -> io::Result<W> {
+        self.end_block(true)?;
+        Ok(self.out)
+    }
+}

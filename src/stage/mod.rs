@@ -1,0 +1,12 @@
+//! The contents of a job's staging folder: shipped files, the split files and `job.xml`.
+
+mod archive;
+mod shipping;
+pub mod split_files;
+mod work_folder;
+
+pub use shipping::{check_names, ship, staged_path};
+pub use work_folder::WorkFolder;
+
+pub const JOB_XML: &str = "job.xml";
+pub const JOB_JAR: &str = "job.jar";

@@ -1,0 +1,41 @@
+//! Copies shipped files into the staging folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::config::Shipped;
+use crate::error::{At, Error, Result, show, show_path};
+use crate::storage;
+
+/// Drops repeats, and refuses two different files under one name, of which Hadoop would keep either.
+pub fn check_names(shipped: Vec<Shipped>) -> Result<Vec<Shipped>> {
+    let mut unique: Vec<Shipped> = Vec::new();
+    for item in shipped {
+        match unique.iter().find(|earlier| earlier.name == item.name) {
+            None => unique.push(item),
+            Some(earlier) if earlier.how == item.how && fs::canonicalize(&earlier.path).ok() == fs::canonicalize(&item.path).ok() => {}
+            Some(earlier) => {
+                let [first, second] = [&earlier.path, &item.path].map(|path| show_path(path));
+                return Err(Error::usage(format!("{first} and {second} are both shipped as {}", show(&item.name)))
+                    .advise("give one another name, as in path#name"));
+            }
+        }
+    }
+    Ok(unique)
+}
+
+/// Where a shipped file's copy lies. It is stored under its name in the task's folder, which is unique.
+pub fn staged_path(job_folder: &Path, item: &Shipped) -> PathBuf {
+    job_folder.join(item.how.word()).join(&item.name)
+}
+
+pub fn ship(shipped: &[Shipped], job_folder: &Path) -> Result<()> {
+    for item in shipped {
+        let folder = job_folder.join(item.how.word());
+        storage::private_folder(&folder).at("create", &folder)?;
+        // A shipped folder may hold the staging area itself.
+        let is_outside = |path: &Path| Some(path) != job_folder.parent();
+        storage::copy_tree(&item.path, &staged_path(job_folder, item), is_outside)?;
+    }
+    Ok(())
+}

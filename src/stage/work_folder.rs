@@ -1,0 +1,87 @@
+//! The folder in which tasks run.
+//!
+//! That is the launch folder, unless a shipped name or a run bit needs a private one. The private folder links the
+//! launch folder's entries, with shipped files winning; an isolated one holds the shipped files alone.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io::Read;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use super::{archive, staged_path};
+use crate::config::{Shipment, Shipped};
+use crate::error::{At, Result};
+use crate::storage;
+
+pub struct WorkFolder {
+    pub path: PathBuf,
+    /// What we put in a private folder.
+    placed: Option<HashSet<OsString>>,
+}
+
+/// Whether the launch folder already offers this file as a task needs it.
+fn is_in_place(item: &Shipped, launch: &Path) -> bool {
+    let starts_as_program = || {
+        let mut start = [0; 2];
+        File::open(&item.path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && matches!(&start, b"#!" | b"\x7fE")
+    };
+    let runs = item.path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o100 != 0);
+    item.how != Shipment::Archive && item.path == launch.join(&item.name) && (runs || !starts_as_program())
+}
+
+impl WorkFolder {
+    /// `staged` is the job folder whose copies to use, or `None` for the files as they are now.
+    pub fn prepare(private: PathBuf, launch: &Path, shipped: &[Shipped], staged: Option<&Path>, isolate: bool) -> Result<Self> {
+        if !isolate && staged.is_none() && shipped.iter().all(|item| is_in_place(item, launch)) {
+            return Ok(Self { path: launch.to_owned(), placed: None });
+        }
+        storage::private_folder(&private).at("create", &private)?;
+        let mut folder = Self { path: private, placed: Some(HashSet::new()) };
+        let placed = folder.placed.get_or_insert_default();
+        for item in shipped {
+            let source = staged.map_or_else(|| item.path.clone(), |job_folder| staged_path(job_folder, item));
+            let target = folder.path.join(&item.name);
+            placed.insert(item.name.clone().into());
+            if item.how == Shipment::Archive && source.is_file() {
+                archive::unpack(&source, &item.path, &target)?;
+                continue;
+            }
+            storage::copy_tree(&source, &target, |path| !folder.path.starts_with(path) || path == source)?;
+            // A cluster makes every shipped file executable.
+            for entry in walkdir::WalkDir::new(&target).into_iter().flatten() {
+                fs::set_permissions(entry.path(), Permissions::from_mode(0o755)).at("prepare", entry.path())?;
+            }
+        }
+        for entry in fs::read_dir(launch).into_iter().flatten().flatten().filter(|_| !isolate) {
+            if placed.insert(entry.file_name()) {
+                symlink(entry.path(), folder.path.join(entry.file_name())).at("link", entry.path())?;
+            }
+        }
+        Ok(folder)
+    }
+
+    /// Clears a private folder of what we put there, and returns the files that tasks left in it.
+    pub fn clear(&mut self) -> Vec<PathBuf> {
+        let Some(placed) = self.placed.take() else { return Vec::new() };
+        let mut left = Vec::new();
+        for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if placed.contains(&entry.file_name()) || entry.file_name() == "__pycache__" {
+                let _ = fs::remove_file(&path).or_else(|_| storage::remove_tree(&path));
+            } else {
+                left.push(path);
+            }
+        }
+        let _ = fs::remove_dir(&self.path);
+        left.sort();
+        left
+    }
+}
+
+impl Drop for WorkFolder {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,150 @@
+//! Hadoop's path patterns (`Globber`, `GlobPattern`).
+
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use regex::bytes::Regex;
+
+use super::Place;
+use crate::error::{At, Cause, Error, Result, show};
+
+/// Braces that hold a `/` multiply a pattern; this many results are allowed.
+const MOST_PATTERNS: usize = 10_000;
+
+/// Cuts a list at the commas outside `{}`.
+pub fn split_list(list: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_cut = |character| {
+        depth += i32::from(character == '{') - i32::from(character == '}' && depth > 0);
+        character == ',' && depth == 0
+    };
+    list.split(is_cut).collect()
+}
+
+/// The existing paths that match, sorted.
+pub fn expand(place: &Place) -> Result<Vec<PathBuf>> {
+    let mut matches = Vec::new();
+    for pattern in flatten(&place.rest)? {
+        let mut found = vec![place.base.clone()];
+        for component in pattern.split('/').filter(|component| !component.is_empty()) {
+            found = match compile(component).map_err(|reason| malformed(&place.rest, reason))? {
+                Component::Name(name) => found.into_iter().map(|path| path.join(&name)).collect(),
+                Component::Pattern(regex) => children_matching(&found, &regex)?,
+            };
+        }
+        for path in found {
+            match fs::metadata(&path) {
+                Err(error) if is_absent(&error) => {}
+                other => matches.push(other.at("read", &path).map(|_| path)?),
+            }
+        }
+    }
+    matches.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    Ok(matches)
+}
+
+fn is_absent(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+fn malformed(pattern: &str, reason: &str) -> Error {
+    Error::usage(format!("the path pattern {} {reason}", show(pattern)))
+        .advise("put a backslash before a character that is part of a name")
+}
+
+fn children_matching(folders: &[PathBuf], regex: &Regex) -> Result<Vec<PathBuf>> {
+    let mut children = Vec::new();
+    for folder in folders {
+        let entries = match fs::read_dir(folder) {
+            Err(error) if is_absent(&error) => continue,
+            other => other.at("list", folder)?,
+        };
+        for entry in entries {
+            let entry = entry.at("list", folder)?;
+            if regex.is_match(String::from_utf8_lossy(entry.file_name().as_bytes()).as_bytes()) {
+                children.push(entry.path());
+            }
+        }
+    }
+    Ok(children)
+}
+
+/// Writes out the choices of braces that hold a `/`, so that matching can go one component at a time.
+fn flatten(pattern: &str) -> Result<Vec<String>> {
+    let (mut done, mut waiting) = (Vec::new(), vec![pattern.to_owned()]);
+    while let Some(next) = waiting.pop() {
+        match braces_with_slash(&next) {
+            Some((open, close)) => {
+                let choices = split_list(&next[open + 1..close]).into_iter();
+                waiting.extend(choices.map(|choice| [&next[..open], choice, &next[close + 1..]].concat()));
+            }
+            None => done.push(next),
+        }
+        if done.len() + waiting.len() > MOST_PATTERNS {
+            let message = format!("the braces in {} give more than the limit of {MOST_PATTERNS} paths", show(pattern));
+            return Err(Error::new(Cause::Limit, message).advise("use * for some of the choices"));
+        }
+    }
+    Ok(done)
+}
+
+fn braces_with_slash(pattern: &str) -> Option<(usize, usize)> {
+    let (mut depth, mut open) = (0, 0);
+    let mut characters = pattern.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '{' if depth == 0 => (depth, open) = (1, at),
+            '{' => depth += 1,
+            '}' if depth == 1 && pattern[open..at].contains('/') => return Some((open, at)),
+            '}' if depth > 0 => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+enum Component {
+    Name(String),
+    Pattern(Regex),
+}
+
+fn compile(component: &str) -> Result<Component, &'static str> {
+    let (mut name, mut regex) = (String::new(), String::from("(?s)^(?:"));
+    let (mut wild, mut in_set, mut braces) = (false, false, 0);
+    let mut characters = component.chars().peekable();
+    while let Some(mut character) = characters.next() {
+        let special = match character {
+            '[' if in_set => return Err("has a [ inside a set"),
+            '[' if characters.next_if(|next| matches!(next, '!' | '^')).is_some() => "[^",
+            '[' => "[",
+            ']' if in_set => "]",
+            '-' if in_set => "-",
+            '*' if !in_set => ".*",
+            '?' if !in_set => ".",
+            '{' if !in_set => "(?:",
+            ',' if !in_set && braces > 0 => "|",
+            '}' if !in_set && braces > 0 => ")",
+            _ => {
+                if character == '\\' {
+                    character = characters.next().ok_or("ends in a backslash")?;
+                }
+                name.push(character);
+                regex.push_str(&regex::escape(character.encode_utf8(&mut [0; 4])));
+                continue;
+            }
+        };
+        wild = true;
+        in_set = special.starts_with('[') || special == "-";
+        braces += i32::from(special == "(?:") - i32::from(special == ")");
+        regex.push_str(special);
+    }
+    match (wild, in_set, braces) {
+        (false, ..) => Ok(Component::Name(name)),
+        (_, true, _) => Err("has a [ that is never closed"),
+        (_, _, 1..) => Err("has a { that is never closed"),
+        _ => Regex::new(&(regex + ")$")).map(Component::Pattern).map_err(|_| "has a bad set, or is too intricate"),
+    }
+}

@@ -1,0 +1,209 @@
+//! Lists a job's input files as `FileInputFormat.listStatus` does, in HDFS's order.
+
+use std::collections::HashSet;
+use std::fs::{self, DirEntry, Metadata};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::{Namespace, expand};
+use crate::error::{At, Cause, Error, Result, show, show_path};
+use crate::event::Events;
+use crate::parallel;
+
+/// Asking for fewer sizes than this is not worth a thread.
+const ENTRIES_PER_LANE: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Host {
+    pub name: String,
+    pub rack: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockLocation {
+    pub start: u64,
+    pub length: u64,
+    pub hosts: Vec<Host>,
+}
+
+#[derive(Debug, Default)]
+pub struct InputFile {
+    pub path: PathBuf,
+    pub size: u64,
+    /// Nanoseconds since 1970.
+    pub modified: i128,
+    /// Known only for a cluster's files.
+    pub blocks: Option<Vec<BlockLocation>>,
+    /// Whether the text is UTF-16, once a reader has looked.
+    pub is_utf16: OnceLock<bool>,
+}
+
+impl InputFile {
+    pub fn sized(path: impl Into<PathBuf>, size: u64) -> Self {
+        Self { path: path.into(), size, ..Self::default() }
+    }
+
+    pub fn on_disk(path: PathBuf, metadata: &Metadata) -> Self {
+        let modified = i128::from(metadata.mtime()) * 1_000_000_000 + i128::from(metadata.mtime_nsec());
+        Self { modified, ..Self::sized(path, metadata.len()) }
+    }
+
+    pub fn changed(&self) -> Error {
+        let message = format!("{} changed size while the job ran; it had {} bytes", show_path(&self.path), self.size);
+        Error::new(Cause::InputChanged, message).advise("run the job again when nothing writes to its input")
+    }
+}
+
+/// What becomes of a folder inside an input folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Descent {
+    Enter,
+    Skip,
+    Refuse,
+}
+
+impl Descent {
+    pub fn refusal(folder: &Path) -> Error {
+        Error::new(Cause::BadInput, format!("{} is a folder among the input files", show_path(folder)))
+            .advise("to read it too, add -D mapreduce.input.fileinputformat.input.dir.recursive=true")
+            .advise("to skip it, add -D mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs=true")
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub files: Vec<Arc<InputFile>>,
+    pub hidden: Vec<PathBuf>,
+    pub skipped_folders: Vec<PathBuf>,
+}
+
+impl Listing {
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().fold(0, |total, file| total.saturating_add(file.size))
+    }
+}
+
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| matches!(name.as_bytes(), [b'_' | b'.', ..]))
+}
+
+pub fn list(
+    inputs: &[String],
+    namespace: &Namespace,
+    descent: Descent,
+    threads: usize,
+    events: &Events,
+) -> Result<Listing> {
+    let mut walk = Walk { listing: Listing::default(), namespace, descent, threads, events, entered: Vec::new() };
+    let mut matched = 0;
+    for input in inputs {
+        let (hidden, visible): (Vec<_>, Vec<_>) =
+            expand(&namespace.place(input)?)?.into_iter().partition(|path| is_hidden(path));
+        if visible.is_empty() {
+            return Err(no_match(input, !hidden.is_empty()));
+        }
+        walk.listing.hidden.extend(hidden);
+        matched += visible.len();
+        for path in visible {
+            let metadata = fs::metadata(&path).at("read", &path)?;
+            walk.add(path, &metadata, true)?;
+        }
+    }
+    let mut seen = HashSet::new();
+    if let Some(twice) = walk.listing.files.iter().find(|file| matched > 1 && !seen.insert(file.path.as_os_str())) {
+        let path = show_path(&twice.path);
+        events.warn("input-read-twice", || format!("{path} is among the inputs twice, so its records count twice"));
+    }
+    Ok(walk.listing)
+}
+
+/// Lists an output folder, whose name is no pattern.
+pub fn list_folder(folder: &Path, events: &Events) -> Result<Listing> {
+    let namespace = &Namespace { working_folder: PathBuf::new(), hdfs_root: None, bare_is_hdfs: false };
+    let (listing, entered) = Default::default();
+    let mut walk = Walk { listing, namespace, descent: Descent::Enter, threads: 1, events, entered };
+    walk.add(folder.to_owned(), &fs::metadata(folder).at("read", folder)?, true)?;
+    Ok(walk.listing)
+}
+
+fn no_match(input: &str, hidden: bool) -> Error {
+    let (problem, advice) = match input {
+        _ if hidden => ("is hidden", "Hadoop skips names that start with _ or .; rename it"),
+        _ if input.contains(['*', '?', '[', '{']) => {
+            ("matches no file", "check the pattern, or put a backslash before a character that is part of the name")
+        }
+        _ if input.contains(',') => ("does not exist", "a comma is part of the name here; write {a,b} for a list"),
+        _ => ("does not exist", "check the spelling and the current folder"),
+    };
+    Error::new(Cause::MissingInput, format!("the input {} {problem}", show(input))).advise(advice)
+}
+
+struct Walk<'a> {
+    listing: Listing,
+    namespace: &'a Namespace,
+    descent: Descent,
+    threads: usize,
+    events: &'a Events,
+    /// Device and inode of the folders above, to notice a loop of links.
+    entered: Vec<(u64, u64)>,
+}
+
+impl Walk<'_> {
+    fn add(&mut self, path: PathBuf, metadata: &Metadata, named: bool) -> Result<()> {
+        self.namespace.confine(&path)?;
+        if metadata.is_file() {
+            if path.file_name().is_some_and(|name| name.as_bytes().contains(&b':')) {
+                let message = || format!("{} has a : in its name, which Hadoop refuses", show_path(&path));
+                self.events.warn("colon-in-name", message);
+            }
+            self.listing.files.push(Arc::new(InputFile::on_disk(path, metadata)));
+        } else if !metadata.is_dir() {
+            return Err(Error::new(Cause::BadInput, format!("{} is not a regular file", show_path(&path)))
+                .advise("splits need a size, so save the data in a file first"));
+        } else if named || self.descent == Descent::Enter {
+            self.enter(&path, metadata)?;
+        } else if self.descent == Descent::Skip {
+            self.listing.skipped_folders.push(path);
+        } else {
+            return Err(Descent::refusal(&path));
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, folder: &Path, metadata: &Metadata) -> Result<()> {
+        self.events.proceed()?;
+        let identity = (metadata.dev(), metadata.ino());
+        if self.entered.contains(&identity) {
+            let message = format!("{} links back to a folder above it", show_path(folder));
+            return Err(Error::new(Cause::BadInput, message).advise("remove the link"));
+        }
+        self.entered.push(identity);
+        let entries: Vec<DirEntry> = fs::read_dir(folder).and_then(Iterator::collect).at("list", folder)?;
+        let examine = |entry: &DirEntry| {
+            let (path, metadata) = (entry.path(), entry.metadata());
+            let followed = metadata.and_then(|own| if own.is_symlink() { fs::metadata(&path) } else { Ok(own) });
+            (path, followed.map(Box::new))
+        };
+        let batches = entries.chunks(ENTRIES_PER_LANE);
+        let examined = parallel::map(self.threads, batches, |batch| Ok(batch.iter().map(examine).collect::<Vec<_>>()))?;
+        let mut children: Vec<_> = examined.into_iter().flatten().collect();
+        children.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        for (path, metadata) in children {
+            match metadata {
+                _ if is_hidden(&path) => self.listing.hidden.push(path),
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                    let message = || format!("{} is a link to nothing, and is skipped", show_path(&path));
+                    self.events.warn("dangling-link", message);
+                }
+                metadata => {
+                    let metadata = metadata.at("read", &path)?;
+                    self.add(path, &metadata, false)?;
+                }
+            }
+        }
+        self.entered.pop();
+        Ok(())
+    }
+}
