@@ -79,8 +79,8 @@ mod jobs;
 mod cli;
 
 pub use api::{
-    Block, Bytes, Count, Datum, Emit, Fixed, Input, InputFormat, Mapped, Mapper, Output, Raw, Records, Reduced, Reducer, SortKey, Task, Text,
-    Values, read_output, words,
+    Block, Bytes, Count, Datum, Emit, Fixed, Input, InputFormat, Mapped, Mapper, Output, Raw, Records, Reduced,
+    Reducer, SortKey, Task, Text, Values, read_output, words,
 };
 pub use cli::{main, main_with};
 pub use config::Config;

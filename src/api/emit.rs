@@ -65,9 +65,11 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
         folder: Option<&dyn Folder<V>>,
         work: impl FnOnce(&mut Emit<K, V>) -> Result<()>,
     ) -> Result<Tally> {
-        let folding = task.context.fold_room.zip(folder).map(|(room, folder)| (Tables::new(kinds::<K, V>(), room), folder));
+        let folding =
+            task.context.fold_room.zip(folder).map(|(room, folder)| (Tables::new(kinds::<K, V>(), room), folder));
         let outlet = Outlet::new(sink, kinds::<K, V>(), &task.context.events);
-        let mut out = Emit { outlet, folding, emitted: 0, task, counters: Counters::default(), failure: None, key: PhantomData };
+        let mut out =
+            Emit { outlet, folding, emitted: 0, task, counters: Counters::default(), failure: None, key: PhantomData };
         work(&mut out)?;
         out.check()?;
         let mut tally = out.take_tally();

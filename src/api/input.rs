@@ -28,7 +28,11 @@ impl<K, V> Input<K, V> {
 
     /// SequenceFiles of these classes, in any compression.
     pub fn sequence_files(paths: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self::new(paths, Method::Files { floor: seqfile::SYNC_INTERVAL, codecs: false }, Format::Sequence { as_text: false })
+        Self::new(
+            paths,
+            Method::Files { floor: seqfile::SYNC_INTERVAL, codecs: false },
+            Format::Sequence { as_text: false },
+        )
     }
 
     /// Makes one map for each file.
@@ -104,7 +108,12 @@ pub trait InputFormat: Send + Sync + 'static {
     fn open(&self, file: &mut dyn BufRead, range: Range<u64>) -> std::io::Result<Self::State>;
 
     /// Reads a record or a few. False when the split has no more.
-    fn read(&self, state: &mut Self::State, file: &mut dyn BufRead, out: &mut Records<Self::Key, Self::Value>) -> std::io::Result<bool>;
+    fn read(
+        &self,
+        state: &mut Self::State,
+        file: &mut dyn BufRead,
+        out: &mut Records<Self::Key, Self::Value>,
+    ) -> std::io::Result<bool>;
 }
 
 /// Takes the records that an [`InputFormat`] reads.
@@ -141,7 +150,8 @@ impl<K: Datum, V: Datum> Input<K, V> {
     pub fn custom(paths: impl IntoIterator<Item: Into<String>>, format: impl InputFormat<Key = K, Value = V>) -> Self {
         let format = Arc::new(format);
         let opener = Format::Custom(Arc::new(move |part, reading| {
-            let mut file = BufReader::with_capacity(1 << 16, FileStream::open(&part.file, part.start, &reading.bytes_read)?);
+            let mut file =
+                BufReader::with_capacity(1 << 16, FileStream::open(&part.file, part.start, &reading.bytes_read)?);
             let state = Some(format.open(&mut file, part.start..part.end()).at("read", &part.file.path)?);
             Ok(Box::new(CustomReader { format: Arc::clone(&format), file, state }))
         }));
@@ -151,7 +161,12 @@ impl<K: Datum, V: Datum> Input<K, V> {
 
 impl Planning<'_> {
     /// Calls `each` with the first `most` records of a split, which is numbered in listing order.
-    pub fn sample<K: Datum, V: Datum>(&self, split: usize, most: usize, mut each: impl FnMut(K::Ref<'_>, V::Ref<'_>)) -> Result<()> {
+    pub fn sample<K: Datum, V: Datum>(
+        &self,
+        split: usize,
+        most: usize,
+        mut each: impl FnMut(K::Ref<'_>, V::Ref<'_>),
+    ) -> Result<()> {
         let mut left = most;
         self.splits[split].parts.iter().try_for_each(|part| {
             self.reading.read(part, |chunk| {

@@ -49,7 +49,10 @@ fn partitioner<K: Datum>(choose: impl Fn(K::Ref<'_>, usize) -> usize + Send + Sy
 
 impl<K: Datum, V: Datum> Mapped<K, V> {
     pub(super) fn new(spec: JobSpec, mapping: Mapping<K, V>, manner: Manner) -> Self {
-        Self { spec: JobSpec { map_kinds: kinds::<K, V>(), ..spec }, mapper: TypedMapper { mapping, manner, folder: None } }
+        Self {
+            spec: JobSpec { map_kinds: kinds::<K, V>(), ..spec },
+            mapper: TypedMapper { mapping, manner, folder: None },
+        }
     }
 
     /// Folds all the values of a key into one, most of them as they are emitted. The reducer sees that one value.
@@ -64,7 +67,10 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
     }
 
     /// Sets a combiner, which runs exactly once on each map's sorted output.
-    pub fn combine(mut self, combine: impl Fn(K::Ref<'_>, &mut Values<K, V>, &mut Emit<K, V>) + Send + Sync + 'static) -> Self {
+    pub fn combine(
+        mut self,
+        combine: impl Fn(K::Ref<'_>, &mut Values<K, V>, &mut Emit<K, V>) + Send + Sync + 'static,
+    ) -> Self {
         self.spec.combiner = Some(stateless(None, combine));
         self
     }
@@ -106,7 +112,10 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
     }
 
     /// Reduces with state: `set_up` makes one [`Reducer`] for each task.
-    pub fn reduce_with<R: Reducer<K, V>>(self, set_up: impl Fn(Task) -> Result<R> + Send + Sync + 'static) -> Reduced<R::Key, R::Value> {
+    pub fn reduce_with<R: Reducer<K, V>>(
+        self,
+        set_up: impl Fn(Task) -> Result<R> + Send + Sync + 'static,
+    ) -> Reduced<R::Key, R::Value> {
         self.reduced_by(|folder| stateful(folder, set_up))
     }
 
@@ -118,7 +127,10 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         self.reduce(|key, values, out| values.next_value().into_iter().for_each(|value| out.emit(key, value)))
     }
 
-    fn reduced_by<K2: Datum, V2: Datum>(self, reducer: impl FnOnce(Option<Arc<dyn Folder<V>>>) -> Arc<dyn task::Reducer>) -> Reduced<K2, V2> {
+    fn reduced_by<K2: Datum, V2: Datum>(
+        self,
+        reducer: impl FnOnce(Option<Arc<dyn Folder<V>>>) -> Arc<dyn task::Reducer>,
+    ) -> Reduced<K2, V2> {
         assert!(
             self.mapper.folder.is_none() || self.spec.order.group.is_none() && self.spec.combiner.is_none(),
             "a fold cannot go with group_by or with a combiner"

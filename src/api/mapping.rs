@@ -88,11 +88,14 @@ fn each_chunk<K: Datum, V: Datum, K2: Datum, V2: Datum>(
     mut map: impl FnMut(&Chunk, &mut Emit<K2, V2>) -> Result<u64>,
 ) -> Result<()> {
     source.read(&mut |chunk, tally| {
-        let same = |found, wanted| found == wanted || matches!((found, wanted), (Kind::VInt, Kind::Int) | (Kind::VLong, Kind::Long));
+        let same = |found, wanted| {
+            found == wanted || matches!((found, wanted), (Kind::VInt, Kind::Int) | (Kind::VLong, Kind::Long))
+        };
         let (found, wanted) = (chunk.kinds(), kinds::<K, V>());
         if !same(found.0, wanted.0) || !same(found.1, wanted.1) {
             let [a, b, c, d] = [found.0, found.1, wanted.0, wanted.1].map(Kind::name);
-            let message = format!("{} holds ({a}, {b}) records, but the job reads ({c}, {d})", show_path(&chunk.part.file.path));
+            let message =
+                format!("{} holds ({a}, {b}) records, but the job reads ({c}, {d})", show_path(&chunk.part.file.path));
             return Err(Error::new(Cause::BadInput, message).advise("mr cat shows what the file holds"));
         }
         tally.records_in += guarded(|| map(chunk, out))?;
@@ -115,7 +118,8 @@ fn each_record<K: Datum, V: Datum, K2: Datum, V2: Datum>(
             out.check().map(|()| done += 1)
         })
     });
-    let with_record = |error: Error| if error.cause() == Cause::TaskFailed { error.detail(chunk.describe(done)) } else { error };
+    let with_record =
+        |error: Error| if error.cause() == Cause::TaskFailed { error.detail(chunk.describe(done)) } else { error };
     mapped.map(|()| done as u64).map_err(with_record)
 }
 

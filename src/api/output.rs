@@ -42,9 +42,15 @@ impl<K, V> Output<K, V> {
 
 impl<K: Datum, V: Datum> Output<K, V> {
     /// A format of the job's own: `lay_out` appends the bytes of one record.
-    pub fn custom(path: impl Into<String>, lay_out: impl Fn(K::Ref<'_>, V::Ref<'_>, &mut Vec<u8>) + Send + Sync + 'static) -> Self {
+    pub fn custom(
+        path: impl Into<String>,
+        lay_out: impl Fn(K::Ref<'_>, V::Ref<'_>, &mut Vec<u8>) + Send + Sync + 'static,
+    ) -> Self {
         let format = Format::Custom(Arc::new(move |batch, out| {
-            assert!(batch.is_empty() || batch.kinds == kinds::<K, V>(), "this output format needs the reducer's records");
+            assert!(
+                batch.is_empty() || batch.kinds == kinds::<K, V>(),
+                "this output format needs the reducer's records"
+            );
             batch.iter().for_each(|(key, value)| lay_out(K::decode(key), V::decode(value), out));
         }));
         Self::new(path, format)

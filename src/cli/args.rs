@@ -112,7 +112,8 @@ fn lift_options(command: &clap::Command, words: &[OsString]) -> Vec<OsString> {
                 ours.extend((option.get_action().takes_values() && !text.contains('=')).then(|| rest.next()).flatten());
             }
             None if verb.is_none() => {
-                let takes_job = |verb: &&clap::Command| verb.get_positionals().any(|positional| positional.get_id() == "job");
+                let takes_job =
+                    |verb: &&clap::Command| verb.get_positionals().any(|positional| positional.get_id() == "job");
                 verb = command.find_subcommand(&word).filter(takes_job);
                 ours.push(word);
                 if verb.is_none() {

@@ -21,7 +21,10 @@ impl Cli<'_> {
                     return Err(Error::new(Cause::MissingInput, format!("{} does not exist", show(text))));
                 }
                 for path in found {
-                    storage::list_folder(&path, &self.session.events)?.files.iter().try_for_each(|file| self.print(file, out))?;
+                    storage::list_folder(&path, &self.session.events)?
+                        .files
+                        .iter()
+                        .try_for_each(|file| self.print(file, out))?;
                 }
             }
             Ok(())
@@ -50,7 +53,11 @@ fn describe_split_file(path: &Path) -> std::io::Result<Option<String>> {
         lines.push("map\toffset\tstart\tlength\tpath\tclass\n".to_owned());
         for (map, split) in split_files::parse_splits(&bytes)?.iter().enumerate() {
             let (offset, class) = (split.offset, show(&split.class));
-            lines.extend(split.parts.iter().map(|(uri, start, length)| format!("{map}\t{offset}\t{start}\t{length}\t{}\t{class}\n", show(uri))));
+            lines.extend(
+                split.parts.iter().map(|(uri, start, length)| {
+                    format!("{map}\t{offset}\t{start}\t{length}\t{}\t{class}\n", show(uri))
+                }),
+            );
         }
     } else {
         lines.push("map\toffset\tlength\thosts\n".to_owned());

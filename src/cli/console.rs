@@ -111,7 +111,8 @@ impl Console {
         if let Some(narrate) = self.narrator.get() {
             return narrate(self, event);
         }
-        let (quiet, verbose, json) = (|options: &Options| (options.quiet, options.verbose, options.json))(&self.options.lock());
+        let (quiet, verbose, json) =
+            (|options: &Options| (options.quiet, options.verbose, options.json))(&self.options.lock());
         if !quiet {
             self.progress.show(event, |text| self.safe(text));
         }
@@ -127,7 +128,8 @@ impl Console {
             Event::JobSucceeded { .. } => self.steps.lock().clear(),
             Event::Warning(warning) => self.err_labelled(DOUBTFUL, "warning: ", &warning.message),
             Event::Retry { task, attempt, error } => {
-                let text = format!("task {task} failed in attempt {}, and is tried again: {}", attempt + 1, error.message());
+                let text =
+                    format!("task {task} failed in attempt {}, and is tried again: {}", attempt + 1, error.message());
                 self.err_labelled(DOUBTFUL, "warning: ", text);
             }
             Event::Printed(line) if json => self.printed.lock().push(line.clone()),

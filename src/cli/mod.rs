@@ -30,7 +30,10 @@ pub fn main(programs: impl IntoIterator<Item = Program>) -> ExitCode {
 }
 
 /// Like [`main`], for a command line of your own. Its first word is the program's name.
-pub fn main_with(programs: impl IntoIterator<Item = Program>, words: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
+pub fn main_with(
+    programs: impl IntoIterator<Item = Program>,
+    words: impl IntoIterator<Item: Into<OsString>>,
+) -> ExitCode {
     let programs: Vec<_> = programs.into_iter().collect();
     let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
     let texts: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
@@ -76,7 +79,12 @@ impl Cli<'_> {
         };
         // With a handler for the file size limit, a write past it fails instead of killing the process.
         signal_hook::flag::register_usize(SIGXFSZ, Arc::<AtomicUsize>::default(), 0)
-            .and_then(|_| [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|n| *n != SIGHUP || !crate::sys::is_ignored(*n)).try_for_each(|n| register(n).map(drop)))
+            .and_then(|_| {
+                [SIGINT, SIGTERM, SIGHUP]
+                    .into_iter()
+                    .filter(|n| *n != SIGHUP || !crate::sys::is_ignored(*n))
+                    .try_for_each(|n| register(n).map(drop))
+            })
             .map_err(|error| Error::new(Cause::Io, format!("cannot catch signals: {error}")))
     }
 

@@ -32,8 +32,12 @@ impl Default for Progress {
 impl State {
     fn bar(&mut self) -> Option<&ProgressBar> {
         if self.bar.is_none() && self.since.elapsed() > DELAY {
-            let style = ProgressStyle::with_template("{prefix:>6} [{bar:30}] {percent:>3}% of {total_bytes} {wide_msg}").ok()?;
-            self.bar = Some(ProgressBar::new(self.total).with_style(style.progress_chars("=> ")).with_prefix(self.phase.name()));
+            let style =
+                ProgressStyle::with_template("{prefix:>6} [{bar:30}] {percent:>3}% of {total_bytes} {wide_msg}")
+                    .ok()?;
+            self.bar = Some(
+                ProgressBar::new(self.total).with_style(style.progress_chars("=> ")).with_prefix(self.phase.name()),
+            );
         }
         self.bar.as_ref()
     }
@@ -50,7 +54,9 @@ impl Progress {
                 state.bar().inspect(|bar| bar.tick());
             }
             Event::Progress { bytes, .. } => drop(state.lock().bar().inspect(|bar| bar.set_position(*bytes))),
-            Event::Status { task, text } => drop(state.lock().bar().inspect(|bar| bar.set_message(safe(&format!("{task}: {text}"))))),
+            Event::Status { task, text } => {
+                drop(state.lock().bar().inspect(|bar| bar.set_message(safe(&format!("{task}: {text}")))))
+            }
             Event::JobSucceeded { .. } | Event::JobFailed { .. } => self.clear(),
             _ => {}
         }

@@ -15,7 +15,8 @@ const HEADLINE: [&str; 4] = [names::MAP_INPUT, names::MAP_OUTPUT, names::REDUCE_
 
 /// Counters as aligned lines under their groups.
 pub fn counter_lines(counters: &Counters, all: bool) -> Vec<String> {
-    let is_shown = |group: &str, name: &str| all || Counters::is_users(group) || group == FRAMEWORK && HEADLINE.contains(&name);
+    let is_shown =
+        |group: &str, name: &str| all || Counters::is_users(group) || group == FRAMEWORK && HEADLINE.contains(&name);
     let (mut lines, mut last_group) = (Vec::new(), if all { "" } else { FRAMEWORK });
     for (group, name, value) in counters.iter().filter(|(group, name, _)| is_shown(group, name)) {
         if std::mem::replace(&mut last_group, group) != group {
@@ -43,17 +44,24 @@ impl Cli<'_> {
         let programs = self.session.programs;
         match job {
             [] if self.options.json => {
-                let jobs: Vec<_> = programs.iter().map(|job| json!({ "name": job.name, "usage": job.usage, "about": job.about })).collect();
+                let jobs: Vec<_> = programs
+                    .iter()
+                    .map(|job| json!({ "name": job.name, "usage": job.usage, "about": job.about }))
+                    .collect();
                 self.console.document(json!({ "jobs": jobs }));
             }
             [] => {
                 programs.iter().for_each(|job| self.console.out(format!("{:<22} {}", job.name, job.about)));
                 self.console.out("\nmr run JOB --help shows a job's arguments.");
             }
-            [name, rest @ ..] if rest.iter().any(|word| word == "--help") || matches!(rest, [only] if ["-h", "-help", "-info"].contains(&&**only)) => {
+            [name, rest @ ..]
+                if rest.iter().any(|word| word == "--help")
+                    || matches!(rest, [only] if ["-h", "-help", "-info"].contains(&&**only)) =>
+            {
                 let Program { name, usage, about, help, .. } = Program::find(programs, name)?;
                 self.console.out(format!("{about}\n\nUsage: mr run {name} [GENERIC OPTIONS] {usage}\n{help}"));
-                self.console.out("Generic options: -D NAME=VALUE, -conf FILE, -files LIST, -archives LIST, -libjars LIST");
+                self.console
+                    .out("Generic options: -D NAME=VALUE, -conf FILE, -files LIST, -archives LIST, -libjars LIST");
             }
             _ => return Ok(false),
         }
@@ -74,7 +82,8 @@ impl Cli<'_> {
                 self.summarise(record, record.id == last.id);
             }
             if !record.kept_files.is_empty() {
-                self.console.err(format!("  tasks left files, which are kept with the job: {}", record.kept_files.join(", ")));
+                self.console
+                    .err(format!("  tasks left files, which are kept with the job: {}", record.kept_files.join(", ")));
             }
         }
         last.error.as_ref().map_or(0, |error| self.console.explain(error))

@@ -183,7 +183,14 @@ impl<R: Read> BlockStream<R> {
     /// `source` stands at the start of `split`.
     pub fn new(source: R, split: Range<u64>, threads: usize) -> Self {
         Self {
-            scanner: Scanner { source, window: Vec::new(), base: split.start, ended: false, next: None, checksum: None },
+            scanner: Scanner {
+                source,
+                window: Vec::new(),
+                base: split.start,
+                ended: false,
+                next: None,
+                checksum: None,
+            },
             owned_end: if split.start == 0 { split.end.max(FIRST_MARK_BYTE + 1) } else { split.end },
             segments: VecDeque::new(),
             decoding: Pipeline::new(threads),
@@ -224,7 +231,10 @@ impl<R: Read> BlockStream<R> {
                 // Once in 30,000 GB, a block's own bits look like a mark and cut it in two.
                 self.scanner.checksum = None;
                 let (rest, _) = self.take_segment().ok().flatten().ok_or_else(corrupt)?;
-                (rest.bits.start == segment.bits.end).then(|| segment.joined(&rest).decode().ok()).flatten().ok_or_else(corrupt)?
+                (rest.bits.start == segment.bits.end)
+                    .then(|| segment.joined(&rest).decode().ok())
+                    .flatten()
+                    .ok_or_else(corrupt)?
             }
         };
         self.decoded += block.len() as u64;

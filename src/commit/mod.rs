@@ -53,12 +53,18 @@ impl Building {
         let parent = output.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("/"));
         sweep(parent);
         loop {
-            let made = tempfile::Builder::new().prefix(HIDDEN_PREFIX).disable_cleanup(true).make_in(parent, |path| fs::create_dir(path));
-            let folder = made.map_err(|error| Error::io("create the output in", parent, error.kind().into()))?.path().to_owned();
+            let made = tempfile::Builder::new()
+                .prefix(HIDDEN_PREFIX)
+                .disable_cleanup(true)
+                .make_in(parent, |path| fs::create_dir(path));
+            let folder =
+                made.map_err(|error| Error::io("create the output in", parent, error.kind().into()))?.path().to_owned();
             // Another job's sweep may take the folder before we lock it. Where locks do not work, nobody sweeps.
             match storage::try_lock(&folder) {
                 Ok(None) => {}
-                lock if folder.exists() => return Ok(Self { folder, output: output.to_owned(), _lock: lock.ok().flatten() }),
+                lock if folder.exists() => {
+                    return Ok(Self { folder, output: output.to_owned(), _lock: lock.ok().flatten() });
+                }
                 _ => {}
             }
         }
@@ -136,7 +142,8 @@ fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let suffix = name.as_bytes().strip_prefix(HIDDEN_PREFIX.as_bytes());
-        let is_ours = suffix.is_some_and(|random| random.len() == 6) && entry.file_type().is_ok_and(|kind| kind.is_dir());
+        let is_ours =
+            suffix.is_some_and(|random| random.len() == 6) && entry.file_type().is_ok_and(|kind| kind.is_dir());
         if is_ours && let Ok(Some(_lock)) = storage::try_lock(&entry.path()) {
             let _ = storage::remove_tree(&entry.path());
         }

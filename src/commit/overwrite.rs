@@ -20,7 +20,8 @@ pub struct Overwrite {
 fn is_job_file(name: &str) -> bool {
     let name = name.strip_prefix('.').and_then(|name| name.strip_suffix(".crc")).unwrap_or(name);
     let extension = crate::codec::Codec::of_path(Path::new(name)).map_or(0, |codec| codec.extension().len());
-    let number = ["part-r-", "part-m-", "part-"].iter().find_map(|start| name[..name.len() - extension].strip_prefix(start));
+    let number =
+        ["part-r-", "part-m-", "part-"].iter().find_map(|start| name[..name.len() - extension].strip_prefix(start));
     number.is_some_and(|number| number.len() >= 5 && number.bytes().all(|byte| byte.is_ascii_digit()))
         || matches!(name, super::SUCCESS | "_partition.lst")
 }
@@ -58,6 +59,8 @@ impl Overwrite {
     pub fn side_files_in(folder: &Path) -> Vec<PathBuf> {
         let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
         let names = entries.filter_map(|entry| entry.path().strip_prefix(folder).ok().map(Path::to_owned));
-        names.filter(|name| !name.starts_with(super::TEMPORARY) && name.to_str().is_some_and(|name| !is_job_file(name))).collect()
+        names
+            .filter(|name| !name.starts_with(super::TEMPORARY) && name.to_str().is_some_and(|name| !is_job_file(name)))
+            .collect()
     }
 }

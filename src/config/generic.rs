@@ -91,7 +91,8 @@ pub fn parse_generic_options<'a>(
         options.push((name, value.ok_or_else(|| Error::usage(format!("{word} needs a value")))?));
         words = &words[if attached.is_some() { 1 } else { 2 }..];
     }
-    let values = |wanted: &'static str| options.iter().filter(move |(name, _)| *name == wanted).map(|(_, value)| *value);
+    let values =
+        |wanted: &'static str| options.iter().filter(move |(name, _)| *name == wanted).map(|(_, value)| *value);
     let events = config.events().clone();
     let first = |name: &'static str| {
         if let Some(ignored) = values(name).nth(1) {

@@ -72,7 +72,8 @@ impl Config {
         match self.entry(name) {
             Some(fixed) if fixed.is_final && fixed.value != entry.value => {
                 let [name, first, second] = [name, &fixed.origin, &entry.origin].map(show);
-                self.events.warn_each("final-setting", format!("{name} is final in {first}, so {second} cannot set it"));
+                self.events
+                    .warn_each("final-setting", format!("{name} is final in {first}, so {second} cannot set it"));
             }
             Some(fixed) if fixed.is_final => {}
             _ if entry.value.is_empty() => {
@@ -106,9 +107,9 @@ impl Config {
         let Some(raw) = self.raw(name) else { return Ok(None) };
         let mut value = raw.to_owned();
         for _ in 0..MOST_EXPANSIONS {
-            let Some((reference, replacement)) = find_reference(&value)
-                .and_then(|reference| self.resolve(&value[reference.start + 2..reference.end - 1]).map(|v| (reference, v)))
-            else {
+            let Some((reference, replacement)) = find_reference(&value).and_then(|reference| {
+                self.resolve(&value[reference.start + 2..reference.end - 1]).map(|v| (reference, v))
+            }) else {
                 return Ok(Some(value).filter(|value| !value.is_empty()));
             };
             if replacement.contains(&value[reference.clone()]) {
@@ -116,7 +117,8 @@ impl Config {
             }
             value.replace_range(reference, &replacement);
         }
-        Err(self.wrong(name, &format!("needs more than the limit of {MOST_EXPANSIONS} ${{}} expansions"))
+        Err(self
+            .wrong(name, &format!("needs more than the limit of {MOST_EXPANSIONS} ${{}} expansions"))
             .advise("look for settings that refer to each other"))
     }
 

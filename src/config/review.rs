@@ -62,7 +62,8 @@ pub fn review(config: &Config) -> Result<()> {
         }
         // People also mix the prefixes of the two generations.
         let mixed = [name.replacen("mapreduce.", "mapred.", 1), name.replacen("mapred.", "mapreduce.", 1)];
-        let meant = nearest(name, known.clone()).or_else(|| known.clone().find(|known| mixed.iter().any(|m| m == known)));
+        let meant =
+            nearest(name, known.clone()).or_else(|| known.clone().find(|known| mixed.iter().any(|m| m == known)));
         if let Some(meant) = meant {
             let message = format!("Hadoop has no setting {}; did you mean {}?", show(name), names::current(meant));
             config.events().warn_each("misspelt-setting", message);

@@ -60,7 +60,12 @@ impl Loader<'_> {
         })
     }
 
-    fn parse(&mut self, reader: &mut Reader<&[u8]>, path: &Path, depth: usize) -> Result<(), Box<dyn std::error::Error>> {
+    fn parse(
+        &mut self,
+        reader: &mut Reader<&[u8]>,
+        path: &Path,
+        depth: usize,
+    ) -> Result<(), Box<dyn std::error::Error>> {
         let (mut fields, mut text) = (Fields::default(), String::new());
         let (mut open, mut rooted) = (0, false);
         // For each include whose file is missing, whether a fallback has been seen.

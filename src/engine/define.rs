@@ -60,10 +60,11 @@ impl Program {
         if let Some(late) = words.iter().find(|word| config::is_generic_option(word)) {
             return Err(config::late_generic_option(late));
         }
-        let chain = crate::parallel::guarded(|| (self.define)(&mut arguments)).map_err(|error| match error.cause() {
-            Cause::Usage => error.advise(format!("usage: mr run {} [GENERIC OPTIONS] {}", self.name, self.usage)),
-            _ => error,
-        })?;
+        let chain =
+            crate::parallel::guarded(|| (self.define)(&mut arguments)).map_err(|error| match error.cause() {
+                Cause::Usage => error.advise(format!("usage: mr run {} [GENERIC OPTIONS] {}", self.name, self.usage)),
+                _ => error,
+            })?;
         Ok((chain, arguments.config))
     }
 }
@@ -134,7 +135,12 @@ pub struct Defined {
 
 impl Defined {
     /// `config` holds what comes before the generic options, and `last` sets what outranks them.
-    pub fn new(programs: &[Program], mut request: Request, mut config: Config, last: impl Fn(&mut Config)) -> Result<Self> {
+    pub fn new(
+        programs: &[Program],
+        mut request: Request,
+        mut config: Config,
+        last: impl Fn(&mut Config),
+    ) -> Result<Self> {
         let (name, rest) = request.words.split_first().ok_or_else(|| Error::usage("no job is named"))?;
         let program = Program::find(programs, name)?;
         let (mut shipped, own) = config::parse_generic_options(rest, &mut config, &request.namespace)?;

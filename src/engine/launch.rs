@@ -46,8 +46,15 @@ impl Session<'_> {
         if !request.overwrite {
             return None;
         }
-        let files = splits.iter().flat_map(|split| &split.parts).filter(|part| part.start == 0).map(|part| part.file.path.clone());
-        let mut overwrite = Overwrite { inputs: files.chain(request.shipped.iter().map(|item| item.path.clone())).collect(), ..Overwrite::default() };
+        let files = splits
+            .iter()
+            .flat_map(|split| &split.parts)
+            .filter(|part| part.start == 0)
+            .map(|part| part.file.path.clone());
+        let mut overwrite = Overwrite {
+            inputs: files.chain(request.shipped.iter().map(|item| item.path.clone())).collect(),
+            ..Overwrite::default()
+        };
         if !Overwrite::side_files_in(output).is_empty() {
             let records = self.home.jobs().into_iter().rev().filter_map(|folder| folder.record().ok());
             let last = records.into_iter().find(|record| record.output == output && record.state == State::Succeeded);
@@ -79,10 +86,16 @@ impl Session<'_> {
         let (folder, record) = stage_in(&self.home).or_else(|error| {
             let root = temporary_home.insert(TempDir::with_prefix("mr-").map_err(|_| error.clone())?).path().to_owned();
             let staged = stage_in(&Home { root })?;
-            self.events.warn("no-history", || format!("{error}; the job is staged in a temporary folder, and leaves no history"));
+            self.events.warn("no-history", || {
+                format!("{error}; the job is staged in a temporary folder, and leaves no history")
+            });
             Ok::<_, Error>(staged)
         })?;
-        self.events.emit(Event::JobSubmitted { id: folder.id, maps: plan.splits.len(), files: plan.listing.files.len() });
+        self.events.emit(Event::JobSubmitted {
+            id: folder.id,
+            maps: plan.splits.len(),
+            files: plan.listing.files.len(),
+        });
         Ok(Staged { folder, record, job, splits: plan.splits, is_restored: false, temporary_home })
     }
 
@@ -102,8 +115,13 @@ impl Session<'_> {
             let next = self.stage(defined, last.job.step + 1, Some(&last.record.output))?;
             done.push(self.run_one(next));
         }
-        if let [earlier @ .., last] = &done[..] && last.record.error.is_none() {
-            let large = earlier.iter().map(|job| &job.record.output).filter(|output| storage::tree_size(output) > MOST_KEPT_BETWEEN);
+        if let [earlier @ .., last] = &done[..]
+            && last.record.error.is_none()
+        {
+            let large = earlier
+                .iter()
+                .map(|job| &job.record.output)
+                .filter(|output| storage::tree_size(output) > MOST_KEPT_BETWEEN);
             large.for_each(|output| drop(storage::remove_tree(output)));
             if let Some(conclude) = &defined.chain.conclusion {
                 self.events.emit(Event::Printed(crate::parallel::guarded(|| conclude(&last.record.output))?));
@@ -127,9 +145,12 @@ impl Session<'_> {
         let (id, secrets, record) = (staged.folder.id, &staged.job.defined.secrets, &mut staged.record);
         record.error = outcome.err().map(|error| {
             let error = if self.events.signal().is_some() { Error::interrupted() } else { error };
-            let can_replay = matches!(error.cause(), Cause::TaskFailed | Cause::CannotStart) && staged.temporary_home.is_none();
+            let can_replay =
+                matches!(error.cause(), Cause::TaskFailed | Cause::CannotStart) && staged.temporary_home.is_none();
             match error.task().filter(|_| can_replay).map(str::to_owned) {
-                Some(task) if error.cause() == Cause::TaskFailed => error.advise(format!("find the record: mr replay {id} {task} --bisect")),
+                Some(task) if error.cause() == Cause::TaskFailed => {
+                    error.advise(format!("find the record: mr replay {id} {task} --bisect"))
+                }
                 Some(task) => error.advise(format!("run this task alone: mr replay {id} {task}")),
                 None => error,
             }
@@ -145,7 +166,9 @@ impl Session<'_> {
         record.statistics.heaviest_keys.0.iter_mut().for_each(|(key, _)| *key = secrets.mask(key));
         record.finished = Some(now());
         self.events.emit(match &record.error {
-            None => Event::JobSucceeded { id, counters: record.statistics.counters.clone(), output: record.output.clone() },
+            None => {
+                Event::JobSucceeded { id, counters: record.statistics.counters.clone(), output: record.output.clone() }
+            }
             Some(error) => Event::JobFailed { id, error: error.clone() },
         });
         self.save(&staged);
@@ -170,9 +193,11 @@ impl Session<'_> {
         }
         let staged_files = (*is_restored && !request.shipped.is_empty()).then_some(&*folder.path);
         let launch = &request.namespace.working_folder;
-        let mut work = WorkFolder::prepare(folder.path.join("work"), launch, &request.shipped, staged_files, request.isolate)?;
+        let mut work =
+            WorkFolder::prepare(folder.path.join("work"), launch, &request.shipped, staged_files, request.isolate)?;
         let (scratch, building) = (self.scratch(&folder.path)?, Building::begin(&output)?);
-        let places = Places { work: work.path.clone(), logs: folder.logs(), scratch, building: building.folder.clone(), output };
+        let places =
+            Places { work: work.path.clone(), logs: folder.logs(), scratch, building: building.folder.clone(), output };
         let runner = Runner::new(folder.id, job, splits, places, self.resources)?;
         let outcome = runner.run();
 
@@ -189,7 +214,8 @@ impl Staged<'_> {
     /// Leaves the job for `mr job start`.
     pub fn keep(self) -> Result<Record> {
         if self.temporary_home.is_some() {
-            return Err(Error::new(Cause::Io, "a staged job needs a home that can be written").advise("set MR_HOME to a folder of yours"));
+            return Err(Error::new(Cause::Io, "a staged job needs a home that can be written")
+                .advise("set MR_HOME to a folder of yours"));
         }
         self.folder.save(&self.record).map(|()| self.record)
     }

@@ -24,7 +24,8 @@ impl Runner<'_> {
     /// Announces the phase, and returns a unit size of at most `most` that gives each lane several.
     fn begin_maps(&self, tasks: &[usize], most: usize) -> u64 {
         let parts = || tasks.iter().flat_map(|task| &self.splits[*task].parts);
-        let bytes = parts().map(|part| if part.is_rows() { cost(part) } else { part.length }).fold(0, u64::saturating_add);
+        let bytes =
+            parts().map(|part| if part.is_rows() { cost(part) } else { part.length }).fold(0, u64::saturating_add);
         self.context.events.emit(Event::PhaseStarted { phase: Phase::Map, bytes });
         let share = parts().map(cost).fold(0, u64::saturating_add) / (4 * self.resources.threads as u64);
         share.max(256 * KIB as u64).min(most.max(16 * KIB) as u64)
@@ -33,9 +34,11 @@ impl Runner<'_> {
     fn end_maps(&self, tasks: &[usize]) -> Result<()> {
         let mut seen = HashSet::new();
         let parts = tasks.iter().flat_map(|task| &self.splits[*task].parts);
-        let files: Vec<_> = parts.filter(|part| !part.is_rows() && seen.insert(std::sync::Arc::as_ptr(&part.file))).collect();
+        let files: Vec<_> =
+            parts.filter(|part| !part.is_rows() && seen.insert(std::sync::Arc::as_ptr(&part.file))).collect();
         let check = |parts: &[&crate::split::Part]| {
-            let has_changed = |part: &&&crate::split::Part| part.file.path.metadata().is_ok_and(|now| now.len() != part.file.size);
+            let has_changed =
+                |part: &&&crate::split::Part| part.file.path.metadata().is_ok_and(|now| now.len() != part.file.size);
             parts.iter().find(has_changed).map_or(Ok(()), |part| Err(part.file.changed()))
         };
         parallel::map(self.resources.threads, files.chunks(1000), check).map(drop)
@@ -50,7 +53,8 @@ impl Runner<'_> {
         sink: &mut dyn Sink,
     ) -> Result<()> {
         let mut source = PieceSource { runner: self, pieces, chunk, withheld: None };
-        self.guarded(self.task(TaskId::map(first_task)), |task| self.job.spec.mapper.map(task, &mut source, sink)).map(drop)
+        self.guarded(self.task(TaskId::map(first_task)), |task| self.job.spec.mapper.map(task, &mut source, sink))
+            .map(drop)
     }
 
     fn map_whole(&self, task: &mut Task, chunk: &mut Option<Chunk>, sink: &mut dyn Sink) -> Result<Tally> {
@@ -81,10 +85,13 @@ impl Runner<'_> {
             })?;
             return self.end_maps(tasks);
         }
-        let units = Cutting { bytes, across_tasks: false, share_streams: false }.units(tasks, self.splits, &self.job.reading);
+        let units =
+            Cutting { bytes, across_tasks: false, share_streams: false }.units(tasks, self.splits, &self.job.reading);
         let by_task: Vec<&[Unit]> = units.chunk_by(|a, b| a[0].task == b[0].task).collect();
-        let parts: Vec<_> = by_task.iter().map(|units| self.part(TaskId::map(units[0][0].task), units.len(), 1)).collect();
-        let legs: Vec<_> = by_task.iter().zip(&parts).flat_map(|(units, part)| (0..units.len()).map(move |leg| (part, leg))).collect();
+        let parts: Vec<_> =
+            by_task.iter().map(|units| self.part(TaskId::map(units[0][0].task), units.len(), 1)).collect();
+        let legs: Vec<_> =
+            by_task.iter().zip(&parts).flat_map(|(units, part)| (0..units.len()).map(move |leg| (part, leg))).collect();
         self.run_lanes(self.lanes(manner, units.len()), units.len(), |mut claims| {
             let chunk = &mut None;
             claims.try_for_each(|index| {
@@ -105,7 +112,9 @@ impl Runner<'_> {
         };
         // A unit's records should about fill one batch, and so make one run.
         let bytes = self.begin_maps(tasks, shuffle.batch_bytes() / 4 * 3);
-        let cut = |bytes, share_streams| Cutting { bytes, across_tasks: true, share_streams }.units(tasks, self.splits, &self.job.reading);
+        let cut = |bytes, share_streams| {
+            Cutting { bytes, across_tasks: true, share_streams }.units(tasks, self.splits, &self.job.reading)
+        };
         let found = Mutex::new(Vec::new());
         match manner {
             Manner::Folding => {
@@ -114,7 +123,8 @@ impl Runner<'_> {
                 let lanes = self.lanes(manner, if shared().next().is_some() { usize::MAX } else { units.len() });
                 self.run_lanes(lanes, units.len(), |claims| {
                     // A lane with nothing left to claim joins the streams that others are still reading.
-                    let (pieces, mut collector) = (claims.flat_map(|index| &units[index]).chain(shared()), shuffle.collector());
+                    let (pieces, mut collector) =
+                        (claims.flat_map(|index| &units[index]).chain(shared()), shuffle.collector());
                     self.map_pieces(tasks.first().copied().unwrap_or(0), pieces, &mut None, &mut collector)?;
                     let runs = collector.take_runs()?;
                     found.lock().push((0, runs));
@@ -133,24 +143,26 @@ impl Runner<'_> {
                     })
                 })?;
             }
-            Manner::Whole | Manner::Child => self.run_lanes(self.lanes(manner, tasks.len()), tasks.len(), |mut claims| {
-                let (chunk, mut collector, mut combined) = (&mut None, shuffle.collector(), shuffle.collector());
-                claims.try_for_each(|index| {
-                    let runs = self.attempt(TaskId::map(tasks[index]), |task| {
-                        // A failed attempt may have left records behind.
-                        drop((collector.take_runs(), combined.take_runs()));
-                        let tally = self.map_whole(task, chunk, &mut collector)?;
-                        let mut runs = collector.take_runs()?;
-                        if let Some(combiner) = &self.job.spec.combiner {
-                            collector.release_spill_file();
-                            runs = combine(&**combiner, task, shuffle, runs, &mut combined)?;
-                        }
-                        Ok((runs, tally))
-                    })?;
-                    found.lock().push((index, runs));
-                    Ok(())
-                })
-            })?,
+            Manner::Whole | Manner::Child => {
+                self.run_lanes(self.lanes(manner, tasks.len()), tasks.len(), |mut claims| {
+                    let (chunk, mut collector, mut combined) = (&mut None, shuffle.collector(), shuffle.collector());
+                    claims.try_for_each(|index| {
+                        let runs = self.attempt(TaskId::map(tasks[index]), |task| {
+                            // A failed attempt may have left records behind.
+                            drop((collector.take_runs(), combined.take_runs()));
+                            let tally = self.map_whole(task, chunk, &mut collector)?;
+                            let mut runs = collector.take_runs()?;
+                            if let Some(combiner) = &self.job.spec.combiner {
+                                collector.release_spill_file();
+                                runs = combine(&**combiner, task, shuffle, runs, &mut combined)?;
+                            }
+                            Ok((runs, tally))
+                        })?;
+                        found.lock().push((index, runs));
+                        Ok(())
+                    })
+                })?
+            }
         }
         self.end_maps(tasks)?;
         let mut found = found.into_inner();
@@ -160,9 +172,16 @@ impl Runner<'_> {
 }
 
 /// Runs the combiner once on each partition of one map's output, however many runs that took.
-pub fn combine(combiner: &dyn Reducer, task: &mut Task, shuffle: &Shuffle, runs: Vec<Run>, collector: &mut Collector) -> Result<Vec<Run>> {
+pub fn combine(
+    combiner: &dyn Reducer,
+    task: &mut Task,
+    shuffle: &Shuffle,
+    runs: Vec<Run>,
+    collector: &mut Collector,
+) -> Result<Vec<Run>> {
     let sorted = shuffle.seal(runs, 1)?;
-    let mut sink = CheckedSink { shuffle, gathered: collector.batch(shuffle.kinds), collector, partition: 0, last: None };
+    let mut sink =
+        CheckedSink { shuffle, gathered: collector.batch(shuffle.kinds), collector, partition: 0, last: None };
     for partition in sorted.partition_bytes().into_keys() {
         (sink.partition, sink.last) = (partition, None);
         let feed = Feed::new(&sorted, Stretch::whole(partition), 1);

@@ -40,7 +40,8 @@ impl Defined {
         if reducers > MOST_REDUCERS {
             return Err(config.wrong(keys::REDUCES, &format!("is over the limit of {MOST_REDUCERS} reducers")));
         }
-        let output_kinds = if reducers == 0 && spec.api == crate::split::Api::New { spec.map_kinds } else { spec.output_kinds };
+        let output_kinds =
+            if reducers == 0 && spec.api == crate::split::Api::New { spec.map_kinds } else { spec.output_kinds };
         Ok(Prepared {
             defined: self,
             step,
@@ -82,7 +83,9 @@ impl Prepared<'_> {
         let listing = self.list(earlier_output, threads)?;
         let mut splits = self.rules.splits(&listing)?;
         self.rules.sort(&mut splits);
-        if let Some(most) = self.config.number::<i64>(keys::MOST_MAPS)?.filter(|most| (0..splits.len() as i64).contains(most)) {
+        if let Some(most) =
+            self.config.number::<i64>(keys::MOST_MAPS)?.filter(|most| (0..splits.len() as i64).contains(most))
+        {
             let message = format!("the job has {} maps, and {} allows {most}", splits.len(), keys::MOST_MAPS);
             return Err(Error::new(Cause::Refused, message).advise("raise that setting, or the split size"));
         }

@@ -17,7 +17,9 @@ impl Runner<'_> {
         let sizes = sorted.partition_bytes();
         let size = |partition: &usize| sizes.get(partition).copied().unwrap_or(0);
         let bytes = partitions.iter().map(size).sum();
-        self.update(|all| sizes.iter().for_each(|(partition, size)| all.tasks[self.splits.len() + partition].bytes_in = *size));
+        self.update(|all| {
+            sizes.iter().for_each(|(partition, size)| all.tasks[self.splits.len() + partition].bytes_in = *size)
+        });
         self.context.events.emit(Event::PhaseStarted { phase: Phase::Reduce, bytes });
         let done = AtomicU64::new(0);
         let advance = |bytes: u64| {
@@ -44,8 +46,12 @@ impl Runner<'_> {
         let sharers = |partition| if size(partition) * 8 * lanes as u64 > bytes { lanes } else { 1 };
         let stretches = parallel::map(lanes, partitions, |partition| sorted.stretches(*partition, sharers(partition)))?;
         let busy = |legs: usize| if legs > 1 { 1 } else { lanes.min(partitions.len()) };
-        let parts: Vec<_> = stretches.iter().map(|all| self.part(TaskId::reduce(all[0].partition), all.len(), busy(all.len()))).collect();
-        let legs: Vec<_> = (0..parts.len()).flat_map(|part| (0..stretches[part].len()).map(move |leg| (part, leg))).collect();
+        let parts: Vec<_> = stretches
+            .iter()
+            .map(|all| self.part(TaskId::reduce(all[0].partition), all.len(), busy(all.len())))
+            .collect();
+        let legs: Vec<_> =
+            (0..parts.len()).flat_map(|part| (0..stretches[part].len()).map(move |leg| (part, leg))).collect();
         self.run_lanes(lanes.min(legs.len()), legs.len(), |mut claims| {
             claims.try_for_each(|index| {
                 let ((part, leg), start) = (legs[index], self.clock());

@@ -46,7 +46,13 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(id: JobId, job: &'a Prepared<'a>, splits: &'a [Split], places: Places, resources: Resources) -> Result<Self> {
+    pub fn new(
+        id: JobId,
+        job: &'a Prepared<'a>,
+        splits: &'a [Split],
+        places: Places,
+        resources: Resources,
+    ) -> Result<Self> {
         let mut config = job.config.clone();
         config.set(keys::MAPS, splits.len());
         let attempts = |name| Ok::<_, Error>(config.number(name)?.unwrap_or(1).max(1));
@@ -201,7 +207,12 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs lanes. A failure in one stops the others.
-    pub(super) fn run_lanes(&self, lanes: usize, items: usize, lane: impl Fn(&parallel::Claims) -> Result<()> + Sync) -> Result<()> {
+    pub(super) fn run_lanes(
+        &self,
+        lanes: usize,
+        items: usize,
+        lane: impl Fn(&parallel::Claims) -> Result<()> + Sync,
+    ) -> Result<()> {
         let stop_all = |error: &Error| {
             if error.cause() != Cause::Interrupted {
                 self.context.events.abort();
@@ -217,7 +228,9 @@ impl<'a> Runner<'a> {
         let mut part = PartWriter::new(&self.job.writing, path, shown, threads.div_ceil(busy.max(1)));
         Relay::new(legs, threads, Resources::leg_bytes(self.resources.room(threads)), move |bytes| match bytes {
             Some(bytes) => part.write(bytes),
-            None => part.finish().map(|length| self.update(|all| all.counters.add(names::OUTPUT_GROUP, "Bytes Written", length as i64))),
+            None => part
+                .finish()
+                .map(|length| self.update(|all| all.counters.add(names::OUTPUT_GROUP, "Bytes Written", length as i64))),
         })
     }
 
@@ -231,11 +244,22 @@ impl<'a> Runner<'a> {
         let mut framework = vec![(names::MAP_INPUT, maps.records_in), (names::MAP_OUTPUT, maps.records_out)];
         if self.job.reducers > 0 {
             let shuffled = tasks.iter().filter(|task| task.id.phase == Phase::Reduce).map(|task| task.bytes_in).sum();
-            framework.extend([(names::MAP_OUTPUT_BYTES, maps.bytes_out), (names::MATERIALIZED, shuffled), (names::SHUFFLE_BYTES, shuffled)]);
-            framework.extend([(names::COMBINE_INPUT, 0), (names::COMBINE_OUTPUT, 0), (names::REDUCE_GROUPS, reduces.groups)]);
+            framework.extend([
+                (names::MAP_OUTPUT_BYTES, maps.bytes_out),
+                (names::MATERIALIZED, shuffled),
+                (names::SHUFFLE_BYTES, shuffled),
+            ]);
+            framework.extend([
+                (names::COMBINE_INPUT, 0),
+                (names::COMBINE_OUTPUT, 0),
+                (names::REDUCE_GROUPS, reduces.groups),
+            ]);
             framework.extend([(names::REDUCE_INPUT, reduces.records_in), (names::REDUCE_OUTPUT, reduces.records_out)]);
         }
-        framework.into_iter().chain([(names::SPILLED, 0)]).for_each(|(name, value)| counters.add_framework(name, value));
+        framework
+            .into_iter()
+            .chain([(names::SPILLED, 0)])
+            .for_each(|(name, value)| counters.add_framework(name, value));
         let files = self.splits.iter().flat_map(|split| &split.parts).filter(|part| !part.is_rows());
         counters.add(names::INPUT_GROUP, "Bytes Read", files.map(|part| part.length as i64).sum());
         counters.add(names::OUTPUT_GROUP, "Bytes Written", 0);

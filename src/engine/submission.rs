@@ -25,15 +25,21 @@ impl Prepared<'_> {
         let refuse = |error: Error| Error::new(Cause::Refused, error.message());
         let queue = config.text(keys::QUEUE, "default")?;
         let queues = config.text(QUEUE_LISTS[0], &config.text(QUEUE_LISTS[1], "default")?)?;
-        let nested = config.entries().filter(|(name, _)| name.starts_with("yarn.scheduler.capacity.") && name.ends_with(".queues"));
+        let nested = config
+            .entries()
+            .filter(|(name, _)| name.starts_with("yarn.scheduler.capacity.") && name.ends_with(".queues"));
         let mut known = queues.split(',').chain(nested.flat_map(|(_, entry)| entry.value.split(','))).map(str::trim);
         if !known.any(|known| known == queue || Some(known) == queue.rsplit('.').next()) {
-            return Err(refuse(config.wrong(keys::QUEUE, "is not a queue that the tracker knows"))
-                .advise(format!("the queues are {}; {} lists them", show(&queues), QUEUE_LISTS[0])));
+            return Err(refuse(config.wrong(keys::QUEUE, "is not a queue that the tracker knows")).advise(format!(
+                "the queues are {}; {} lists them",
+                show(&queues),
+                QUEUE_LISTS[0]
+            )));
         }
         for side in ["map", "reduce"] {
             let asked = format!("mapreduce.{side}.memory.mb");
-            let limits = [format!("mapred.cluster.max.{side}.memory.mb"), format!("mapreduce.jobtracker.max{side}memory.mb")];
+            let limits =
+                [format!("mapred.cluster.max.{side}.memory.mb"), format!("mapreduce.jobtracker.max{side}memory.mb")];
             for limit in limits.iter().map(String::as_str).chain(["yarn.scheduler.maximum-allocation-mb"]) {
                 let Some(most) = config.number::<i64>(limit)?.filter(|most| *most > 0) else { continue };
                 if config.number::<i64>(&asked)?.is_some_and(|megabytes| megabytes > most) {
@@ -56,7 +62,10 @@ impl Prepared<'_> {
             false => "the local runner, which sets the maps hint to 1".to_owned(),
         }];
         if let Some(remote) = remote.filter(|_| self.namespace().hdfs_root.is_none()) {
-            let message = format!("the settings name a cluster ({}), but the job runs here; mr submit sends it there", show(remote));
+            let message = format!(
+                "the settings name a cluster ({}), but the job runs here; mr submit sends it there",
+                show(remote)
+            );
             config.events().warn_each("ignored-setting", message.clone());
             lines.push(message);
         }
@@ -78,17 +87,29 @@ impl Prepared<'_> {
 
         stage::ship(&request.shipped, &folder.path)?;
         let mut copied = Vec::new();
-        for (how, setting) in [(Shipment::File, keys::CACHE_FILES), (Shipment::Archive, keys::CACHE_ARCHIVES), (Shipment::Jar, "mapreduce.job.classpath.files")] {
+        for (how, setting) in [
+            (Shipment::File, keys::CACHE_FILES),
+            (Shipment::Archive, keys::CACHE_ARCHIVES),
+            (Shipment::Jar, "mapreduce.job.classpath.files"),
+        ] {
             let items: Vec<_> = request.shipped.iter().filter(|item| item.how == how).collect();
             let paths: Vec<PathBuf> = items.iter().map(|item| stage::staged_path(&folder.path, item)).collect();
-            let joined = |describe: &dyn Fn(&PathBuf) -> String| paths.iter().map(describe).collect::<Vec<_>>().join(",");
+            let joined =
+                |describe: &dyn Fn(&PathBuf) -> String| paths.iter().map(describe).collect::<Vec<_>>().join(",");
             config.set(setting, joined(&|path| uri(path)));
             config.set(&format!("{setting}.filesizes"), joined(&|path| storage::tree_size(path).to_string()));
             config.set(&format!("{setting}.timestamps"), joined(&|_| now().to_string()));
             config.set(&format!("{setting}.visibilities"), joined(&|_| "false".to_owned()));
-            copied.extend(items.is_empty().then(|| format!("{}/ is not made: nothing is shipped with -{0}", how.word())));
+            copied
+                .extend(items.is_empty().then(|| format!("{}/ is not made: nothing is shipped with -{0}", how.word())));
             copied.extend(items.iter().zip(&paths).map(|(item, path)| {
-                format!("{}/{} from {} ({})", how.word(), show(&item.name), show_path(&item.path), units::size(storage::tree_size(path)))
+                format!(
+                    "{}/{} from {} ({})",
+                    how.word(),
+                    show(&item.name),
+                    show_path(&item.path),
+                    units::size(storage::tree_size(path))
+                )
             }));
         }
         step(config, "Shipped files", copied);
@@ -115,7 +136,11 @@ impl Prepared<'_> {
         config.set("mapreduce.job.user.name", &user);
         config.set("mapreduce.job.submithostname", &host);
         config.set("mapreduce.job.submithostaddress", "127.0.0.1");
-        let verdict = if output.exists() { "exists, and --overwrite may replace it" } else { "does not exist yet, as it must not" };
+        let verdict = if output.exists() {
+            "exists, and --overwrite may replace it"
+        } else {
+            "does not exist yet, as it must not"
+        };
         step(config, "Output check", [format!("{} {verdict}", show_path(output))]);
         config.set(keys::OUTPUT_DIR, uri(output));
 
@@ -124,11 +149,19 @@ impl Prepared<'_> {
         config.set("mapreduce.input.fileinputformat.numinputfiles", plan.listing.files.len());
         let split_bytes = split_files::write(&folder.path, &plan.splits, self.spec.api, self.spec.method, namespace)?;
         let (files, maps) = (count(plan.listing.files.len() as u64, "file"), plan.splits.len() as u64);
-        let mut lines = vec![format!("{files} ({}) in {}, sorted largest first", units::size(plan.listing.bytes()), count(maps, "split"))];
+        let mut lines = vec![format!(
+            "{files} ({}) in {}, sorted largest first",
+            units::size(plan.listing.bytes()),
+            count(maps, "split")
+        )];
         lines.extend(plan.splits.iter().enumerate().take(3).map(|(number, split)| format!("map {number}: {split}")));
         lines.push(format!("written to {} and {}; mr splits explains them", split_files::SPLITS, split_files::INDEX));
         step(config, "Splits", lines);
-        step(config, "Map count", [format!("{} becomes {maps}; the job has {}", keys::MAPS, count(self.reducers as u64, "reducer"))]);
+        step(
+            config,
+            "Map count",
+            [format!("{} becomes {maps}; the job has {}", keys::MAPS, count(self.reducers as u64, "reducer"))],
+        );
         config.set(keys::MAPS, maps);
 
         let queue = config.text(keys::QUEUE, "default")?;
@@ -138,11 +171,17 @@ impl Prepared<'_> {
         step(config, "Queue", [format!("{}, whose admins are {shown_admins}", show(&queue))]);
         config.set(&admins_name, admins);
 
-        ["mapred.mapper.new-api", "mapred.reducer.new-api"].iter().for_each(|name| config.set(name, self.spec.api == Api::New));
+        ["mapred.mapper.new-api", "mapred.reducer.new-api"]
+            .iter()
+            .for_each(|name| config.set(name, self.spec.api == Api::New));
         let (mut stored, path) = (config.clone(), folder.path.join(stage::JOB_XML));
         stored.set(keys::INVOCATION, serde_json::to_string(&request).at("write", &path)?);
         std::fs::write(&path, config::xml::to_xml(&stored)).at("write", &path)?;
-        step(config, "job.xml", [format!("{}, written last (mode 644)", count(stored.entries().count() as u64, "setting"))]);
+        step(
+            config,
+            "job.xml",
+            [format!("{}, written last (mode 644)", count(stored.entries().count() as u64, "setting"))],
+        );
 
         let mut record = self.new_record(folder, output, State::Staged)?;
         record.statistics.counters.add_framework(names::SPLIT_BYTES, split_bytes);

@@ -95,7 +95,8 @@ impl<'p, I: Iterator<Item = &'p Piece>> Source for PieceSource<'_, I> {
         for Piece { task, part, shared } in &mut self.pieces {
             let chunk = self.chunk.get_or_insert_with(|| Chunk::new(part));
             chunk.part = part.clone();
-            let (id, start, mut tally, own) = (TaskId::map(*task), runner.clock(), Tally::default(), Mutex::new(Stream::Unopened));
+            let (id, start, mut tally, own) =
+                (TaskId::map(*task), runner.clock(), Tally::default(), Mutex::new(Stream::Unopened));
             let stream = shared.as_deref().unwrap_or(&own);
             let mut read = || {
                 while next_chunk(&mut stream.lock(), reading, chunk)? {

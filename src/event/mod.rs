@@ -27,20 +27,47 @@ pub struct Warning {
 #[derive(Debug)]
 pub enum Event {
     /// A step of submission is done.
-    Step { title: &'static str, lines: Vec<String> },
-    JobSubmitted { id: JobId, maps: usize, files: usize },
+    Step {
+        title: &'static str,
+        lines: Vec<String>,
+    },
+    JobSubmitted {
+        id: JobId,
+        maps: usize,
+        files: usize,
+    },
     /// A phase begins, with this many bytes to get through.
-    PhaseStarted { phase: Phase, bytes: u64 },
-    Progress { phase: Phase, bytes: u64 },
+    PhaseStarted {
+        phase: Phase,
+        bytes: u64,
+    },
+    Progress {
+        phase: Phase,
+        bytes: u64,
+    },
     /// A task's `reporter:status:` line.
-    Status { task: TaskId, text: String },
+    Status {
+        task: TaskId,
+        text: String,
+    },
     /// An attempt failed, and another will follow.
-    Retry { task: TaskId, attempt: u32, error: Error },
+    Retry {
+        task: TaskId,
+        attempt: u32,
+        error: Error,
+    },
     Warning(Warning),
     /// A line that the job's program prints on standard output.
     Printed(String),
-    JobSucceeded { id: JobId, counters: Counters, output: PathBuf },
-    JobFailed { id: JobId, error: Error },
+    JobSucceeded {
+        id: JobId,
+        counters: Counters,
+        output: PathBuf,
+    },
+    JobFailed {
+        id: JobId,
+        error: Error,
+    },
 }
 
 type Listener = dyn Fn(&Event) + Send + Sync;

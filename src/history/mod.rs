@@ -48,7 +48,9 @@ impl Home {
     /// Every job, oldest first.
     pub fn jobs(&self) -> Vec<JobFolder> {
         let entries = fs::read_dir(self.staging()).into_iter().flatten().flatten();
-        let job = |entry: fs::DirEntry| Some(JobFolder { id: JobId::parse(entry.file_name().to_str()?)?, path: entry.path(), lock: None });
+        let job = |entry: fs::DirEntry| {
+            Some(JobFolder { id: JobId::parse(entry.file_name().to_str()?)?, path: entry.path(), lock: None })
+        };
         let mut jobs: Vec<_> = entries.filter_map(job).collect();
         jobs.sort_by_key(|job| job.id);
         jobs
@@ -59,13 +61,18 @@ impl Home {
         let mut jobs = self.jobs().into_iter().rev();
         let found = match id {
             Some(id) => jobs.find(|job| {
-                job.id.to_string() == id || JobId::parse(id).is_none_or(|id| id.minute > 999_999_999_999) && job.record().is_ok_and(|record| record.cluster.is_some_and(|there| there.id.as_deref() == Some(id)))
+                job.id.to_string() == id
+                    || JobId::parse(id).is_none_or(|id| id.minute > 999_999_999_999)
+                        && job
+                            .record()
+                            .is_ok_and(|record| record.cluster.is_some_and(|there| there.id.as_deref() == Some(id)))
             }),
             None => jobs.find(|job| job.record().is_ok_and(|record| suits(&record))),
         };
         found.ok_or_else(|| {
             let wanted = id.map_or("no such job yet".to_owned(), |id| format!("no job {}", show(id)));
-            Error::new(Cause::Refused, format!("there is {wanted} in {}", show_path(&self.root))).advise("mr job list shows the jobs")
+            Error::new(Cause::Refused, format!("there is {wanted} in {}", show_path(&self.root)))
+                .advise("mr job list shows the jobs")
         })
     }
 
@@ -155,7 +162,9 @@ impl JobFolder {
     /// Whether the job has ended, or died while it was being staged. One from a later release is left alone.
     pub fn is_disposable(&self) -> bool {
         let age = |metadata: fs::Metadata| metadata.modified().ok()?.elapsed().ok();
-        let is_debris = || !self.path.join(RECORD).exists() && self.path.metadata().ok().and_then(age) > Some(Duration::from_secs(60));
+        let is_debris = || {
+            !self.path.join(RECORD).exists() && self.path.metadata().ok().and_then(age) > Some(Duration::from_secs(60))
+        };
         !self.is_live() && self.record().map_or_else(|_| is_debris(), |record| record.state.is_over())
     }
 

@@ -35,7 +35,8 @@ impl Pattern {
         builder.bytes_mode(fancy_regex::BytesMode::UnicodeBytes).backtrack_limit(MOST_BACKTRACKING);
         let engine = builder.build().map_err(|error| wrong(format!("cannot be compiled: {error}")))?;
         let by_lines = translate(java, true).map_err(wrong)?;
-        let never_empty = || regex_syntax::parse(&by_lines.pattern).is_ok_and(|hir| hir.properties().minimum_len() > Some(0));
+        let never_empty =
+            || regex_syntax::parse(&by_lines.pattern).is_ok_and(|hir| hir.properties().minimum_len() > Some(0));
         let quick = (!by_lines.backtracks && never_empty()).then(|| regex::bytes::Regex::new(&by_lines.pattern).ok());
         Ok(Self { source: java.to_owned(), engine, groups, by_lines: quick.flatten(), anchored: by_lines.anchored })
     }
@@ -49,7 +50,9 @@ impl Pattern {
         let found = if group == 0 {
             self.engine.find_from_pos(text, from).map(|found| found.map(|whole| (whole.range(), Some(whole.range()))))
         } else {
-            let ranges = |groups: fancy_regex::Captures<[u8]>| Some((groups.get(0)?.range(), groups.get(group).map(|g| g.range())));
+            let ranges = |groups: fancy_regex::Captures<[u8]>| {
+                Some((groups.get(0)?.range(), groups.get(group).map(|g| g.range())))
+            };
             self.engine.captures_from_pos(text, from).map(|found| found.and_then(ranges))
         };
         found.map_err(|error| {
@@ -70,7 +73,10 @@ impl Pattern {
                     break;
                 }
                 // Java also tries between the halves of a surrogate pair, for which two private characters stand.
-                if step == 4 && let Some((Range { end: 3, .. }, wanted)) = self.find_group("\u{e000}\u{e000}".as_bytes(), 3, group)? {
+                if step == 4
+                    && let Some((Range { end: 3, .. }, wanted)) =
+                        self.find_group("\u{e000}\u{e000}".as_bytes(), 3, group)?
+                {
                     each((from..from, wanted.map(|_| from..from)))?;
                 }
                 from += step;

@@ -30,7 +30,11 @@ const PROPERTIES: [(&str, &str, &str); 21] = [
     ("javaDigit", r"\d", r"\d"),
     ("javaLetterOrDigit", r"\p{L}\d", r"\p{L}\d"),
     ("javaAlphabetic", r"\p{Alphabetic}", r"\p{Alphabetic}"),
-    ("javaWhitespace", r"\t-\r\x1c-\x1f[\p{Z}--[\xA0\x{2007}\x{202f}]]", r"\t-\r\x1c-\x1f[\p{Z}--[\xA0\x{2007}\x{202f}]]"),
+    (
+        "javaWhitespace",
+        r"\t-\r\x1c-\x1f[\p{Z}--[\xA0\x{2007}\x{202f}]]",
+        r"\t-\r\x1c-\x1f[\p{Z}--[\xA0\x{2007}\x{202f}]]",
+    ),
     ("L1", r"\x00-\xff", r"\x00-\xff"),
 ];
 
@@ -136,7 +140,8 @@ impl Translator {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.depth += 1;
-        let parsed = if self.depth > MOST_DEPTH { Err(format!("nests past the limit of {MOST_DEPTH}")) } else { parse(self) };
+        let parsed =
+            if self.depth > MOST_DEPTH { Err(format!("nests past the limit of {MOST_DEPTH}")) } else { parse(self) };
         self.depth -= 1;
         parsed
     }
@@ -294,7 +299,8 @@ impl Translator {
                 // Further digits count only while they name a group that exists.
                 let (mut number, groups) = (letter as usize - '0' as usize, self.out.groups);
                 let longer = |number: usize, digit: char| digit.to_digit(10).map(|digit| 10 * number + digit as usize);
-                while let Some(digit) = self.input.next_if(|digit| longer(number, *digit).is_some_and(|n| n <= groups)) {
+                while let Some(digit) = self.input.next_if(|digit| longer(number, *digit).is_some_and(|n| n <= groups))
+                {
                     number = longer(number, digit).unwrap_or(number);
                 }
                 number.to_string()
@@ -357,7 +363,8 @@ impl Translator {
 
     fn property(&mut self) -> Parsed<String> {
         let name = if self.eat('{') { self.until('}')? } else { self.input.next().into_iter().collect() };
-        let (bare, is_unicode) = name.strip_prefix("Is").map_or((&*name, self.flags.unicode_classes), |bare| (bare, true));
+        let (bare, is_unicode) =
+            name.strip_prefix("Is").map_or((&*name, self.flags.unicode_classes), |bare| (bare, true));
         let cased = matches!(bare, "Lower" | "Upper" | "Lu" | "Ll" | "Lt" | "Lowercase" | "Uppercase");
         match PROPERTIES.iter().find(|row| row.0 == bare) {
             Some(_) if cased && self.flags.ignore_case && !is_unicode => Ok("a-zA-Z".into()),

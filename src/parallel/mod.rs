@@ -73,8 +73,9 @@ pub fn map<T: Send, R: Send>(
 
 /// Runs a job's own code, and turns its panic into a failed task.
 pub fn guarded<T>(code: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(code))
-        .unwrap_or_else(|panic| Err(Error::new(Cause::TaskFailed, format!("the job's code gave up: {}", panic_text(&*panic)))))
+    catch_unwind(AssertUnwindSafe(code)).unwrap_or_else(|panic| {
+        Err(Error::new(Cause::TaskFailed, format!("the job's code gave up: {}", panic_text(&*panic))))
+    })
 }
 
 pub fn panic_text(panic: &(dyn Any + Send)) -> &str {

@@ -80,9 +80,9 @@ impl Chunk {
     #[inline(always)]
     pub fn try_for_each<E>(&self, mut each: impl FnMut(&[u8], &[u8]) -> Result<(), E>) -> Result<(), E> {
         match self.form {
-            Form::Lines => {
-                lines::for_each_line(self.text(), |at, line| each(&number::encode::<8>(self.line_offset(at) as i64), line))
-            }
+            Form::Lines => lines::for_each_line(self.text(), |at, line| {
+                each(&number::encode::<8>(self.line_offset(at) as i64), line)
+            }),
             Form::Fixed { key, value } => {
                 self.text().chunks_exact(key + value).try_for_each(|row| each(&row[..key], &row[key..]))
             }
@@ -103,7 +103,9 @@ impl Chunk {
         let mut offsets = self.offsets.clone();
         match self.form {
             Form::Records => {}
-            Form::Fixed { key, value } => offsets = (0..self.count()).map(|n| self.offset + n * (key + value) as u64).collect(),
+            Form::Fixed { key, value } => {
+                offsets = (0..self.count()).map(|n| self.offset + n * (key + value) as u64).collect()
+            }
             Form::Lines => {
                 offsets.clear();
                 self.for_each(|key, _| offsets.push(number::decode(key) as u64));

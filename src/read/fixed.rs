@@ -22,8 +22,11 @@ impl FixedReader {
         let unread = part.start.next_multiple_of(row)..part.end().next_multiple_of(row);
         if unread.end > size && !unread.is_empty() {
             let (path, start) = (show_path(&part.file.path), size - size % row);
-            let message = format!("{path} ends inside a row: the one at byte {start} has {} of {row} bytes", size % row);
-            return Err(Error::new(Cause::BadInput, message).advise(format!("this job reads whole rows of {row} bytes")));
+            let message =
+                format!("{path} ends inside a row: the one at byte {start} has {} of {row} bytes", size % row);
+            return Err(
+                Error::new(Cause::BadInput, message).advise(format!("this job reads whole rows of {row} bytes"))
+            );
         }
         Ok(Self { stream: FileStream::open(&part.file, unread.start, &reading.bytes_read)?, key, value, unread })
     }

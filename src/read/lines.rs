@@ -124,7 +124,8 @@ impl LineReader {
         let length = loop {
             let needed = self.last_start().map_or(u64::MAX, |last| last.saturating_sub(self.position) + OVERHANG);
             // Doubling keeps the work on one long line linear.
-            let wanted = (needed.min(Chunk::BYTES as u64) as usize).max(2 * filled).min(MOST_RECORD_BYTES + Chunk::BYTES);
+            let wanted =
+                (needed.min(Chunk::BYTES as u64) as usize).max(2 * filled).min(MOST_RECORD_BYTES + Chunk::BYTES);
             let ended = top_up(&mut self.source, &mut chunk.buffer, &mut filled, wanted)?;
             if self.skipping {
                 let found = self.terminator.next_start(&chunk.buffer[..filled], 0);
@@ -144,7 +145,11 @@ impl LineReader {
             self.finished = false;
             match self.terminator.complete_length(text) {
                 0 if text.len() > MOST_RECORD_BYTES => {
-                    let line = format!("the line at byte {} of {}", self.position, crate::error::show_path(&chunk.part.file.path));
+                    let line = format!(
+                        "the line at byte {} of {}",
+                        self.position,
+                        crate::error::show_path(&chunk.part.file.path)
+                    );
                     return Err(too_large(&line).advise("check that the file is text with line ends").into());
                 }
                 0 => chunk.buffer.copy_within(start..filled, 0),

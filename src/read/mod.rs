@@ -43,11 +43,16 @@ pub enum Format {
     /// `multifilewc`'s reader: a line belongs to the piece with its first byte, and no setting applies.
     BareLines,
     KeyValue,
-    Sequence { as_text: bool },
+    Sequence {
+        as_text: bool,
+    },
     /// A SequenceFile if it starts as one, else lines.
     Auto,
     Xml(Arc<XmlMarks>),
-    Fixed { key: usize, value: usize },
+    Fixed {
+        key: usize,
+        value: usize,
+    },
     /// Row numbers, with no file behind them.
     Rows,
     Custom(Opener),

@@ -19,7 +19,9 @@ pub fn print_file(file: &Arc<InputFile>, threads: usize, mut print: impl FnMut(&
         let (mut reader, mut chunk) = (SequenceReader::open(&whole, true, &Arc::default())?, Chunk::new(&whole));
         while reader.fill(&mut chunk)? {
             text.clear();
-            chunk.for_each(|key, value| [key, b"\t", value, b"\n"].iter().for_each(|piece| text.extend_from_slice(piece)));
+            chunk.for_each(|key, value| {
+                [key, b"\t", value, b"\n"].iter().for_each(|piece| text.extend_from_slice(piece))
+            });
             print(&text)?;
         }
         return Ok(());

@@ -25,7 +25,12 @@ pub struct FileStream {
 impl FileStream {
     pub fn open(file: &Arc<InputFile>, start: u64, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
         let handle = File::open(&file.path).at("open", &file.path)?;
-        Ok(Self { handle, file: Arc::clone(file), position: Arc::new(start.into()), bytes_read: Arc::clone(bytes_read) })
+        Ok(Self {
+            handle,
+            file: Arc::clone(file),
+            position: Arc::new(start.into()),
+            bytes_read: Arc::clone(bytes_read),
+        })
     }
 }
 

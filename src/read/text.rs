@@ -106,7 +106,8 @@ impl TextReader {
             }
         }
         if reader.options.bare && codec.is_some() {
-            let message = || format!("Hadoop's multifilewc would count the raw bytes of {}; mr decodes it", reader.name());
+            let message =
+                || format!("Hadoop's multifilewc would count the raw bytes of {}; mr decodes it", reader.name());
             reader.events.warn("compressed-multifile-input", message);
         }
         (part.start, part.length) = (start, end - start);
@@ -133,7 +134,10 @@ impl TextReader {
             (chunk.offset, chunk.lead) = (UTF8_MARK.len() as u64, UTF8_MARK.len() as u64);
         } else if let Some(raw) = self.lines.take_if(|_| has_utf16_mark(chunk.text())) {
             self.events.warn("utf-16-input", || {
-                format!("{} is UTF-16. mr reads it as text, but a cluster would garble it: save it as UTF-8", self.name())
+                format!(
+                    "{} is UTF-16. mr reads it as text, but a cluster would garble it: save it as UTF-8",
+                    self.name()
+                )
             });
             let source = as_utf8(Cursor::new(chunk.text().to_vec()).chain(raw.into_rest()));
             let lines = LineReader::new(Text::Whole(source), self.options.terminator.clone(), 0, false);
@@ -155,7 +159,8 @@ impl TextReader {
         let mut push = |at: usize, line: &[u8], terminator_length: usize| {
             let offset = if at == 0 { first_offset } else { base + at as u64 };
             if line_limit.is_some_and(|limit| line.len() + terminator_length >= limit) {
-                let message = || format!("{} skips lines, first seen in {} at byte {offset}", keys::LINE_LIMIT, self.name());
+                let message =
+                    || format!("{} skips lines, first seen in {} at byte {offset}", keys::LINE_LIMIT, self.name());
                 return self.events.warn("line-skipped", message);
             }
             let repaired = broken.then(|| java::repair(line));

@@ -27,7 +27,11 @@ pub struct XmlMarks {
 impl XmlMarks {
     pub fn new(begin: &str, end: &str, slow: bool) -> Result<Self> {
         let mark = |text: &str| {
-            if slow { Pattern::new(&format!(r"<!\[CDATA\[(?s:.*?)(?:\]\]>|\z)|({text})")).map(Mark::Slow) } else { Ok(Mark::Literal(text.into())) }
+            if slow {
+                Pattern::new(&format!(r"<!\[CDATA\[(?s:.*?)(?:\]\]>|\z)|({text})")).map(Mark::Slow)
+            } else {
+                Ok(Mark::Literal(text.into()))
+            }
         };
         Ok(Self { begin: mark(begin)?, end: mark(end)? })
     }
@@ -96,7 +100,11 @@ impl XmlReader {
             if found.is_some() || self.ended || is_begin && far_past {
                 return Ok(found.map(|found| skip + found.start..skip + found.end));
             } else if text.len() > MOST_RECORD_BYTES {
-                return Err(too_large(&format!("the XML at byte {} of {}", self.position(), show_path(&self.part.file.path))));
+                return Err(too_large(&format!(
+                    "the XML at byte {} of {}",
+                    self.position(),
+                    show_path(&self.part.file.path)
+                )));
             }
             let more = text.len().max(Chunk::BYTES) as u64;
             self.base += self.window.drain(..std::mem::take(&mut self.used)).len() as u64;

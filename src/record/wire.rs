@@ -10,7 +10,11 @@ pub fn damaged(reason: impl Into<String>) -> io::Error {
 
 #[inline]
 pub fn vint_size(value: i64) -> usize {
-    if (-112..=127).contains(&value) { 1 } else { 9 - (value ^ (value >> 63)).leading_zeros() as usize / 8 }
+    if (-112..=127).contains(&value) {
+        return 1;
+    }
+    std::hint::cold_path();
+    9 - (value ^ (value >> 63)).leading_zeros() as usize / 8
 }
 
 #[inline]
@@ -40,7 +44,8 @@ pub fn put_framed(out: &mut Vec<u8>, bytes: &[u8]) {
 #[inline]
 pub fn checked_length(length: impl Into<i64>) -> io::Result<usize> {
     let length = length.into();
-    let wrong = || damaged(format!("a length field says {length}, outside the limit of 0 to {MOST_RECORD_BYTES} bytes"));
+    let wrong =
+        || damaged(format!("a length field says {length}, outside the limit of 0 to {MOST_RECORD_BYTES} bytes"));
     usize::try_from(length).ok().filter(|length| *length <= MOST_RECORD_BYTES).ok_or_else(wrong)
 }
 

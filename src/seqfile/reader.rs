@@ -69,7 +69,9 @@ impl<R: Read + Seek> Reader<R> {
             let in_blocks = matches!(self.header.packing, Packing::Blocks(_));
             match self.input.int()? {
                 -1 if self.position >= self.end => self.ended = true,
-                -1 if self.input.array::<16>()? != self.header.mark[4..] => return Err(damaged("a sync mark is wrong")),
+                -1 if self.input.array::<16>()? != self.header.mark[4..] => {
+                    return Err(damaged("a sync mark is wrong"));
+                }
                 -1 if in_blocks => self.read_block(batch)?,
                 -1 => self.position += self.header.mark.len() as u64,
                 _ if in_blocks => return Err(damaged("a block does not start with a sync mark")),

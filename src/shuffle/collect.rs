@@ -62,13 +62,14 @@ impl Collector<'_> {
         };
         let partitions = self.sorter.sort(batch, (shuffle.partitions > 1).then_some(partition_of))?;
         let entries = self.sorter.entries();
+        let usual_end = (data.len() / entries.len()).min(192);
         let mut writer = RunWriter::new(shuffle, data.len() as u64, &mut self.spiller)?;
         for (partition, range) in partitions {
             writer.start_partition(partition);
             for index in range {
-                if let Some(ahead) = entries.get(index + 12) {
+                if let Some(ahead) = entries.get(index + 24) {
                     let record = data.as_ptr().wrapping_add(start_of(*ahead));
-                    [0, 64].into_iter().for_each(|line| sys::prefetch(record.wrapping_add(line)));
+                    [0, usual_end / 2, usual_end].into_iter().for_each(|line| sys::prefetch(record.wrapping_add(line)));
                 }
                 let start = start_of(entries[index]);
                 writer.push(&data[start..Layout::at(data, start).map_or(start, |record| record.end)])?;
@@ -85,9 +86,11 @@ impl Collector<'_> {
             return Ok(());
         }
         let [key, value, expected_key, expected_value] = [key, value, expected.0, expected.1].map(|kind| kind.name());
-        let message = format!("the map output is ({key}, {value}), but the job declares ({expected_key}, {expected_value})");
-        Err(Error::new(Cause::BadSetting, message)
-            .advise("name the classes: mapreduce.map.output.key.class and .value.class, or sort's -outKey and -outValue"))
+        let message =
+            format!("the map output is ({key}, {value}), but the job declares ({expected_key}, {expected_value})");
+        Err(Error::new(Cause::BadSetting, message).advise(
+            "name the classes: mapreduce.map.output.key.class and .value.class, or sort's -outKey and -outValue",
+        ))
     }
 }
 

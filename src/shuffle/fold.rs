@@ -128,7 +128,10 @@ impl<V: Copy + Default> ShortTable<V> {
         let bytes = sys::padded_prefix(key);
         let key = [bytes as u64, (bytes >> 64) as u64 | (key.len() as u64 + 1) << 56];
         let home = self.home(key);
-        sys::prefetch(self.slots.as_ptr().wrapping_add(home));
+        // A slot may lie across two cache lines, and a collision goes on into the next slot.
+        let slot = self.slots.as_ptr().wrapping_add(home);
+        sys::prefetch(slot);
+        sys::prefetch(slot.wrapping_add(2).wrapping_byte_sub(1));
         self.queue[self.queued % QUEUE] = (Slot { key, value }, home);
         self.queued += 1;
         self.queued == QUEUE

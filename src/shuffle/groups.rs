@@ -64,7 +64,20 @@ impl<'a> Groups<'a> {
     pub(super) fn new(shuffle: &'a Shuffle, merge: Merge<'a>) -> Self {
         let (first_key, prefix, equal_keys, tally, heaviest, records_before, bar) = Default::default();
         let (wrapped, state) = (shuffle.is_wrapped(), State::Between);
-        Self { shuffle, bytes: merge.bytes, merge, wrapped, state, first_key, prefix, equal_keys, tally, records_before, heaviest, bar }
+        Self {
+            shuffle,
+            bytes: merge.bytes,
+            merge,
+            wrapped,
+            state,
+            first_key,
+            prefix,
+            equal_keys,
+            tally,
+            records_before,
+            heaviest,
+            bar,
+        }
     }
 
     pub fn kinds(&self) -> Kinds {

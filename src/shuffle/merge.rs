@@ -130,7 +130,8 @@ impl<'a> Merge<'a> {
     /// Stands on the least record. Among equal keys, earlier cursors win.
     pub fn new(mut cursors: Vec<Cursor<'a>>) -> Result<Self> {
         let leaves = cursors.len().next_power_of_two();
-        let bytes = cursors.iter().map(|cursor| cursor.data.len() as u64 + cursor.unread.end - cursor.unread.start).sum();
+        let bytes =
+            cursors.iter().map(|cursor| cursor.data.len() as u64 + cursor.unread.end - cursor.unread.start).sum();
         let mut winners = vec![EXHAUSTED; 2 * leaves];
         for (index, cursor) in cursors.iter_mut().enumerate() {
             winners[leaves + index] = cursor.step()?.map_or(EXHAUSTED, |_| code_at(cursor.key(), 0)) | index as u64;
@@ -193,7 +194,11 @@ impl<'a> Merge<'a> {
 #[inline(always)]
 fn play(cursors: &[Cursor], a: u64, b: u64) -> (u64, u64) {
     let (low, high) = (a.min(b), a.max(b));
-    if (a ^ b) <= CURSOR_MASK && low > CURSOR_MASK && low < EXHAUSTED { compare(cursors, low, high) } else { (low, high) }
+    if (a ^ b) <= CURSOR_MASK && low > CURSOR_MASK && low < EXHAUSTED {
+        compare(cursors, low, high)
+    } else {
+        (low, high)
+    }
 }
 
 /// Settles a tie of codes by the keys. `early` is from the earlier run.

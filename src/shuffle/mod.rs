@@ -60,7 +60,8 @@ impl Shuffle {
             partition if partition < self.partitions => Ok(partition),
             partition => {
                 let (key, last) = (quote(self.kinds.0.text(key)), self.partitions - 1);
-                let message = format!("the partitioner sends the key {key} to reducer {partition}, but the last is {last}");
+                let message =
+                    format!("the partitioner sends the key {key} to reducer {partition}, but the last is {last}");
                 Err(Error::new(Cause::TaskFailed, message).advise("take the result modulo the number of reducers"))
             }
         }

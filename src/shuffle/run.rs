@@ -84,7 +84,9 @@ impl Run {
     pub(super) fn read(&self, offset: u64, out: &mut [u8]) -> Result<()> {
         match &self.store {
             Store::Memory { block, .. } => out.copy_from_slice(&block.bytes()[offset as usize..][..out.len()]),
-            Store::Disk { file, base } => file.handle.read_exact_at(out, base + offset).at("read a spill in", &file.folder)?,
+            Store::Disk { file, base } => {
+                file.handle.read_exact_at(out, base + offset).at("read a spill in", &file.folder)?
+            }
         }
         Ok(())
     }
@@ -101,7 +103,8 @@ impl<'a> RunWriter<'a> {
     /// The run will hold exactly `length` bytes. It stays in memory if the budget allows.
     pub fn new(shuffle: &'a Shuffle, length: u64, spiller: &'a mut Spiller) -> Result<Self> {
         let reserved = shuffle.budget.reserve(Block::footprint(length as usize));
-        let in_memory = reserved.and_then(|_reserved| Some(Store::Memory { block: Block::new(length as usize).ok()?, _reserved }));
+        let in_memory =
+            reserved.and_then(|_reserved| Some(Store::Memory { block: Block::new(length as usize).ok()?, _reserved }));
         let store = match (in_memory, &spiller.file) {
             (Some(store), _) => store,
             (None, Some(file)) => Store::Disk { file: Arc::clone(file), base: spiller.length },
@@ -131,7 +134,9 @@ impl<'a> RunWriter<'a> {
             self.next_mark = run.length + run.stride;
         }
         match &mut run.store {
-            Store::Memory { block, .. } => block.bytes_mut()[run.length as usize..][..record.len()].copy_from_slice(record),
+            Store::Memory { block, .. } => {
+                block.bytes_mut()[run.length as usize..][..record.len()].copy_from_slice(record)
+            }
             Store::Disk { file, .. } => {
                 self.spiller.buffer.extend_from_slice(record);
                 if self.spiller.buffer.len() >= WRITE_BYTES {

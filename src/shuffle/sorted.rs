@@ -63,7 +63,9 @@ impl Shuffle {
             let buffer = if run.in_memory().is_some() { 0 } else { LEAST_BUFFER.max(run.largest_record) };
             needed += buffer;
             match parties.last_mut() {
-                Some(party) if party.len() < 2 || party.len() < MOST_CURSORS && needed <= self.room / 2 => party.push(run),
+                Some(party) if party.len() < 2 || party.len() < MOST_CURSORS && needed <= self.room / 2 => {
+                    party.push(run)
+                }
                 _ => {
                     parties.push(vec![run]);
                     needed = buffer;
@@ -145,7 +147,8 @@ impl<'a> Sorted<'a> {
         let bytes = self.bytes(partition);
         // Finding a border costs half a stride in each run, which a stretch has to be worth.
         let least = 2 * self.runs.iter().map(|run| run.stride).sum::<u64>();
-        let wanted = (bytes / (4 * lanes as u64)).max(256 * KIB as u64).min(self.shuffle.leg_bytes() as u64 / 2).max(least);
+        let wanted =
+            (bytes / (4 * lanes as u64)).max(256 * KIB as u64).min(self.shuffle.leg_bytes() as u64 / 2).max(least);
         if lanes == 1 || bytes < 2 * wanted {
             return Ok(vec![Stretch::whole(partition)]);
         }
@@ -166,10 +169,14 @@ impl<'a> Sorted<'a> {
             passed += span.end - span.start;
         }
         samples.sort_unstable();
-        let mut borders: Vec<_> = (1..count as usize).map(|n| Some(samples[n * samples.len() / count as usize].clone())).collect();
+        let mut borders: Vec<_> =
+            (1..count as usize).map(|n| Some(samples[n * samples.len() / count as usize].clone())).collect();
         borders.dedup();
         let borders = [&[None], &borders[..], &[None]].concat();
-        Ok(borders.windows(2).map(|pair| Stretch { partition, from: pair[0].clone(), until: pair[1].clone() }).collect())
+        Ok(borders
+            .windows(2)
+            .map(|pair| Stretch { partition, from: pair[0].clone(), until: pair[1].clone() })
+            .collect())
     }
 
     fn border_at(&self, run: &Run, span: Range<u64>) -> Result<Vec<u8>> {

@@ -29,7 +29,10 @@ pub fn without_port(host: &Host) -> String {
 
 pub fn choose(api: Api, part: &Part) -> Choice {
     let Some(blocks) = &part.file.blocks else {
-        return Choice { hosts: Vec::from_iter((part.file.size > 0).then(|| LOCAL_HOST.to_owned())), ..Choice::default() };
+        return Choice {
+            hosts: Vec::from_iter((part.file.size > 0).then(|| LOCAL_HOST.to_owned())),
+            ..Choice::default()
+        };
     };
     let from_start = &blocks[blocks.partition_point(|block| block.start + block.length <= part.start)..];
     let touched = &from_start[..from_start.partition_point(|block| block.start < part.end())];

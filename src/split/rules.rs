@@ -20,7 +20,10 @@ pub enum Api {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     /// `FileInputFormat`, with the format's least split size and whether extensions name codecs.
-    Files { floor: u64, codecs: bool },
+    Files {
+        floor: u64,
+        codecs: bool,
+    },
     WholeFiles,
     NLine,
     Combine,
@@ -109,7 +112,8 @@ impl Rules {
             _ => Descent::Refuse,
         };
         if method == Method::NLine && config.get(keys::DELIMITER)?.is_some() {
-            return Err(config.wrong(keys::DELIMITER, "NLineInputFormat ignores when it counts lines, losing records")
+            return Err(config
+                .wrong(keys::DELIMITER, "NLineInputFormat ignores when it counts lines, losing records")
                 .advise("leave it out, or use TextInputFormat"));
         }
         let uses_max = method == Method::Combine || api == Api::New;

@@ -43,7 +43,9 @@ pub fn unpack(archive: &Path, name: &Path, folder: &Path) -> Result<()> {
 impl Unpacker<'_> {
     fn escapes(&self, entry: &Path) -> io::Error {
         let message = format!("{} holds {}, which would leave its folder", show_path(self.name), show_path(entry));
-        Error::new(Cause::BadInput, message).advise("pack the archive again with relative paths and no links out").into()
+        Error::new(Cause::BadInput, message)
+            .advise("pack the archive again with relative paths and no links out")
+            .into()
     }
 
     /// Counts an entry, and returns its place, with the parents made.
@@ -114,7 +116,8 @@ impl Unpacker<'_> {
             let entry = entry?;
             let Ok(link) = fs::read_link(entry.path()) else { continue };
             let climbs = link.components().filter(|step| *step == Component::ParentDir).count() >= entry.depth();
-            let leaves = entry.path().canonicalize().map_or(link.is_absolute() || climbs, |end| !end.starts_with(&inside));
+            let leaves =
+                entry.path().canonicalize().map_or(link.is_absolute() || climbs, |end| !end.starts_with(&inside));
             if leaves {
                 return Err(self.escapes(entry.path().strip_prefix(&inside).unwrap_or(entry.path())));
             }

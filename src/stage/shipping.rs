@@ -13,7 +13,9 @@ pub fn check_names(shipped: Vec<Shipped>) -> Result<Vec<Shipped>> {
     for item in shipped {
         match unique.iter().find(|earlier| earlier.name == item.name) {
             None => unique.push(item),
-            Some(earlier) if earlier.how == item.how && fs::canonicalize(&earlier.path).ok() == fs::canonicalize(&item.path).ok() => {}
+            Some(earlier)
+                if earlier.how == item.how
+                    && fs::canonicalize(&earlier.path).ok() == fs::canonicalize(&item.path).ok() => {}
             Some(earlier) => {
                 let [first, second] = [&earlier.path, &item.path].map(|path| show_path(path));
                 return Err(Error::usage(format!("{first} and {second} are both shipped as {}", show(&item.name)))

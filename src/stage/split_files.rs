@@ -45,7 +45,9 @@ pub fn write(folder: &Path, splits: &[Split], api: Api, method: Method, namespac
         wire::put_text(&mut body, class_name(api, method).as_bytes());
         let (parts, count) = (&split.parts, (split.parts.len() as u32).to_be_bytes());
         match (method, &parts[..]) {
-            (Method::Rows(_), [part]) => [part.start, part.length].iter().for_each(|n| wire::put_vint(&mut body, *n as i64)),
+            (Method::Rows(_), [part]) => {
+                [part.start, part.length].iter().for_each(|n| wire::put_vint(&mut body, *n as i64))
+            }
             (_, [part]) if method != Method::Combine => {
                 wire::put_text(&mut body, &namespace.uri(&part.file.path));
                 body.extend([part.start, part.length].map(u64::to_be_bytes).as_flattened());
@@ -60,7 +62,9 @@ pub fn write(folder: &Path, splits: &[Split], api: Api, method: Method, namespac
 
         wire::put_vint(&mut inputs, split.listed as i64);
         for Part { file, follows, .. } in parts {
-            inputs.extend([u8::from(*follows)].into_iter().chain(file.size.to_be_bytes()).chain(file.modified.to_be_bytes()));
+            inputs.extend(
+                [u8::from(*follows)].into_iter().chain(file.size.to_be_bytes()).chain(file.modified.to_be_bytes()),
+            );
         }
     }
     for (name, bytes) in [(SPLITS, &body), (INDEX, &index), (INPUTS, &inputs)] {
@@ -101,7 +105,9 @@ pub fn parse_splits(bytes: &[u8]) -> io::Result<Vec<StoredSplit>> {
             Some("RangeInputSplit") => vec![(Vec::new(), input.vint()? as u64, input.vint()? as u64)],
             Some("FileSplit") => {
                 // Hadoop 1's old API puts a u16 length before the path, whose first byte is 0 up to 255.
-                input.split_off(..usize::from(input.starts_with(&[0]) && input.get(2).is_some_and(u8::is_ascii_lowercase)));
+                input.split_off(
+                    ..usize::from(input.starts_with(&[0]) && input.get(2).is_some_and(u8::is_ascii_lowercase)),
+                );
                 vec![(input.text()?, input.long()? as u64, input.long()? as u64)]
             }
             Some("CombineFileSplit") => {
@@ -109,9 +115,19 @@ pub fn parse_splits(bytes: &[u8]) -> io::Result<Vec<StoredSplit>> {
                 let lengths = counted(input, |input| input.long())?;
                 let paths = counted(input, |input| input.text())?;
                 let starts = counted(input, |input| input.long())?;
-                paths.into_iter().zip(starts).zip(lengths).map(|((uri, start), length)| (uri, start as u64, length as u64)).collect()
+                paths
+                    .into_iter()
+                    .zip(starts)
+                    .zip(lengths)
+                    .map(|((uri, start), length)| (uri, start as u64, length as u64))
+                    .collect()
             }
-            _ => return Err(damaged(format!("the split at byte {offset} is of the unknown class {}", crate::error::show(class)))),
+            _ => {
+                return Err(damaged(format!(
+                    "the split at byte {offset} is of the unknown class {}",
+                    crate::error::show(class)
+                )));
+            }
         };
         splits.push(StoredSplit { offset, class, parts });
     }
@@ -119,7 +135,8 @@ pub fn parse_splits(bytes: &[u8]) -> io::Result<Vec<StoredSplit>> {
 }
 
 pub fn parse_index(bytes: &[u8]) -> io::Result<Vec<IndexEntry>> {
-    let input = &mut bytes.strip_prefix(INDEX_HEADER).ok_or_else(|| damaged("it does not start as a job.splitmetainfo"))?;
+    let input =
+        &mut bytes.strip_prefix(INDEX_HEADER).ok_or_else(|| damaged("it does not start as a job.splitmetainfo"))?;
     let count = input.vint()?;
     list(input, count, |input| {
         let count = input.vint()?;
@@ -138,7 +155,10 @@ pub fn read(folder: &Path, namespace: &Namespace) -> Result<Vec<Split>> {
         let (listed, mut parts) = (input.vint()? as usize, Vec::new());
         for (uri, start, length) in split.parts {
             let (follows, size) = (input.array()? != [0], input.long()? as u64);
-            let file = InputFile { modified: i128::from_be_bytes(input.array()?), ..InputFile::sized(namespace.path_of_uri(&uri), size) };
+            let file = InputFile {
+                modified: i128::from_be_bytes(input.array()?),
+                ..InputFile::sized(namespace.path_of_uri(&uri), size)
+            };
             parts.push(Part { file: Arc::new(file), start, length, follows });
         }
         Ok(Split { parts, hosts: Vec::new(), listed })

@@ -25,7 +25,8 @@ pub struct WorkFolder {
 fn is_in_place(item: &Shipped, launch: &Path) -> bool {
     let starts_as_program = || {
         let mut start = [0; 2];
-        File::open(&item.path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && matches!(&start, b"#!" | b"\x7fE")
+        File::open(&item.path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && matches!(&start, b"#!" | b"\x7fE")
     };
     let runs = item.path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o100 != 0);
     item.how != Shipment::Archive && item.path == launch.join(&item.name) && (runs || !starts_as_program())
@@ -33,7 +34,13 @@ fn is_in_place(item: &Shipped, launch: &Path) -> bool {
 
 impl WorkFolder {
     /// `staged` is the job folder whose copies to use, or `None` for the files as they are now.
-    pub fn prepare(private: PathBuf, launch: &Path, shipped: &[Shipped], staged: Option<&Path>, isolate: bool) -> Result<Self> {
+    pub fn prepare(
+        private: PathBuf,
+        launch: &Path,
+        shipped: &[Shipped],
+        staged: Option<&Path>,
+        isolate: bool,
+    ) -> Result<Self> {
         if !isolate && staged.is_none() && shipped.iter().all(|item| is_in_place(item, launch)) {
             return Ok(Self { path: launch.to_owned(), placed: None });
         }

@@ -36,7 +36,8 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub fn copy_tree(from: &Path, to: &Path, wanted: impl Fn(&Path) -> bool) -> Result<()> {
     for entry in WalkDir::new(from).follow_links(true).into_iter().filter_entry(|entry| wanted(entry.path())) {
         let entry = entry.at("read", from)?;
-        let target: std::path::PathBuf = to.iter().chain(entry.path().strip_prefix(from).into_iter().flatten()).collect();
+        let target: std::path::PathBuf =
+            to.iter().chain(entry.path().strip_prefix(from).into_iter().flatten()).collect();
         if entry.file_type().is_dir() {
             fs::create_dir_all(&target).at("create", &target)?;
         } else if entry.file_type().is_file() {

@@ -59,8 +59,9 @@ impl<'a> Feed<'a> {
     ) -> Result<()> {
         let stretches = self.sorted.stretches(self.stretch.partition, self.lanes)?;
         let lanes = self.lanes.min(stretches.len());
-        let relay =
-            Relay::new(stretches.len(), lanes, self.sorted.shuffle.leg_bytes(), |bytes| bytes.map_or(Ok(()), &mut write));
+        let relay = Relay::new(stretches.len(), lanes, self.sorted.shuffle.leg_bytes(), |bytes| {
+            bytes.map_or(Ok(()), &mut write)
+        });
         parallel::run_lanes(lanes, stretches.len(), |mut claims| {
             claims.try_for_each(|index| {
                 let mut leg = relay.leg(index);

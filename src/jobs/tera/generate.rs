@@ -54,17 +54,19 @@ fn parse_rows(text: &str) -> Option<u64> {
 
 pub fn generate(arguments: &mut Arguments) -> Result<Chain> {
     let [rows, output] = arguments.exactly()?;
-    let wrong = || Error::usage(format!("{rows:?} is not a number of rows; write digits, and k, m, b or t if you like"));
-    let made = Input::row_numbers(parse_rows(&rows).ok_or_else(wrong)?).map_blocks(|numbers, out: &mut Emit<Text, Text>| {
-        let (mut state, mut checksum, crc) = (None, 0, crc32fast::Hasher::new());
-        numbers.for_each(|number, ()| {
-            let random = STEP.apply(state.unwrap_or_else(|| state_after(number as u64)));
-            let (row, mut crc) = (row(number as u64, random), crc.clone());
-            crc.update(&row);
-            (state, checksum) = (Some(random), checksum + i64::from(crc.finalize()));
-            out.emit(&row[..KEY], &row[KEY..]);
+    let wrong =
+        || Error::usage(format!("{rows:?} is not a number of rows; write digits, and k, m, b or t if you like"));
+    let made =
+        Input::row_numbers(parse_rows(&rows).ok_or_else(wrong)?).map_blocks(|numbers, out: &mut Emit<Text, Text>| {
+            let (mut state, mut checksum, crc) = (None, 0, crc32fast::Hasher::new());
+            numbers.for_each(|number, ()| {
+                let random = STEP.apply(state.unwrap_or_else(|| state_after(number as u64)));
+                let (row, mut crc) = (row(number as u64, random), crc.clone());
+                crc.update(&row);
+                (state, checksum) = (Some(random), checksum + i64::from(crc.finalize()));
+                out.emit(&row[..KEY], &row[KEY..]);
+            });
+            out.count("org.apache.hadoop.examples.terasort.TeraGen$Counters", "CHECKSUM", checksum);
         });
-        out.count("org.apache.hadoop.examples.terasort.TeraGen$Counters", "CHECKSUM", checksum);
-    });
     Ok(made.sorted().reducers(0).write(write_rows(output, arguments)?))
 }

@@ -51,7 +51,9 @@ pub fn sort(arguments: &mut Arguments) -> Result<Chain> {
     let [input, output] = arguments.exactly()?;
     let rows = read_rows(input).identity();
     let ranged = if arguments.config.flag("mapreduce.terasort.simplepartitioner", false)? {
-        rows.partition_by(|key, reducers| (key_number(key) >> 104) as usize / (16_777_216.0 / reducers as f32).ceil() as usize)
+        rows.partition_by(|key, reducers| {
+            (key_number(key) >> 104) as usize / (16_777_216.0 / reducers as f32).ceil() as usize
+        })
     } else {
         rows.plan_partitions(|planning| {
             let borders = sample_borders(planning)?;

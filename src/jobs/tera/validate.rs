@@ -73,7 +73,11 @@ impl Reducer<Text, Text> for BorderCheck {
             let (name, border) = (String::from_utf8_lossy(key).into_owned(), values.next_value().unwrap_or_default());
             if let Some((last_name, last)) = self.0.as_ref().filter(|(_, last)| border < &last[..]) {
                 let [first, second] = [last, border].map(spaced_hex);
-                report(format!("bad key partitioning:\n  file {last_name} key {first}\n  file {name} key {second}").as_bytes(), out);
+                report(
+                    format!("bad key partitioning:\n  file {last_name} key {first}\n  file {name} key {second}")
+                        .as_bytes(),
+                    out,
+                );
             }
             self.0 = Some((name, border.to_vec()));
         }
@@ -83,7 +87,8 @@ impl Reducer<Text, Text> for BorderCheck {
 pub fn validate(arguments: &mut Arguments) -> Result<Chain> {
     let [input, output] = arguments.exactly()?;
     let checked = read_rows(input).whole_files().map_with(|task| {
-        let name = task.input_file().and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy().into_owned();
+        let name =
+            task.input_file().and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy().into_owned();
         Ok(FileCheck { name, last: None, crc: crc32fast::Hasher::new(), checksum: 0 })
     });
     Ok(checked.reduce_with(|_| Ok(BorderCheck::default())).reducers(1).write(Output::text(output)))
