@@ -46,6 +46,8 @@ mod parallel;
 
 mod record;
 
+mod pattern;
+
 mod storage;
 
 mod codec;
@@ -74,20 +76,24 @@ mod engine;
 
 mod api;
 
+mod streaming;
+
 mod jobs;
 
 mod cli;
 
 pub use api::{
     Block, Bytes, Count, Datum, Emit, Fixed, Input, InputFormat, Mapped, Mapper, Output, Raw, Records, Reduced,
-    Reducer, SortKey, Task, Text, Values, read_output, words,
+    Reducer, SortKey, Task, Text, Values, read_output,
 };
 pub use cli::{main, main_with};
 pub use config::Config;
 pub use engine::{Arguments, Chain, Planning, Program};
 pub use error::{Cause, Error, Result};
-pub use java::pattern::Pattern;
+pub use pattern::Pattern;
 pub use java::{float_text, utf16_length};
 pub use jobs::examples;
 pub use record::Kind;
+pub use record::lines::words;
+pub use streaming::streaming;
 pub use storage::split_list;

@@ -1,5 +1,5 @@
 //! The `mr` command.
 
 fn main() -> std::process::ExitCode {
-    mr::main(mr::examples())
+    mr::main([mr::streaming()].into_iter().chain(mr::examples()))
 }

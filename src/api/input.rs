@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Block, Datum, Raw, Reduced, Text, kinds};
 use crate::engine::{JobSpec, Planning};
 use crate::error::{At, Result};
-use crate::read::{Chunk, FileStream, Format, RecordReader};
+use crate::read::{Chunk, FileStream, Format, RecordReader, Rendering};
 use crate::record::{Batch, Kind};
 use crate::seqfile;
 use crate::split::{Api, Method};
@@ -31,7 +31,7 @@ impl<K, V> Input<K, V> {
         Self::new(
             paths,
             Method::Files { floor: seqfile::SYNC_INTERVAL, codecs: false },
-            Format::Sequence { as_text: false },
+            Format::Sequence(Rendering::Typed),
         )
     }
 

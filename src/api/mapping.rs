@@ -7,7 +7,7 @@ use super::emit::Folder;
 use super::{Datum, Emit, Input, Mapped, Task, Text, kinds};
 use crate::error::{Cause, Error, Result, show_path};
 use crate::event::Tally;
-use crate::java::pattern::Pattern;
+use crate::pattern::Pattern;
 use crate::parallel::guarded;
 use crate::read::{Chunk, Form};
 use crate::record::{Kind, Sink, lines};
@@ -27,11 +27,6 @@ pub trait Mapper<K: Datum, V: Datum> {
     fn finish(&mut self, _out: &mut Emit<Self::Key, Self::Value>) {}
 }
 
-/// The words of a line: what lies between spaces, tabs, LF, CR and form feeds.
-pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
-}
-
 /// Some consecutive records of a split. Where blocks begin and end is not defined.
 pub struct Block<'a, K, V>(pub(super) &'a Chunk, pub(super) PhantomData<(K, V)>);
 
@@ -44,12 +39,12 @@ impl<K: Datum, V: Datum> Block<'_, K, V> {
 }
 
 impl<K: Datum> Block<'_, K, Text> {
-    /// Calls `each` with every word of every value, as [`words`] finds them but several times as fast.
+    /// Calls `each` with every word of every value, as [`words`](crate::words) finds them but several times as fast.
     #[inline(always)]
     pub fn for_each_word(&self, mut each: impl FnMut(&[u8])) {
         match self.0.form {
             Form::Lines => lines::for_each_word(self.0.text(), each),
-            _ => self.0.for_each(|_, line| words(line).for_each(&mut each)),
+            _ => self.0.for_each(|_, line| lines::words(line).for_each(&mut each)),
         }
     }
 

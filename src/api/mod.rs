@@ -12,7 +12,7 @@ pub use datum::{Bytes, Count, Datum, Fixed, Raw, Text};
 pub use emit::Emit;
 pub use input::{Input, InputFormat, Records};
 pub use mapped::{Mapped, Reduced, SortKey};
-pub use mapping::{Block, Mapper, words};
+pub use mapping::{Block, Mapper};
 pub use output::{Output, read_output};
 pub use reducing::{Reducer, Values};
 

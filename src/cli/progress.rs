@@ -53,7 +53,7 @@ impl Progress {
                 (state.phase, state.total) = (*phase, *bytes);
                 state.bar().inspect(|bar| bar.tick());
             }
-            Event::Progress { bytes, .. } => drop(state.lock().bar().inspect(|bar| bar.set_position(*bytes))),
+            Event::Progress { bytes, .. } => _ = state.lock().bar().inspect(|bar| bar.set_position(*bytes)),
             Event::Status { task, text } => {
                 drop(state.lock().bar().inspect(|bar| bar.set_message(safe(&format!("{task}: {text}")))))
             }

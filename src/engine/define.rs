@@ -9,7 +9,7 @@ use super::Chain;
 use crate::config::{self, Config, Secrets, Shipment, Shipped, keys};
 use crate::error::{At, Cause, Error, Result, show};
 use crate::event::Events;
-use crate::split::Model;
+use crate::split::{Api, Model};
 use crate::stage;
 use crate::storage::Namespace;
 
@@ -147,6 +147,9 @@ impl Defined {
         let (chain, mut config) = program.call(own, config)?;
         last(&mut config);
         config::review(&config)?;
+        if config.get(keys::COMPARATOR)?.is_some() && chain.jobs.iter().any(|job| job.api == Api::New) {
+            return Err(config.wrong(keys::COMPARATOR, "would change the result, and only streaming jobs have it").advise("leave it out"));
+        }
         if config.user_origin(keys::DEFAULT_FS).is_some() && config.text(keys::DEFAULT_FS, "")?.starts_with("file:") {
             request.namespace.bare_is_hdfs = false;
         }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::{Planning, Prepared};
 use crate::config::keys;
 use crate::error::{Cause, Error, Result};
-use crate::event::{Event, JobId, Phase, Tally, TaskId, names};
+use crate::event::{Counters, Event, JobId, MOST_COUNTERS, Phase, Tally, TaskId, check_counter_limit, names};
 use crate::history::{Statistics, TaskReport};
 use crate::memory::Resources;
 use crate::parallel::{self, Relay};
@@ -18,8 +18,8 @@ use crate::split::Split;
 use crate::task::{Context, Manner, Task};
 use crate::write::PartWriter;
 
-/// Hadoop's default limit is 120 counters in all, of which its local runner uses this many.
-const HADOOPS_OWN_COUNTERS: usize = 30;
+/// About how many counters a job on a cluster has before it adds any.
+const HADOOPS_OWN_COUNTERS: usize = 54;
 
 /// The folders of one run.
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl<'a> Runner<'a> {
             splits,
             resources,
             attempts: [attempts(keys::MAP_ATTEMPTS)?, attempts(keys::REDUCE_ATTEMPTS)?],
-            most_counters: config.number(keys::MOST_COUNTERS)?.unwrap_or(120),
+            most_counters: config.number(keys::MOST_COUNTERS)?.unwrap_or(MOST_COUNTERS),
             started: Instant::now(),
             statistics: Mutex::new(Statistics { tasks, ..Statistics::default() }),
             context: Context {
@@ -169,19 +169,18 @@ impl<'a> Runner<'a> {
             statistics.longest_silence = statistics.longest_silence.max(task.longest_silence.as_millis() as u64);
             let outcome = outcome?;
             statistics.counters.merge(&task.counters);
-            self.check_counters(statistics.counters.user_count()).map(|()| outcome)
+            self.check_counters(&statistics.counters).map(|()| outcome)
         })
         .map_err(|error| error.in_task(task.id))
     }
 
-    fn check_counters(&self, count: usize) -> Result<()> {
-        let (most, setting) = (self.most_counters, keys::MOST_COUNTERS);
-        if count > most {
-            return Err(Error::new(Cause::Limit, format!("the job has more counters than the limit of {most}"))
-                .advise(format!("count in the output instead, or raise {setting}, here and on the cluster")));
-        } else if count + HADOOPS_OWN_COUNTERS > most {
+    fn check_counters(&self, counters: &Counters) -> Result<()> {
+        let most = self.most_counters;
+        check_counter_limit(counters, most)?;
+        if counters.user_count() + HADOOPS_OWN_COUNTERS > most {
             self.context.events.warn("too-many-counters", || {
-                format!("with Hadoop's own, the job's counters pass the {most} that {setting} allows on a cluster")
+                let (count, setting) = (counters.user_count(), keys::MOST_COUNTERS);
+                format!("with Hadoop's own, the job's {count} counters pass the {most} that {setting} allows on a cluster")
             });
         }
         Ok(())

@@ -5,6 +5,19 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Cause, Error, Result};
+
+/// Hadoop's default for `mapreduce.job.counters.max`.
+pub const MOST_COUNTERS: usize = 120;
+
+pub fn check_counter_limit(counters: &Counters, most: usize) -> Result<()> {
+    if counters.user_count() <= most {
+        return Ok(());
+    }
+    Err(Error::new(Cause::Limit, format!("the job has more counters than the limit of {most}"))
+        .advise("count in the output instead, or raise mapreduce.job.counters.max, here and on the cluster"))
+}
+
 pub const FRAMEWORK: &str = "Map-Reduce Framework";
 
 /// The names of Hadoop's own counters.

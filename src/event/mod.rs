@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-pub use counters::{Counters, FRAMEWORK, Tally, names};
+pub use counters::{Counters, FRAMEWORK, MOST_COUNTERS, Tally, check_counter_limit, names};
 pub use id::{JobId, Phase, TaskId};
 
 use crate::error::{Error, Result};

@@ -14,7 +14,7 @@ use std::sync::atomic::AtomicU64;
 
 pub use chunk::{Chunk, Form};
 pub use print::print_file;
-pub use sequence::starts_as_sequence_file;
+pub use sequence::{Rendering, starts_as_sequence_file};
 pub use stream::{Decoded, FileStream};
 pub use text::{is_utf16, line_number};
 pub use xml::XmlMarks;
@@ -43,9 +43,7 @@ pub enum Format {
     /// `multifilewc`'s reader: a line belongs to the piece with its first byte, and no setting applies.
     BareLines,
     KeyValue,
-    Sequence {
-        as_text: bool,
-    },
+    Sequence(Rendering),
     /// A SequenceFile if it starts as one, else lines.
     Auto,
     Xml(Arc<XmlMarks>),
@@ -80,16 +78,16 @@ impl Reading {
     pub fn is_divisible(&self, file: &InputFile) -> bool {
         match self.format {
             Format::Lines | Format::BareLines | Format::KeyValue => Codec::of_path(&file.path).is_none(),
-            Format::Sequence { .. } | Format::Fixed { .. } | Format::Rows => true,
+            Format::Sequence(_) | Format::Fixed { .. } | Format::Rows => true,
             Format::Auto | Format::Xml(_) | Format::Custom(_) => false,
         }
     }
 
     pub fn open(&self, part: &Part) -> Result<Box<dyn RecordReader>> {
         Ok(match &self.format {
-            Format::Sequence { as_text } => Box::new(sequence::SequenceReader::open(part, *as_text, &self.bytes_read)?),
+            Format::Sequence(rendering) => Box::new(sequence::SequenceReader::open(part, *rendering, &self.bytes_read)?),
             Format::Auto if starts_as_sequence_file(&part.file)? => {
-                Box::new(sequence::SequenceReader::open(part, false, &self.bytes_read)?)
+                Box::new(sequence::SequenceReader::open(part, Rendering::Typed, &self.bytes_read)?)
             }
             Format::Lines | Format::BareLines | Format::KeyValue | Format::Auto => {
                 Box::new(text::TextReader::open(part, self)?)

@@ -19,38 +19,51 @@ pub fn starts_as_sequence_file(file: &InputFile) -> Result<bool> {
     Ok(first_bytes(file).at("read", &file.path)?.starts_with(seqfile::MAGIC))
 }
 
+/// What a SequenceFile's keys and values are turned into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rendering {
+    Typed,
+    Text,
+    /// Their stored bytes.
+    Binary,
+}
+
 pub struct SequenceReader {
     reader: seqfile::Reader<FileStream>,
-    /// Holds the records before they are turned into text, if they are.
-    typed: Option<Batch>,
+    rendering: Rendering,
+    /// Holds the records before they are turned into something else.
+    typed: Batch,
 }
 
 impl SequenceReader {
-    pub fn open(part: &Part, as_text: bool, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
+    pub fn open(part: &Part, rendering: Rendering, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
         let stream = FileStream::open(&part.file, 0, bytes_read)?;
         let reader = seqfile::Reader::open(stream, part.start..part.end());
         let reader = reader.map_err(|error| damage(&part.file, FORMAT, "in its header", error))?;
-        Ok(Self { typed: as_text.then(|| Batch::new(reader.kinds(), Batch::SMALL)), reader })
+        Ok(Self { typed: Batch::new(reader.kinds(), Batch::SMALL), rendering, reader })
     }
 }
 
 impl RecordReader for SequenceReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
-        chunk.start_records((Kind::Text, Kind::Text));
-        self.reader.fill(self.typed.as_mut().unwrap_or(&mut chunk.batch)).map_err(|error| {
+        let kind = if self.rendering == Rendering::Text { Kind::Text } else { Kind::Bytes };
+        let batch = chunk.start_records((kind, kind));
+        self.reader.fill(if self.rendering == Rendering::Typed { batch } else { &mut self.typed }).map_err(|error| {
             damage(&chunk.part.file, FORMAT, &format!("at byte {}", units::grouped(self.reader.position())), error)
         })?;
-        if let Some(typed) = &mut self.typed {
-            let mut text = Vec::new();
-            for (key, value) in typed.iter() {
-                text.clear();
-                typed.kinds.0.put_text(key, &mut text);
-                let cut = text.len();
-                typed.kinds.1.put_text(value, &mut text);
-                chunk.batch.push(java::repair(&text[..cut]).as_bytes(), java::repair(&text[cut..]).as_bytes());
+        let (kinds, mut both) = (self.typed.kinds, Vec::new());
+        let put = if kind == Kind::Text { Kind::put_text } else { Kind::serialise };
+        for (key, value) in self.typed.iter() {
+            both.clear();
+            put(kinds.0, key, &mut both);
+            let cut = both.len();
+            put(kinds.1, value, &mut both);
+            match both.split_at(cut) {
+                (key, value) if kind == Kind::Text => chunk.batch.push(java::repair(key).as_bytes(), java::repair(value).as_bytes()),
+                (key, value) => chunk.batch.push(key, value),
             }
-            typed.clear();
         }
+        self.typed.clear();
         Ok(!chunk.batch.is_empty())
     }
 }

@@ -9,7 +9,7 @@ use memchr::memmem;
 use super::{Chunk, FileStream, Reading, RecordReader};
 use crate::codec::Codec;
 use crate::error::{At, Cause, Error, Result, quote, show_path};
-use crate::java::pattern::Pattern;
+use crate::pattern::Pattern;
 use crate::record::{Kind, MOST_RECORD_BYTES, too_large};
 use crate::split::Part;
 

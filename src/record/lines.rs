@@ -67,6 +67,11 @@ pub fn for_each_word<'a>(text: &'a [u8], mut each: impl FnMut(&'a [u8])) {
     });
 }
 
+/// The words of a line: what lies between spaces, tabs, LF, CR and form feeds.
+pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
 pub fn count_lines(text: &[u8]) -> u64 {
     let mut ends = memchr::memchr_iter(b'\n', text).count();
     ends += memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n')).count();

@@ -105,9 +105,9 @@ pub fn parse_splits(bytes: &[u8]) -> io::Result<Vec<StoredSplit>> {
             Some("RangeInputSplit") => vec![(Vec::new(), input.vint()? as u64, input.vint()? as u64)],
             Some("FileSplit") => {
                 // Hadoop 1's old API puts a u16 length before the path, whose first byte is 0 up to 255.
-                input.split_off(
-                    ..usize::from(input.starts_with(&[0]) && input.get(2).is_some_and(u8::is_ascii_lowercase)),
-                );
+                if let [0, _, b'a'..=b'z', ..] = input {
+                    *input = &input[1..];
+                }
                 vec![(input.text()?, input.long()? as u64, input.long()? as u64)]
             }
             Some("CombineFileSplit") => {

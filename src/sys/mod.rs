@@ -87,6 +87,26 @@ pub fn is_ignored(signal: i32) -> bool {
     }
 }
 
+/// Waits for a child. Returns its status and its peak memory in bytes, or 0 where ours hides that: a child starts
+/// out with its parent's peak.
+pub fn reap(child: rustix::process::Pid) -> std::io::Result<(std::process::ExitStatus, u64)> {
+    let mut status = 0;
+    // SAFETY: all zeros is a valid `rusage`, and the calls only write to the places that they are given.
+    let (theirs, ours) = unsafe {
+        let (mut theirs, mut ours): (libc::rusage, libc::rusage) = std::mem::zeroed();
+        while libc::wait4(child.as_raw_nonzero().get(), &raw mut status, 0, &raw mut theirs) < 0 {
+            let error = std::io::Error::last_os_error();
+            if error.kind() != std::io::ErrorKind::Interrupted {
+                return Err(error);
+            }
+        }
+        libc::getrusage(libc::RUSAGE_SELF, &raw mut ours);
+        (theirs.ru_maxrss as u64, ours.ru_maxrss as u64)
+    };
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    Ok((std::os::unix::process::ExitStatusExt::from_raw(status), if theirs > ours { theirs * unit } else { 0 }))
+}
+
 /// Widens a pipe where the system allows it, so that both ends switch less often.
 pub fn widen_pipe(pipe: impl std::os::fd::AsFd) {
     #[cfg(target_os = "linux")]

@@ -4,6 +4,7 @@
 mod feed;
 mod outlet;
 
+use std::any::Any;
 use std::path::PathBuf;
 
 pub use feed::Feed;
@@ -80,7 +81,7 @@ pub trait Source {
     fn read(&mut self, each: &mut Visit) -> Result<()>;
 }
 
-pub trait Mapper: Send + Sync {
+pub trait Mapper: Any + Send + Sync {
     fn manner(&self) -> Manner;
 
     /// Returns whatever it has not already added to a chunk's tally.
@@ -88,7 +89,7 @@ pub trait Mapper: Send + Sync {
 }
 
 /// A reducer or a combiner.
-pub trait Reducer: Send + Sync {
+pub trait Reducer: Any + Send + Sync {
     fn manner(&self) -> Manner;
 
     /// Returns the tally of its output. The feed counts its input.

@@ -8,7 +8,7 @@ pub struct Outlet<'a> {
     pub sink: &'a mut dyn Sink,
     batch: Batch,
     pub tally: Tally,
-    events: &'a Events,
+    pub events: &'a Events,
 }
 
 impl<'a> Outlet<'a> {

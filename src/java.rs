@@ -1,8 +1,5 @@
 //! Java's answers, where they decide a byte of output: hash codes, number text and UTF-8 repair.
 
-pub mod pattern;
-mod translate;
-
 use std::borrow::Cow;
 use std::fmt::LowerExp;
 

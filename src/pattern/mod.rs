@@ -1,10 +1,12 @@
 //! Java's regular expressions, on Rust's engines.
 
+mod translate;
+
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::translate::{Translation, translate};
+use translate::{Translation, translate};
 use crate::error::{Cause, Error, Result, quote};
 use crate::record::lines;
 

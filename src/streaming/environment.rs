@@ -1,0 +1,65 @@
+//! The variables that a child finds beside the inherited ones.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+
+use crate::config::{keys, old_name};
+use crate::error::{Cause, Error, Result, show};
+use crate::event::Phase;
+use crate::task::Task;
+
+/// Linux refuses to start a program with a longer `NAME=value`.
+const MOST_VARIABLE_BYTES: usize = 128 * 1024 - 1;
+const TRUNCATE_LIMIT: &str = "stream.jobconf.truncate.limit";
+
+fn variable_name(setting: &str) -> String {
+    setting.encode_utf16().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('_', char::from)).collect()
+}
+
+/// The settings that differ from task to task, and which alone keep their old names too.
+fn task_settings(task: &Task, side_folder: &Path) -> Vec<(&'static str, Vec<u8>)> {
+    let (job, namespace) = (task.context.id, &task.context.namespace);
+    let mut settings = vec![
+        ("mapreduce.job.id", job.to_string().into()),
+        ("mapreduce.task.id", job.task(task.id).into()),
+        ("mapreduce.task.attempt.id", job.attempt(task.id, task.attempt).into()),
+        ("mapreduce.task.partition", task.id.number.to_string().into()),
+        ("mapreduce.task.ismap", (task.id.phase == Phase::Map).to_string().into()),
+        ("mapreduce.task.output.dir", namespace.uri(side_folder)),
+    ];
+    if let Some(part) = task.split.and_then(|split| split.parts.first()) {
+        settings.push(("mapreduce.map.input.file", namespace.uri(&part.file.path)));
+        settings.push(("mapreduce.map.input.start", part.start.to_string().into()));
+        settings.push(("mapreduce.map.input.length", part.length.to_string().into()));
+    }
+    settings
+}
+
+/// Later ones win: the job's settings, the task's, and `-cmdenv`.
+pub fn variables(task: &Task, side_folder: &Path, given: &[(String, String)]) -> Result<Vec<(String, OsString)>> {
+    let config = &task.context.config;
+    let limit = config.number::<i64>(TRUNCATE_LIMIT)?.and_then(|limit| usize::try_from(limit).ok());
+    let mut settings = Vec::new();
+    for (name, _) in config.entries().filter(|(name, _)| *name != keys::INVOCATION) {
+        settings.extend(config.get(name)?.map(|value| (name, value.into_bytes())));
+    }
+    for (name, value) in task_settings(task, side_folder) {
+        settings.extend(old_name(name).into_iter().chain([name]).map(|name| (name, value.clone())));
+    }
+    let mut variables = Vec::new();
+    for (name, mut value) in settings {
+        if let Some(limit) = limit.filter(|limit| value.len() > *limit) {
+            let units: Vec<_> = String::from_utf8_lossy(&value).encode_utf16().take(limit).collect();
+            value = String::from_utf16_lossy(&units).into_bytes();
+        }
+        if name.len() + 1 + value.len() > MOST_VARIABLE_BYTES {
+            let message = format!("{} is too long for a variable, at {} bytes, so no child can start", show(name), value.len());
+            return Err(Error::new(Cause::Limit, message).advise(format!("add -D {TRUNCATE_LIMIT}=20000, here and on a cluster")));
+        }
+        variables.push((variable_name(name), OsString::from_vec(value)));
+    }
+    variables.push(("TMPDIR".to_owned(), std::env::temp_dir().into()));
+    variables.extend(given.iter().map(|(name, value)| (name.clone(), value.into())));
+    Ok(variables)
+}

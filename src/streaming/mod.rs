@@ -1,0 +1,113 @@
+//! Hadoop Streaming: child processes and Hadoop's library classes as mapper, combiner and reducer.
+
+mod aggregate;
+mod child;
+mod classes;
+mod command;
+mod environment;
+mod field_selection;
+mod key_fields;
+mod library;
+mod options;
+mod piped;
+mod protocol;
+mod stderr;
+mod watchdog;
+
+use std::sync::Arc;
+
+pub use command::Command;
+pub use options::Options;
+pub use piped::Piped;
+
+use crate::config::{Config, Shipment, keys};
+use crate::engine::{Arguments, Chain, JobSpec, Program};
+use crate::error::{Result, show};
+use crate::event::Phase;
+use crate::record::{Kind, Kinds};
+use crate::split::Api;
+use crate::storage;
+use crate::task::{Mapper, Reducer};
+use piped::{Launcher, Role};
+use protocol::Protocol;
+
+pub const NAME: &str = "streaming";
+
+/// The `streaming` job, which runs any program as mapper, combiner or reducer.
+pub fn streaming() -> Program {
+    let usage = "-input IN... -output OUT [-mapper CMD] [-reducer CMD] [OPTIONS]";
+    Program::new(NAME, usage, "Runs scripts as mapper, combiner and reducer", define).with_help(options::HELP)
+}
+
+fn define(arguments: &mut Arguments) -> Result<Chain> {
+    let config = &mut arguments.config;
+    let options = Options::parse(&arguments.words, config.events())?;
+    options.apply_to(config)?;
+    let mut job = JobSpec::new(Api::Old);
+    job.inputs = options.required("input")?.iter().flat_map(|list| storage::split_list(list)).map(str::to_owned).collect();
+    job.output = options.required("output")?[0].to_owned();
+    for (option, how) in [("file", Shipment::File), ("cacheFile", Shipment::File), ("cacheArchive", Shipment::Archive)] {
+        job.ships.extend(options.all(option).into_iter().map(|list| (how, list.to_owned())));
+    }
+    let is_plain_text = classes::choose_input(&mut job, &options, config)?;
+    classes::choose_output(&mut job, &options)?;
+
+    let launcher = Arc::new(Launcher::new(options.variables(config.events())));
+    let piped = |role, text: &str| -> Result<_> {
+        let command = Command::parse(text, &options.all("file"), config.events())?;
+        Ok(Arc::new(Piped::new(role, command, Arc::clone(&launcher), is_plain_text, config)?))
+    };
+    let named = |option: &str| Ok::<_, crate::Error>(options.first(option).map(str::to_owned).or(config.get(&format!("mapred.{option}.class"))?));
+    let reducer = |role, text: &str| -> Result<(Arc<dyn Reducer>, bool)> {
+        Ok(match library::reducer(text, config)? {
+            Some(class) => (class, false),
+            None => (piped(role, text)?, true),
+        })
+    };
+
+    // For each side, whether its types are those of its wire.
+    let mut on_wire = [config.get("stream.map.output")?.is_some(), config.get("stream.reduce.output")?.is_some()];
+    if let Some(text) = named("mapper")? {
+        job.mapper = match library::mapper(&text, is_plain_text, config)? {
+            Some(class) => class,
+            None => {
+                on_wire[0] = true;
+                piped(Role::Mapper, &text)? as Arc<dyn Mapper>
+            }
+        };
+    }
+    if let Some(text) = named("combiner")? {
+        job.combiner = Some(reducer(Role::Combiner, &text)?.0);
+    }
+    match named("reducer")? {
+        Some(text) if text == "NONE" => {}
+        Some(text) if text.eq_ignore_ascii_case("aggregate") => (job.combiner, job.reducer) = aggregate::combiner_and_reducer(),
+        Some(text) => {
+            let (chosen, is_command) = reducer(Role::Reducer, &text)?;
+            (job.reducer, on_wire[1]) = (chosen, on_wire[1] || is_command);
+        }
+        None => {}
+    }
+    (job.map_kinds, job.output_kinds) = declared_kinds(config, on_wire)?;
+    key_fields::choose(&mut job, named("partitioner")?.as_deref(), config)?;
+    Ok(Chain::of(job))
+}
+
+/// The classes of the map output and of the job's output.
+fn declared_kinds(config: &Config, on_wire: [bool; 2]) -> Result<(Kinds, Kinds)> {
+    let class = |name: &str, default: Kind| match config.get(name)? {
+        None => Ok(default),
+        Some(class) => Kind::from_class(class.trim()).ok_or_else(|| {
+            config.wrong(name, "is not one of the standard Writables").advise(format!("mr runs no Java, so it cannot load {}", show(class)))
+        }),
+    };
+    let wire = |phase| Protocol::of(phase, "output", config).map(Protocol::kinds);
+    let map_only = config.number::<usize>(keys::REDUCES)? == Some(0);
+    let output = match on_wire {
+        [_, true] => wire(Phase::Reduce)?,
+        [true, _] if map_only => wire(Phase::Map)?,
+        _ => (class(keys::KEY_CLASS, Kind::Long)?, class(keys::VALUE_CLASS, Kind::Text)?),
+    };
+    let map = if on_wire[0] { wire(Phase::Map)? } else { (class(keys::MAP_KEY_CLASS, output.0)?, class(keys::MAP_VALUE_CLASS, output.1)?) };
+    Ok((map, output))
+}
