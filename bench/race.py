@@ -25,6 +25,10 @@ TUNED = (
     "-D fs.local.block.size=134217728 -D mapreduce.task.io.sort.factor=100"
 )
 SORT = f"sort --parallel={CORES} -S 8G"
+BY_KEY_FIELDS = (
+    "-D stream.num.map.output.key.fields=2 -D 'mapreduce.partition.keycomparator.options=-k2,2nr -k1,1' "
+    "-D mapreduce.job.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
+)
 MAPPER, REDUCER = f"python3 {HERE}/words_map.py", f"python3 {HERE}/words_reduce.py"
 
 
@@ -49,8 +53,8 @@ def wordcount(folder: str, pattern: str = "*") -> dict[str, str]:
     }
 
 
-def streaming(folder: str, mapper: str, reducer: str, pipeline: str) -> dict[str, str]:
-    job = f"-input {folder} -output out -mapper '{mapper}' -reducer '{reducer}'"
+def streaming(folder: str, mapper: str, reducer: str, pipeline: str, settings: str = "") -> dict[str, str]:
+    job = f"{settings} -input {folder} -output out -mapper '{mapper}' -reducer '{reducer}'"
     return {
         "mr": f"$MR run streaming {job}",
         "shell": f"{pipeline} > out/part",
@@ -75,6 +79,10 @@ WORKLOADS = {
         "shell": f"sort --parallel={CORES} -S 128M rows/* > out/part",
     },
     "streaming-cat": streaming("pairs", "cat", "cat", f"cat pairs/* | {SORT} | cat"),
+    "streaming-keyfields": streaming(
+        "scores", "cat", "cat", f"cat scores/* | {SORT} -t $'\\t' -k2,2nr -k1,1 | cat", BY_KEY_FIELDS
+    ),
+    "streaming-tiny": streaming("tiny", "cat", "cat", f"cat tiny/* | {SORT} | sed 's/$/\\t/'"),
     "streaming-python": streaming("sample", MAPPER, REDUCER, f"cat sample/* | {MAPPER} | {SORT} | {REDUCER}"),
 }
 

@@ -55,7 +55,7 @@ impl Progress {
             }
             Event::Progress { bytes, .. } => _ = state.lock().bar().inspect(|bar| bar.set_position(*bytes)),
             Event::Status { task, text } => {
-                drop(state.lock().bar().inspect(|bar| bar.set_message(safe(&format!("{task}: {text}")))))
+                state.lock().bar().inspect(|bar| bar.set_message(safe(&format!("{task}: {text}"))));
             }
             Event::JobSucceeded { .. } | Event::JobFailed { .. } => self.clear(),
             _ => {}

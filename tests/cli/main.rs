@@ -8,3 +8,4 @@ mod commit;
 mod library;
 mod properties;
 mod settings;
+mod streaming;
