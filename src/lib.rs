@@ -80,6 +80,10 @@ mod streaming;
 
 mod jobs;
 
+mod html;
+
+mod explain;
+
 mod cli;
 
 pub use api::{
@@ -90,10 +94,10 @@ pub use cli::{main, main_with};
 pub use config::Config;
 pub use engine::{Arguments, Chain, Planning, Program};
 pub use error::{Cause, Error, Result};
-pub use pattern::Pattern;
 pub use java::{float_text, utf16_length};
 pub use jobs::examples;
+pub use pattern::Pattern;
 pub use record::Kind;
 pub use record::lines::words;
-pub use streaming::streaming;
 pub use storage::split_list;
+pub use streaming::streaming;

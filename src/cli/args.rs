@@ -74,6 +74,23 @@ pub enum Verb {
         /// The job's name, generic options and arguments
         job: Vec<String>,
     },
+    /// Stage a job without running it, and explain each step of submission
+    #[command(after_help = "Example:\n  mr stage wordcount in out\n  mr job start")]
+    Stage {
+        /// The job's name, generic options and arguments
+        job: Vec<String>,
+    },
+    /// Show how input is cut into splits, and why
+    #[command(
+        after_help = "Examples:\n  mr splits in --records\n  mr splits wordcount in out\n  mr splits --size 1T --size big.gz=300M --block-size 128M"
+    )]
+    Splits(super::splits::SplitsArgs),
+    /// Look at, start, stop or clear past, staged and running jobs
+    #[command(after_help = "Example:\n  mr job show")]
+    Job {
+        #[command(subcommand)]
+        action: Option<super::job::Action>,
+    },
     /// Print files or output folders as text, whatever their compression or format
     #[command(after_help = "Example:\n  mr cat out")]
     Cat {

@@ -3,8 +3,11 @@
 mod args;
 mod cat;
 mod console;
+mod job;
 mod progress;
 mod run;
+mod splits;
+mod stage;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -65,6 +68,9 @@ impl Cli<'_> {
     fn dispatch(&self, verb: Verb) -> Result<u8> {
         match verb {
             Verb::Run { job } => self.run(job),
+            Verb::Stage { job } => self.stage(job),
+            Verb::Splits(args) => self.splits(&args),
+            Verb::Job { action } => self.job(action),
             Verb::Cat { paths } => self.cat(&paths),
         }
     }

@@ -148,7 +148,9 @@ impl Defined {
         last(&mut config);
         config::review(&config)?;
         if config.get(keys::COMPARATOR)?.is_some() && chain.jobs.iter().any(|job| job.api == Api::New) {
-            return Err(config.wrong(keys::COMPARATOR, "would change the result, and only streaming jobs have it").advise("leave it out"));
+            return Err(config
+                .wrong(keys::COMPARATOR, "would change the result, and only streaming jobs have it")
+                .advise("leave it out"));
         }
         if config.user_origin(keys::DEFAULT_FS).is_some() && config.text(keys::DEFAULT_FS, "")?.starts_with("file:") {
             request.namespace.bare_is_hdfs = false;

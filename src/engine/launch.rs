@@ -190,6 +190,7 @@ impl Session<'_> {
         let overwrite = self.overwrite(job, splits, &output);
         if *is_restored {
             commit::check(&output, overwrite.as_ref())?;
+            super::plan::check_unchanged(splits)?;
         }
         let staged_files = (*is_restored && !request.shipped.is_empty()).then_some(&*folder.path);
         let launch = &request.namespace.working_folder;

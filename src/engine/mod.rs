@@ -12,7 +12,7 @@ mod units;
 
 pub use define::{Arguments, Defined, Program, Request};
 pub use launch::{Session, Staged};
-pub use plan::{Plan, Planning, Prepared};
+pub use plan::{Plan, Planning, Prepared, check_unchanged};
 pub use runner::{Places, Runner};
 pub use spec::{Chain, JobSpec, Planner};
 pub use units::SplitSource;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Defined, JobSpec};
 use crate::config::{Config, keys};
-use crate::error::{At, Cause, Error, Result};
+use crate::error::{At, Cause, Error, Result, show_path};
 use crate::event::{Event, Events};
 use crate::read::Reading;
 use crate::split::{Method, Rules, Split};
-use crate::storage::{self, Listing, Namespace};
+use crate::storage::{self, InputFile, Listing, Namespace};
 use crate::write::Writing;
 
 const MOST_REDUCERS: usize = 100_000;
@@ -26,6 +26,8 @@ pub struct Prepared<'a> {
 }
 
 pub struct Plan {
+    /// The paths or patterns that were listed.
+    pub inputs: Vec<PathBuf>,
     pub listing: Listing,
     /// In the order of the maps.
     pub splits: Vec<Split>,
@@ -92,8 +94,26 @@ impl Prepared<'_> {
         for sentence in self.rules.ignored.iter().filter(|_| self.step == 0) {
             self.config.events().warn_each("ignored-setting", sentence.clone());
         }
-        Ok(Plan { listing, splits })
+        let own = || self.spec.inputs.iter().map(|input| Ok(self.namespace().place(input)?.path())).collect::<Result<_>>();
+        Ok(Plan { inputs: earlier_output.map_or_else(own, |folder| Ok(vec![folder.to_owned()]))?, listing, splits })
     }
+}
+
+/// Fails if a file is not as it was when these splits were cut.
+pub fn check_unchanged(splits: &[Split]) -> Result<()> {
+    for then in splits.iter().flat_map(|split| &split.parts).filter(|part| !part.is_rows()).map(|part| &part.file) {
+        let change = match then.path.metadata().map(|metadata| InputFile::on_disk(PathBuf::new(), &metadata)) {
+            Err(_) => "is gone".to_owned(),
+            Ok(now) if now.size != then.size => format!("has changed from {} to {} bytes", then.size, now.size),
+            Ok(now) if now.modified != then.modified => "has been written to".to_owned(),
+            Ok(_) => continue,
+        };
+        let message = format!("the input {} {change} since the job was staged", show_path(&then.path));
+        return Err(
+            Error::new(Cause::InputChanged, message).advise("run the job again, so that its splits fit the input")
+        );
+    }
+    Ok(())
 }
 
 /// What a job's planning step sees: the splits, before any map has run.

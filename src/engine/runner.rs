@@ -180,7 +180,9 @@ impl<'a> Runner<'a> {
         if counters.user_count() + HADOOPS_OWN_COUNTERS > most {
             self.context.events.warn("too-many-counters", || {
                 let (count, setting) = (counters.user_count(), keys::MOST_COUNTERS);
-                format!("with Hadoop's own, the job's {count} counters pass the {most} that {setting} allows on a cluster")
+                format!(
+                    "with Hadoop's own, the job's {count} counters pass the {most} that {setting} allows on a cluster"
+                )
             });
         }
         Ok(())

@@ -144,8 +144,8 @@ impl Prepared<'_> {
         step(config, "Output check", [format!("{} {verdict}", show_path(output))]);
         config.set(keys::OUTPUT_DIR, uri(output));
 
-        let inputs = self.spec.inputs.iter().map(|input| Ok(uri(&namespace.place(input)?.path()).replace(',', "\\,")));
-        config.set(keys::INPUT_DIR, inputs.collect::<Result<Vec<_>>>()?.join(","));
+        let inputs: Vec<_> = plan.inputs.iter().map(|input| uri(input).replace(',', "\\,")).collect();
+        config.set(keys::INPUT_DIR, inputs.join(","));
         config.set("mapreduce.input.fileinputformat.numinputfiles", plan.listing.files.len());
         let split_bytes = split_files::write(&folder.path, &plan.splits, self.spec.api, self.spec.method, namespace)?;
         let (files, maps) = (count(plan.listing.files.len() as u64, "file"), plan.splits.len() as u64);

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use translate::{Translation, translate};
 use crate::error::{Cause, Error, Result, quote};
 use crate::record::lines;
+use translate::{Translation, translate};
 
 const MOST_BACKTRACKING: usize = 100_000_000;
 

@@ -85,7 +85,9 @@ impl Reading {
 
     pub fn open(&self, part: &Part) -> Result<Box<dyn RecordReader>> {
         Ok(match &self.format {
-            Format::Sequence(rendering) => Box::new(sequence::SequenceReader::open(part, *rendering, &self.bytes_read)?),
+            Format::Sequence(rendering) => {
+                Box::new(sequence::SequenceReader::open(part, *rendering, &self.bytes_read)?)
+            }
             Format::Auto if starts_as_sequence_file(&part.file)? => {
                 Box::new(sequence::SequenceReader::open(part, Rendering::Typed, &self.bytes_read)?)
             }

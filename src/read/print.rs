@@ -16,7 +16,8 @@ pub fn print_file(file: &Arc<InputFile>, threads: usize, mut print: impl FnMut(&
     let (start, whole) = (first_bytes(file).at("read", &file.path)?, Part::new(file, 0, file.size));
     let mut text = Vec::new();
     if start.starts_with(seqfile::MAGIC) && start.get(3).is_none_or(|version| *version < b'\t') {
-        let (mut reader, mut chunk) = (SequenceReader::open(&whole, Rendering::Text, &Arc::default())?, Chunk::new(&whole));
+        let (mut reader, mut chunk) =
+            (SequenceReader::open(&whole, Rendering::Text, &Arc::default())?, Chunk::new(&whole));
         while reader.fill(&mut chunk)? {
             text.clear();
             chunk.for_each(|key, value| {

@@ -48,9 +48,11 @@ impl RecordReader for SequenceReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let kind = if self.rendering == Rendering::Text { Kind::Text } else { Kind::Bytes };
         let batch = chunk.start_records((kind, kind));
-        self.reader.fill(if self.rendering == Rendering::Typed { batch } else { &mut self.typed }).map_err(|error| {
-            damage(&chunk.part.file, FORMAT, &format!("at byte {}", units::grouped(self.reader.position())), error)
-        })?;
+        self.reader.fill(if self.rendering == Rendering::Typed { batch } else { &mut self.typed }).map_err(
+            |error| {
+                damage(&chunk.part.file, FORMAT, &format!("at byte {}", units::grouped(self.reader.position())), error)
+            },
+        )?;
         let (kinds, mut both) = (self.typed.kinds, Vec::new());
         let put = if kind == Kind::Text { Kind::put_text } else { Kind::serialise };
         for (key, value) in self.typed.iter() {
@@ -59,7 +61,9 @@ impl RecordReader for SequenceReader {
             let cut = both.len();
             put(kinds.1, value, &mut both);
             match both.split_at(cut) {
-                (key, value) if kind == Kind::Text => chunk.batch.push(java::repair(key).as_bytes(), java::repair(value).as_bytes()),
+                (key, value) if kind == Kind::Text => {
+                    chunk.batch.push(java::repair(key).as_bytes(), java::repair(value).as_bytes())
+                }
                 (key, value) => chunk.batch.push(key, value),
             }
         }

@@ -20,6 +20,12 @@ pub enum Term {
     Block,
 }
 
+impl Term {
+    pub fn name(self) -> &'static str {
+        ["the minimum", "the goal", "the maximum", "the block size"][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Sizing {
     pub size: u64,

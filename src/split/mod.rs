@@ -9,7 +9,7 @@ mod rules;
 
 use std::sync::Arc;
 
-pub use files::{Cut, Sizing, Term, Why};
+pub use files::{Sizing, Why};
 pub use rules::{Api, Bound, Method, Model, Rules};
 
 use crate::error::{Cause, Error, Result};

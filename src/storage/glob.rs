@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use regex::bytes::Regex;
 
@@ -43,6 +43,25 @@ pub fn expand(place: &Place) -> Result<Vec<PathBuf>> {
     }
     matches.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(matches)
+}
+
+/// Tests paths against a pattern, without looking at any disk.
+pub fn matcher(pattern: &str) -> Result<impl Fn(&Path) -> bool + use<>> {
+    let components =
+        |choice: &String| choice.split('/').filter(|name| !name.is_empty()).map(compile).collect::<Result<Vec<_>, _>>();
+    let choices: Vec<_> = flatten(pattern)?
+        .iter()
+        .map(components)
+        .collect::<Result<_, _>>()
+        .map_err(|reason| malformed(pattern, reason))?;
+    Ok(move |path: &Path| {
+        let names: Vec<_> = path.iter().filter(|name| *name != "/").map(OsStrExt::as_bytes).collect();
+        let fits = |(component, name): (&Component, &&[u8])| match component {
+            Component::Name(literal) => literal.as_bytes() == *name,
+            Component::Pattern(regex) => regex.is_match(name),
+        };
+        choices.iter().any(|choice| choice.len() == names.len() && choice.iter().zip(&names).all(fits))
+    })
 }
 
 fn is_absent(error: &std::io::Error) -> bool {

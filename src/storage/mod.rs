@@ -5,7 +5,7 @@ mod listing;
 mod namespace;
 mod tree;
 
-pub use glob::{expand, split_list};
+pub use glob::{expand, matcher, split_list};
 pub use listing::{BlockLocation, Descent, Host, InputFile, Listing, is_hidden, list, list_folder};
 pub use namespace::{Namespace, Place};
 pub use tree::{copy_tree, private_folder, read_text, remove_tree, tree_size, try_lock};

@@ -67,10 +67,14 @@ impl Aggregate {
             Self::Distinct(seen) if partial => return Ok(seen.into_keys().collect()),
             Self::Distinct(seen) => seen.len().to_string(),
             Self::Histogram(totals) if partial => {
-                return totals.into_iter().map(|(item, total)| Ok(format!("{item}\t{}", checked_sum(total, key)?))).collect();
+                return totals
+                    .into_iter()
+                    .map(|(item, total)| Ok(format!("{item}\t{}", checked_sum(total, key)?)))
+                    .collect();
             }
             Self::Histogram(totals) => {
-                let mut totals = totals.into_values().map(|total| checked_sum(total, key)).collect::<Result<Vec<_>>>()?;
+                let mut totals =
+                    totals.into_values().map(|total| checked_sum(total, key)).collect::<Result<Vec<_>>>()?;
                 totals.sort_unstable();
                 let count = totals.len();
                 let mean = checked_sum(totals.iter().copied().map(i128::from).sum(), key)? as f64 / count as f64;
@@ -84,7 +88,9 @@ impl Aggregate {
 
 fn reduce(key: &[u8], values: &mut Groups, out: &mut Outlet, partial: bool) -> Result<()> {
     let text = java_text(Kind::Text, key, out);
-    let known = text.split_once(':').and_then(|(name, id)| Some((TYPES.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?.1, id)));
+    let known = text
+        .split_once(':')
+        .and_then(|(name, id)| Some((TYPES.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?.1, id)));
     let (mut aggregate, id) = known.ok_or_else(|| {
         Error::new(Cause::TaskFailed, format!("the key {} does not start with an aggregate type", quote(key)))
             .advise(format!("write TYPE:id, where TYPE is one of {}", TYPES.map(|(name, _)| name).join(", ")))
@@ -92,7 +98,10 @@ fn reduce(key: &[u8], values: &mut Groups, out: &mut Outlet, partial: bool) -> R
     while values.next_value() {
         let value = java_text(Kind::Text, values.record().1, out);
         aggregate.add(&value).map_err(|wanted| {
-            Error::new(Cause::TaskFailed, format!("the value {} of the key {} is not {wanted}", quote(&*value), quote(key)))
+            Error::new(
+                Cause::TaskFailed,
+                format!("the value {} of the key {} is not {wanted}", quote(&*value), quote(key)),
+            )
         })?;
     }
     let key = if partial { key } else { id.as_bytes() };
@@ -101,8 +110,15 @@ fn reduce(key: &[u8], values: &mut Groups, out: &mut Outlet, partial: bool) -> R
 
 pub fn combiner_and_reducer() -> (Option<Arc<dyn Reducer>>, Arc<dyn Reducer>) {
     let class = |partial: bool| -> Arc<dyn Reducer> {
-        let kinds = |kinds: Kinds| [kinds.0, kinds.1].into_iter().try_for_each(|kind| needs_values("aggregate", Kind::Text, kind)).map(|()| kinds);
-        Arc::new(ClassReducer(kinds, move |key: &[u8], values: &mut Groups, out: &mut Outlet| reduce(key, values, out, partial)))
+        let kinds = |kinds: Kinds| {
+            [kinds.0, kinds.1]
+                .into_iter()
+                .try_for_each(|kind| needs_values("aggregate", Kind::Text, kind))
+                .map(|()| kinds)
+        };
+        Arc::new(ClassReducer(kinds, move |key: &[u8], values: &mut Groups, out: &mut Outlet| {
+            reduce(key, values, out, partial)
+        }))
     };
     (Some(class(true)), class(false))
 }

@@ -99,14 +99,32 @@ fn system(error: impl Into<io::Error>) -> Error {
 }
 
 impl<'a> Child<'a> {
-    pub fn spawn(words: &[OsString], variables: Vec<(String, OsString)>, folder: &Path, watchdog: &'a Watchdog) -> io::Result<Self> {
+    pub fn spawn(
+        words: &[OsString],
+        variables: Vec<(String, OsString)>,
+        folder: &Path,
+        watchdog: &'a Watchdog,
+    ) -> io::Result<Self> {
         let ((unread, stdin), (stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?, io::pipe()?);
         [&unread, &stdout].into_iter().for_each(sys::widen_pipe);
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).envs(variables).env(TOKEN_VARIABLE, &watchdog.token).env("PWD", folder).current_dir(folder);
-        let child = command.process_group(0).stdin(unread.try_clone()?).stdout(stdout_end).stderr(stderr_end).spawn()?;
+        command
+            .args(&words[1..])
+            .envs(variables)
+            .env(TOKEN_VARIABLE, &watchdog.token)
+            .env("PWD", folder)
+            .current_dir(folder);
+        let child =
+            command.process_group(0).stdin(unread.try_clone()?).stdout(stdout_end).stderr(stderr_end).spawn()?;
         watchdog.watch(child.id());
-        Ok(Self { group: Pid::from_child(&child), watchdog, stdin: Some(stdin), unread, outputs: [Some(stdout), Some(stderr)], reaped: false })
+        Ok(Self {
+            group: Pid::from_child(&child),
+            watchdog,
+            stdin: Some(stdin),
+            unread,
+            outputs: [Some(stdout), Some(stderr)],
+            reaped: false,
+        })
     }
 
     /// Feeds the child and listens to it until it is gone.
@@ -173,9 +191,23 @@ impl<'a> Child<'a> {
         Ok(read)
     }
 
-    fn watch(&mut self, listener: &mut dyn Listener, timeout: Option<Duration>, events: &Events, shared: &Shared) -> Result<Ending> {
+    fn watch(
+        &mut self,
+        listener: &mut dyn Listener,
+        timeout: Option<Duration>,
+        events: &Events,
+        shared: &Shared,
+    ) -> Result<Ending> {
         let (status, longest_silence) = Default::default();
-        let mut ending = Ending { status, timed_out: false, left_writer: false, written: 0, unread: 0, peak_memory: 0, longest_silence };
+        let mut ending = Ending {
+            status,
+            timed_out: false,
+            left_writer: false,
+            written: 0,
+            unread: 0,
+            peak_memory: 0,
+            longest_silence,
+        };
         let (mut stdout, mut stderr) = (Pending::default(), [0; 16 * KIB]);
         let (mut last_life, mut last_look, mut consumed) = (Instant::now(), Instant::now(), 0);
         let (mut exited_at, mut nap) = (None, Duration::from_micros(20));
@@ -283,6 +315,10 @@ impl Pending {
         self.buffer.copy_within(used..self.filled, 0);
         self.filled -= used;
         self.left = self.filled;
-        if self.left > MOST_RECORD_BYTES { Err(too_large("a record that the child writes").advise("end each line with a line feed")) } else { Ok(()) }
+        if self.left > MOST_RECORD_BYTES {
+            Err(too_large("a record that the child writes").advise("end each line with a line feed"))
+        } else {
+            Ok(())
+        }
     }
 }

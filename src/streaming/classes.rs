@@ -37,7 +37,8 @@ pub fn find<T>(role: &str, name: &str, classes: impl IntoIterator<Item = Class<T
 
 /// Returns whether the input is plain `TextInputFormat`, whose offsets a mapper does not get.
 pub fn choose_input(job: &mut JobSpec, options: &Options, config: &Config) -> Result<bool> {
-    let sequence = |rendering| (Method::Files { floor: seqfile::SYNC_INTERVAL, codecs: false }, Format::Sequence(rendering));
+    let sequence =
+        |rendering| (Method::Files { floor: seqfile::SYNC_INTERVAL, codecs: false }, Format::Sequence(rendering));
     let with_short_names = [
         (MAPRED, "TextInputFormat", (Method::TEXT, Format::Lines)),
         (MAPRED, "KeyValueTextInputFormat", (Method::TEXT, Format::KeyValue)),
@@ -54,12 +55,15 @@ pub fn choose_input(job: &mut JobSpec, options: &Options, config: &Config) -> Re
     ];
     let (reader, default) = (options.first("inputreader"), ["TextInputFormat", "StreamInputFormat"]);
     let name = options.first("inputformat").unwrap_or(default[usize::from(reader.is_some())]);
-    (job.method, job.input_format) = find("input format", name, with_short_names.into_iter().chain(others).chain(short))?;
+    (job.method, job.input_format) =
+        find("input format", name, with_short_names.into_iter().chain(others).chain(short))?;
     match reader {
         Some(reader) if matches!(job.input_format, Format::KeyValue | Format::Sequence(_)) => {
             (job.method, job.input_format) = (Method::TEXT, xml_format(reader, config)?);
         }
-        Some(_) => config.events().warn_each("ignored-option", format!("-inputreader is ignored beside -inputformat {}", show(name))),
+        Some(_) => config
+            .events()
+            .warn_each("ignored-option", format!("-inputreader is ignored beside -inputformat {}", show(name))),
         None => {}
     }
     Ok(job.method == Method::TEXT && matches!(job.input_format, Format::Lines))
@@ -74,7 +78,11 @@ fn xml_format(reader: &str, config: &Config) -> Result<Format> {
         Some((_, value)) if !value.is_empty() => Ok(Some((*value).to_owned())),
         _ => config.get(&format!("stream.recordreader.{name}")),
     };
-    let mark = |name| value(name)?.ok_or_else(|| Error::usage(format!("-inputreader lacks {name}=, as in StreamXmlRecordReader,begin=<p>,end=</p>")));
+    let mark = |name| {
+        value(name)?.ok_or_else(|| {
+            Error::usage(format!("-inputreader lacks {name}=, as in StreamXmlRecordReader,begin=<p>,end=</p>"))
+        })
+    };
     let slow = value("slowmatch")?.is_some_and(|slow| slow.trim().eq_ignore_ascii_case("true"));
     Ok(Format::Xml(Arc::new(XmlMarks::new(&mark("begin")?, &mark("end")?, slow)?)))
 }

@@ -23,7 +23,8 @@ pub struct Command {
 fn split(text: &str) -> Vec<(&str, bool)> {
     let (mut words, mut start, mut open) = (Vec::new(), 0, None);
     for (at, character) in text.char_indices().chain([(text.len(), '\0')]) {
-        let ends_word = at == text.len() || open.map_or(matches!(character, ' ' | '\'' | '"'), |open| open == character);
+        let ends_word =
+            at == text.len() || open.map_or(matches!(character, ' ' | '\'' | '"'), |open| open == character);
         if ends_word {
             words.extend((at > start).then(|| (&text[start..at], open.is_some())));
             (start, open) = (at + 1, Some(character).filter(|character| open.is_none() && *character != ' '));
@@ -33,8 +34,12 @@ fn split(text: &str) -> Vec<(&str, bool)> {
 }
 
 fn is_shell_syntax(word: &str) -> bool {
-    let is_variable = word.strip_prefix('$').is_some_and(|name| name.starts_with(|c: char| c.is_ascii_uppercase() || c == '('));
-    matches!(word, "|" | "||" | "&&" | "&" | ";" | "<" | ">" | ">>") || word.starts_with("2>") || word.starts_with(">/") || is_variable
+    let is_variable =
+        word.strip_prefix('$').is_some_and(|name| name.starts_with(|c: char| c.is_ascii_uppercase() || c == '('));
+    matches!(word, "|" | "||" | "&&" | "&" | ";" | "<" | ">" | ">>")
+        || word.starts_with("2>")
+        || word.starts_with(">/")
+        || is_variable
 }
 
 fn first_bytes(path: &Path) -> Vec<u8> {
@@ -68,12 +73,14 @@ impl Command {
     pub fn parse(text: &str, shipped: &[&str], events: &Events) -> Result<Self> {
         let split = split(text);
         let mut words: Vec<_> = split.iter().map(|(word, _)| (*word).to_owned()).collect();
-        let first = words.first_mut().ok_or_else(|| Error::usage("a mapper, combiner or reducer is an empty command"))?;
+        let first =
+            words.first_mut().ok_or_else(|| Error::usage("a mapper, combiner or reducer is an empty command"))?;
         let tidy = |path: &str| std::path::absolute(path).ok();
         if shipped.iter().any(|file| tidy(file) == tidy(first)) {
             *first = first.rsplit('/').next().unwrap_or_default().to_owned();
         }
-        let shell_syntax = split.iter().find(|(word, quoted)| !quoted && is_shell_syntax(word)).map(|(word, _)| (*word).to_owned());
+        let shell_syntax =
+            split.iter().find(|(word, quoted)| !quoted && is_shell_syntax(word)).map(|(word, _)| (*word).to_owned());
         let command = Self { text: text.to_owned(), words, shell_syntax };
         if let Some(advice) = command.shell_advice() {
             events.warn_each("shell-syntax", advice);
@@ -83,7 +90,8 @@ impl Command {
 
     fn shell_advice(&self) -> Option<String> {
         let word = show(self.shell_syntax.as_ref()?);
-        let wrapped = if self.text.contains('"') { format!("sh -c '{}'", self.text) } else { format!("sh -c \"{}\"", self.text) };
+        let wrapped =
+            if self.text.contains('"') { format!("sh -c '{}'", self.text) } else { format!("sh -c \"{}\"", self.text) };
         Some(format!("no shell reads the command, so {word} is a plain argument; write {}", shell_words([wrapped])))
     }
 
@@ -110,10 +118,18 @@ impl Command {
         let before = match interpreter(&start) {
             Some(_) if is_executable(&program) => Vec::new(),
             Some(interpreter) => interpreter,
-            None if start.contains(&0) && !start.starts_with(b"\xff\xfe") || start.is_empty() && is_executable(&program) && program.metadata().is_ok_and(|file| file.len() > 0) => Vec::new(),
+            None if start.contains(&0) && !start.starts_with(b"\xff\xfe")
+                || start.is_empty()
+                    && is_executable(&program)
+                    && program.metadata().is_ok_and(|file| file.len() > 0) =>
+            {
+                Vec::new()
+            }
             None if is_python || start.starts_with(b"\xff\xfe") => {
                 return Err(script_fault(&program, &start).unwrap_or_else(|| {
-                    let advice = format!("make #!/usr/bin/env python3 its first line, or name the interpreter: 'python3 {name}'");
+                    let advice = format!(
+                        "make #!/usr/bin/env python3 its first line, or name the interpreter: 'python3 {name}'"
+                    );
                     cannot_start(format!("{name} is Python without a #! line, so Hadoop would give it to sh"), advice)
                 }));
             }
@@ -144,19 +160,28 @@ fn script_fault(program: &Path, start: &[u8]) -> Option<Error> {
     let name = show(program.file_name()?.as_bytes());
     if start.starts_with(b"\xef\xbb\xbf#!") || start.starts_with(b"\xff\xfe") {
         let message = format!("{name} starts with a byte-order mark, which hides its #! line");
-        return Some(cannot_start(message, format!("save {name} as UTF-8 without the mark; dos2unix {name} does that")));
+        return Some(cannot_start(
+            message,
+            format!("save {name} as UTF-8 without the mark; dos2unix {name} does that"),
+        ));
     }
     let words = interpreter(start)?;
     if words.last()?.as_bytes().ends_with(b"\r") {
-        let message = format!("{name} has Windows line ends (CRLF), so its #! line names {}", quote(words.last()?.as_bytes()));
+        let message =
+            format!("{name} has Windows line ends (CRLF), so its #! line names {}", quote(words.last()?.as_bytes()));
         return Some(cannot_start(message, format!("run dos2unix {name}, or save it with LF line ends")));
     }
     let missing = match &words[..] {
         [direct, ..] if !is_executable(direct.as_ref()) => direct,
-        [env, named] if env.as_bytes().ends_with(b"/env") && !named.as_bytes().starts_with(b"-") && on_path(named).is_none() => named,
+        [env, named]
+            if env.as_bytes().ends_with(b"/env") && !named.as_bytes().starts_with(b"-") && on_path(named).is_none() =>
+        {
+            named
+        }
         _ => return None,
     };
     let hint = if missing.as_bytes().contains_str("python") { ", such as #!/usr/bin/env python3" } else { "" };
-    let message = format!("the interpreter {} that the #! line of {name} names does not exist", show_path(missing.as_ref()));
+    let message =
+        format!("the interpreter {} that the #! line of {name} names does not exist", show_path(missing.as_ref()));
     Some(cannot_start(message, format!("install it, or name another{hint}")))
 }

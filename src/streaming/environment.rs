@@ -14,7 +14,10 @@ const MOST_VARIABLE_BYTES: usize = 128 * 1024 - 1;
 const TRUNCATE_LIMIT: &str = "stream.jobconf.truncate.limit";
 
 fn variable_name(setting: &str) -> String {
-    setting.encode_utf16().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('_', char::from)).collect()
+    setting
+        .encode_utf16()
+        .map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('_', char::from))
+        .collect()
 }
 
 /// The settings that differ from task to task, and which alone keep their old names too.
@@ -54,8 +57,10 @@ pub fn variables(task: &Task, side_folder: &Path, given: &[(String, String)]) ->
             value = String::from_utf16_lossy(&units).into_bytes();
         }
         if name.len() + 1 + value.len() > MOST_VARIABLE_BYTES {
-            let message = format!("{} is too long for a variable, at {} bytes, so no child can start", show(name), value.len());
-            return Err(Error::new(Cause::Limit, message).advise(format!("add -D {TRUNCATE_LIMIT}=20000, here and on a cluster")));
+            let message =
+                format!("{} is too long for a variable, at {} bytes, so no child can start", show(name), value.len());
+            return Err(Error::new(Cause::Limit, message)
+                .advise(format!("add -D {TRUNCATE_LIMIT}=20000, here and on a cluster")));
         }
         variables.push((variable_name(name), OsString::from_vec(value)));
     }

@@ -41,9 +41,15 @@ impl Picks {
 
     /// Each pick is followed by the separator, and then one last character is cut.
     fn join(&self, fields: &[&[u8]], separator: &str) -> Vec<u8> {
-        let listed = self.listed.iter().cloned().flatten().map(|index| fields.get(usize::from(index)).copied().unwrap_or_default());
+        let listed = self
+            .listed
+            .iter()
+            .cloned()
+            .flatten()
+            .map(|index| fields.get(usize::from(index)).copied().unwrap_or_default());
         let rest = fields.iter().skip(self.rest_from.unwrap_or(usize::MAX)).copied();
-        let mut joined: Vec<u8> = listed.chain(rest).flat_map(|field| [field, separator.as_bytes()]).flatten().copied().collect();
+        let mut joined: Vec<u8> =
+            listed.chain(rest).flat_map(|field| [field, separator.as_bytes()]).flatten().copied().collect();
         joined.truncate(joined.len() - bstr::decode_last_utf8(&joined).1);
         joined
     }
@@ -63,11 +69,16 @@ impl Selection {
         let spec = config.text(&setting, "0-:")?;
         let mut halves = spec.split(':').chain([""]).map(Picks::parse);
         let (Some(Some(keys)), Some(Some(values))) = (halves.next(), halves.next()) else {
-            return Err(config.wrong(&setting, "is not KEYS:VALUES").advise("each is a comma list of N, N-M or N-, up to 65535"));
+            return Err(config
+                .wrong(&setting, "is not KEYS:VALUES")
+                .advise("each is a comma list of N, N-M or N-, up to 65535"));
         };
         let keys = Picks { rest_from: None, ..keys };
         if keys.is_empty() && values.is_empty() {
-            config.events().warn_each("empty-selection", format!("{setting} is {spec}, which picks no field, so every record comes out empty"));
+            config.events().warn_each(
+                "empty-selection",
+                format!("{setting} is {spec}, which picks no field, so every record comes out empty"),
+            );
         }
         Ok(Self { pattern: Pattern::new(&separator)?, separator, keys, values })
     }
@@ -90,11 +101,13 @@ pub fn mapper(is_plain_text: bool, config: &Config) -> Result<Arc<dyn Mapper>> {
 
 pub fn reducer(config: &Config) -> Result<Arc<dyn Reducer>> {
     let selection = Selection::new(Phase::Reduce, config)?;
-    let kinds = [&selection.keys, &selection.values].map(|picks| if picks.is_empty() { Kind::Null } else { Kind::Text });
+    let kinds =
+        [&selection.keys, &selection.values].map(|picks| if picks.is_empty() { Kind::Null } else { Kind::Text });
     let reduce = move |key: &[u8], values: &mut Groups, out: &mut Outlet| {
         let start = format!("{}{}", java_text(values.kinds().0, key, out), selection.separator);
         while values.next_value() {
-            let [key, value] = selection.select(&format!("{start}{}", java_text(values.kinds().1, values.record().1, out)))?;
+            let [key, value] =
+                selection.select(&format!("{start}{}", java_text(values.kinds().1, values.record().1, out)))?;
             out.push(&key, &value)?;
         }
         Ok(())

@@ -53,12 +53,20 @@ impl KeyFields {
         while let Some(word) = words.next() {
             if let Some(attached) = word.strip_prefix("-k") {
                 let Some(text) = Some(attached).filter(|text| !text.is_empty()).or_else(|| words.next()) else { break };
-                let malformed = || config.wrong(setting, &format!("has the malformed key -k{}", show(text))).advise("the form is -kF[.C][nr][,G[.D][nr]]");
+                let malformed = || {
+                    config
+                        .wrong(setting, &format!("has the malformed key -k{}", show(text)))
+                        .advise("the form is -kF[.C][nr][,G[.D][nr]]")
+                };
                 specs.push(KeySpec::parse(text).ok_or_else(malformed)?);
             } else if matches!(word, "-n" | "-r" | "-nr") {
-                (global.numeric, global.reverse) = (global.numeric || word.contains('n'), global.reverse || word.contains('r'));
+                (global.numeric, global.reverse) =
+                    (global.numeric || word.contains('n'), global.reverse || word.contains('r'));
             } else {
-                config.events().warn_each("ignored-option", format!("Hadoop ignores {} in {setting}; it knows -n, -r, -nr and -k", quote(word)));
+                config.events().warn_each(
+                    "ignored-option",
+                    format!("Hadoop ignores {} in {setting}; it knows -n, -r, -nr and -k", quote(word)),
+                );
             }
         }
         for spec in specs.iter_mut().filter(|spec| !spec.numeric && !spec.reverse) {
@@ -68,7 +76,9 @@ impl KeyFields {
         let separator = config.text(keys::KEY_FIELD_SEPARATOR, "\t")?;
         if separator.len() > 1 && specs.iter().any(|spec| spec.start.0.max(spec.end.0) > 1) {
             let effect = "Hadoop then measures each field after the first too long, and mr does the same";
-            config.events().warn_each("long-key-separator", format!("{} has several bytes; {effect}", keys::KEY_FIELD_SEPARATOR));
+            config
+                .events()
+                .warn_each("long-key-separator", format!("{} has several bytes; {effect}", keys::KEY_FIELD_SEPARATOR));
         }
         Ok(Self { specs, separator: Finder::new(&separator).into_owned() })
     }
@@ -78,7 +88,9 @@ impl KeyFields {
     #[inline]
     fn field(&self, key: &[u8], number: usize) -> Option<(usize, usize)> {
         let separator = self.separator.needle();
-        let find = |rest: &[u8]| if let [byte] = separator { rest.iter().position(|found| found == byte) } else { self.separator.find(rest) };
+        let find = |rest: &[u8]| {
+            if let [byte] = separator { rest.iter().position(|found| found == byte) } else { self.separator.find(rest) }
+        };
         let (mut rest, mut start) = (key, 0);
         for _ in 1..number {
             let length = find(rest)?;
@@ -186,7 +198,10 @@ pub fn choose(job: &mut JobSpec, partitioner: Option<&str>, config: &Config) -> 
         };
         let fields = KeyFields::new(keys::PARTITIONER_OPTIONS, &options, config)?;
         job.partitioner = Some(Arc::new(move |key, reducers| {
-            Ok(hash_partition(if kind == Kind::Text { fields.hash(key) } else { fields.hash(&kind.text(key)) }, reducers))
+            Ok(hash_partition(
+                if kind == Kind::Text { fields.hash(key) } else { fields.hash(&kind.text(key)) },
+                reducers,
+            ))
         }));
     } else {
         let needed = format!("-partitioner {LIB}KeyFieldBasedPartitioner");
@@ -201,11 +216,15 @@ pub fn choose(job: &mut JobSpec, partitioner: Option<&str>, config: &Config) -> 
     classes::find("comparator", &comparator, packages.map(|package| (package, "KeyFieldBasedComparator", ())))?;
     let fields = KeyFields::new(keys::COMPARATOR_OPTIONS, &config.text(keys::COMPARATOR_OPTIONS, "")?, config)?;
     if kind != Kind::Text && config.number::<usize>(keys::REDUCES)? != Some(0) {
-        return Err(config.wrong(keys::COMPARATOR, &format!("compares Text, but the map output key is {}", kind.name())));
+        return Err(
+            config.wrong(keys::COMPARATOR, &format!("compares Text, but the map output key is {}", kind.name()))
+        );
     } else if !fields.specs.is_empty() {
         let (events, warned) = (events.clone(), AtomicBool::new(false));
         job.order.groups_identical_keys = true;
-        job.order.within = Some(Arc::new(move |key, out| fields.put_sort_key(key, out, |field| warn_of_odd_number(field, &warned, &events))));
+        job.order.within = Some(Arc::new(move |key, out| {
+            fields.put_sort_key(key, out, |field| warn_of_odd_number(field, &warned, &events))
+        }));
     }
     Ok(())
 }
@@ -213,6 +232,11 @@ pub fn choose(job: &mut JobSpec, partitioner: Option<&str>, config: &Config) -> 
 fn warn_of_odd_number(field: &[u8], warned: &AtomicBool, events: &Events) {
     if !warned.load(Ordering::Relaxed) {
         warned.store(true, Ordering::Relaxed);
-        events.warn("odd-number", || format!("{} is sorted as a number but is no plain decimal; Hadoop's order of such fields can vary", quote(field)));
+        events.warn("odd-number", || {
+            format!(
+                "{} is sorted as a number but is no plain decimal; Hadoop's order of such fields can vary",
+                quote(field)
+            )
+        });
     }
 }

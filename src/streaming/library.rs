@@ -15,9 +15,11 @@ use crate::task::{Feed, Identity, Manner, Mapper, Outlet, Reducer, Source, Task}
 
 /// Whether a mapper or reducer is meant as a Java class, and not as a command.
 fn is_class_name(text: &str) -> bool {
-    let is_identifier = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$');
+    let is_identifier =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$');
     let (package, class) = text.rsplit_once('.').unwrap_or_default();
-    let looks_like_class = class.len() > 2 && class.starts_with(char::is_uppercase) && package.starts_with(char::is_lowercase);
+    let looks_like_class =
+        class.len() > 2 && class.starts_with(char::is_uppercase) && package.starts_with(char::is_lowercase);
     looks_like_class && text.split('.').all(is_identifier) && !std::path::Path::new(text).exists()
 }
 
@@ -28,7 +30,9 @@ pub fn java_text<'a>(kind: Kind, payload: &'a [u8], out: &Outlet) -> std::borrow
     }
     let text = java::repair(payload);
     if let std::borrow::Cow::Owned(_) = text {
-        out.events.warn("invalid-utf8", || format!("{} is not valid UTF-8; as in Hadoop's Java classes, such bytes become U+FFFD", quote(payload)));
+        out.events.warn("invalid-utf8", || {
+            format!("{} is not valid UTF-8; as in Hadoop's Java classes, such bytes become U+FFFD", quote(payload))
+        });
     }
     text
 }
@@ -48,7 +52,9 @@ impl<F: Fn(Kinds, &[u8], &[u8], &mut Outlet) -> Result<()> + Send + Sync + 'stat
             out.set_kinds(self.0(kinds))?;
             let mapped = chunk.try_for_each(|key, value| self.1(kinds, key, value, &mut out).map(|()| done += 1));
             *tally += Tally { records_in: done as u64, ..out.take_tally() };
-            mapped.map_err(|error| if error.cause() == Cause::TaskFailed { error.detail(chunk.describe(done)) } else { error })
+            mapped.map_err(
+                |error| if error.cause() == Cause::TaskFailed { error.detail(chunk.describe(done)) } else { error },
+            )
         })?;
         out.finish()
     }
@@ -84,13 +90,21 @@ where
 
 pub fn needs_values(class: &str, wanted: Kind, found: Kind) -> Result<()> {
     let message = || format!("{class} takes {} values, but gets {}", wanted.name(), found.name());
-    if wanted == found { Ok(()) } else { Err(Error::new(Cause::BadSetting, message()).advise("a command's output is always Text, for which -reducer aggregate sums")) }
+    if wanted == found {
+        Ok(())
+    } else {
+        Err(Error::new(Cause::BadSetting, message())
+            .advise("a command's output is always Text, for which -reducer aggregate sums"))
+    }
 }
 
 pub fn checked_sum(total: i128, key: &[u8]) -> Result<i64> {
     total.try_into().map_err(|_| {
-        Error::new(Cause::TaskFailed, format!("the sum {total} for the key {} does not fit 64 bits; Hadoop would wrap it", quote(key)))
-            .advise("sum with DoubleValueSum, or in a script")
+        Error::new(
+            Cause::TaskFailed,
+            format!("the sum {total} for the key {} does not fit 64 bits; Hadoop would wrap it", quote(key)),
+        )
+        .advise("sum with DoubleValueSum, or in a script")
     })
 }
 
@@ -101,12 +115,17 @@ pub fn mapper(text: &str, is_plain_text: bool, config: &Config) -> Result<Option
     let classes: [(_, _, Make<dyn Mapper>); 5] = [
         (LIB, "IdentityMapper", |_, _| Ok(Arc::new(Identity))),
         (LIB, "InverseMapper", |_, _| {
-            Ok(Arc::new(ClassMapper(|(key, value)| (value, key), |_, key: &[u8], value: &[u8], out: &mut Outlet| out.push(value, key))))
+            Ok(Arc::new(ClassMapper(
+                |(key, value)| (value, key),
+                |_, key: &[u8], value: &[u8], out: &mut Outlet| out.push(value, key),
+            )))
         }),
-        (LIB, "TokenCountMapper", |_, _| Ok(counting(|line, count| {
-            lines::words(line).for_each(count);
-            Ok(())
-        }))),
+        (LIB, "TokenCountMapper", |_, _| {
+            Ok(counting(|line, count| {
+                lines::words(line).for_each(count);
+                Ok(())
+            }))
+        }),
         (LIB, "RegexMapper", regex_mapper),
         (LIB, field_selection::CLASS, field_selection::mapper),
     ];
@@ -131,7 +150,11 @@ fn counting(find: impl Fn(&[u8], &mut dyn FnMut(&[u8])) -> Result<()> + Send + S
 
 fn regex_mapper(_: bool, config: &Config) -> Result<Arc<dyn Mapper>> {
     let (setting, group_setting) = ("mapreduce.mapper.regex", "mapreduce.mapper.regexmapper..group");
-    let pattern = Pattern::new(&config.get(setting)?.ok_or_else(|| Error::new(Cause::BadSetting, format!("RegexMapper needs -D {setting}=PATTERN")))?)?;
+    let pattern = Pattern::new(
+        &config
+            .get(setting)?
+            .ok_or_else(|| Error::new(Cause::BadSetting, format!("RegexMapper needs -D {setting}=PATTERN")))?,
+    )?;
     let group = config.number(group_setting)?.unwrap_or(0);
     if group > pattern.groups() {
         return Err(config.wrong(group_setting, "is not a group of the pattern"));
@@ -144,7 +167,10 @@ pub fn reducer(text: &str, config: &Config) -> Result<Option<Arc<dyn Reducer>>> 
     let classes: [(_, _, Make<dyn Reducer>); 3] = [
         (LIB, "IdentityReducer", |_, _| Ok(Arc::new(Identity))),
         (LIB, "LongSumReducer", |_, _| {
-            Ok(Arc::new(ClassReducer(|kinds: Kinds| needs_values("LongSumReducer", Kind::Long, kinds.1).map(|()| kinds), long_sum)))
+            Ok(Arc::new(ClassReducer(
+                |kinds: Kinds| needs_values("LongSumReducer", Kind::Long, kinds.1).map(|()| kinds),
+                long_sum,
+            )))
         }),
         (LIB, field_selection::CLASS, |_, config| field_selection::reducer(config)),
     ];

@@ -44,9 +44,11 @@ fn define(arguments: &mut Arguments) -> Result<Chain> {
     let options = Options::parse(&arguments.words, config.events())?;
     options.apply_to(config)?;
     let mut job = JobSpec::new(Api::Old);
-    job.inputs = options.required("input")?.iter().flat_map(|list| storage::split_list(list)).map(str::to_owned).collect();
+    job.inputs =
+        options.required("input")?.iter().flat_map(|list| storage::split_list(list)).map(str::to_owned).collect();
     job.output = options.required("output")?[0].to_owned();
-    for (option, how) in [("file", Shipment::File), ("cacheFile", Shipment::File), ("cacheArchive", Shipment::Archive)] {
+    for (option, how) in [("file", Shipment::File), ("cacheFile", Shipment::File), ("cacheArchive", Shipment::Archive)]
+    {
         job.ships.extend(options.all(option).into_iter().map(|list| (how, list.to_owned())));
     }
     let is_plain_text = classes::choose_input(&mut job, &options, config)?;
@@ -57,7 +59,11 @@ fn define(arguments: &mut Arguments) -> Result<Chain> {
         let command = Command::parse(text, &options.all("file"), config.events())?;
         Ok(Arc::new(Piped::new(role, command, Arc::clone(&launcher), is_plain_text, config)?))
     };
-    let named = |option: &str| Ok::<_, crate::Error>(options.first(option).map(str::to_owned).or(config.get(&format!("mapred.{option}.class"))?));
+    let named = |option: &str| {
+        Ok::<_, crate::Error>(
+            options.first(option).map(str::to_owned).or(config.get(&format!("mapred.{option}.class"))?),
+        )
+    };
     let reducer = |role, text: &str| -> Result<(Arc<dyn Reducer>, bool)> {
         Ok(match library::reducer(text, config)? {
             Some(class) => (class, false),
@@ -81,7 +87,9 @@ fn define(arguments: &mut Arguments) -> Result<Chain> {
     }
     match named("reducer")? {
         Some(text) if text == "NONE" => {}
-        Some(text) if text.eq_ignore_ascii_case("aggregate") => (job.combiner, job.reducer) = aggregate::combiner_and_reducer(),
+        Some(text) if text.eq_ignore_ascii_case("aggregate") => {
+            (job.combiner, job.reducer) = aggregate::combiner_and_reducer()
+        }
         Some(text) => {
             let (chosen, is_command) = reducer(Role::Reducer, &text)?;
             (job.reducer, on_wire[1]) = (chosen, on_wire[1] || is_command);
@@ -98,7 +106,9 @@ fn declared_kinds(config: &Config, on_wire: [bool; 2]) -> Result<(Kinds, Kinds)>
     let class = |name: &str, default: Kind| match config.get(name)? {
         None => Ok(default),
         Some(class) => Kind::from_class(class.trim()).ok_or_else(|| {
-            config.wrong(name, "is not one of the standard Writables").advise(format!("mr runs no Java, so it cannot load {}", show(class)))
+            config
+                .wrong(name, "is not one of the standard Writables")
+                .advise(format!("mr runs no Java, so it cannot load {}", show(class)))
         }),
     };
     let wire = |phase| Protocol::of(phase, "output", config).map(Protocol::kinds);
@@ -108,6 +118,10 @@ fn declared_kinds(config: &Config, on_wire: [bool; 2]) -> Result<(Kinds, Kinds)>
         [true, _] if map_only => wire(Phase::Map)?,
         _ => (class(keys::KEY_CLASS, Kind::Long)?, class(keys::VALUE_CLASS, Kind::Text)?),
     };
-    let map = if on_wire[0] { wire(Phase::Map)? } else { (class(keys::MAP_KEY_CLASS, output.0)?, class(keys::MAP_VALUE_CLASS, output.1)?) };
+    let map = if on_wire[0] {
+        wire(Phase::Map)?
+    } else {
+        (class(keys::MAP_KEY_CLASS, output.0)?, class(keys::MAP_VALUE_CLASS, output.1)?)
+    };
     Ok((map, output))
 }

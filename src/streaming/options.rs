@@ -62,7 +62,9 @@ fn unexpected(word: &str, previous: Option<&str>) -> Error {
     let Some(name) = word.strip_prefix('-').map(|name| name.trim_start_matches('-')) else {
         let error = Error::usage(format!("the word {} belongs to no option", quote(word)));
         return match previous {
-            Some(name @ ("mapper" | "combiner" | "reducer")) => error.advise(format!("put the whole -{name} command in quotes")),
+            Some(name @ ("mapper" | "combiner" | "reducer")) => {
+                error.advise(format!("put the whole -{name} command in quotes"))
+            }
             _ => error,
         };
     };
@@ -82,11 +84,16 @@ impl Options {
         let (mut options, mut words) = (Self(Vec::new()), words.iter().peekable());
         while let Some(word) = words.next() {
             let (name, takes) = option(word).ok_or_else(|| unexpected(word, options.0.last().map(|last| last.0)))?;
-            let mut values = std::iter::from_fn(|| words.next_if(|next| option(next).is_none() && (takes != Takes::Several || !next.starts_with('-'))));
+            let mut values = std::iter::from_fn(|| {
+                words.next_if(|next| option(next).is_none() && (takes != Takes::Several || !next.starts_with('-')))
+            });
             let first = if takes == Takes::Nothing { Some(word) } else { values.next() };
             let first = first.ok_or_else(|| Error::usage(format!("-{name} needs a value")))?;
             if takes == Takes::One && options.first(name).is_some() {
-                events.warn_each("ignored-option", format!("Hadoop keeps only the first -{name}, so -{name} {} is ignored", quote(first)));
+                events.warn_each(
+                    "ignored-option",
+                    format!("Hadoop keeps only the first -{name}, so -{name} {} is ignored", quote(first)),
+                );
                 continue;
             }
             let rest = values.take(if takes == Takes::Several { usize::MAX } else { 0 });
@@ -108,13 +115,16 @@ impl Options {
     }
 
     pub fn required(&self, name: &str) -> Result<Vec<&str>> {
-        Some(self.all(name)).filter(|values| !values.is_empty()).ok_or_else(|| Error::usage(format!("streaming needs -{name}")))
+        Some(self.all(name))
+            .filter(|values| !values.is_empty())
+            .ok_or_else(|| Error::usage(format!("streaming needs -{name}")))
     }
 
     /// Turns the options that stand for settings into settings.
     pub fn apply_to(&self, config: &mut Config) -> Result<()> {
         for pair in self.all("jobconf") {
-            let (name, value) = pair.split_once('=').ok_or_else(|| Error::usage(format!("-jobconf {} has no =", quote(pair))))?;
+            let (name, value) =
+                pair.split_once('=').ok_or_else(|| Error::usage(format!("-jobconf {} has no =", quote(pair))))?;
             config.set_from(name, value, BY_COMMAND_LINE);
         }
         if let Some(id) = self.first("io") {
@@ -128,9 +138,14 @@ impl Options {
             config.set_from(keys::REDUCES, 0, "-reducer NONE");
         }
         for (option, side) in [("mapper", "map"), ("combiner", "combine"), ("reducer", "reduce")] {
-            config.set(&format!("stream.{side}.streamprocessor"), self.first(option).unwrap_or_default().replace("${", "%24{"));
+            config.set(
+                &format!("stream.{side}.streamprocessor"),
+                self.first(option).unwrap_or_default().replace("${", "%24{"),
+            );
         }
-        for (setting, option) in [("mapred.input.format.class", "inputformat"), ("mapred.output.format.class", "outputformat")] {
+        for (setting, option) in
+            [("mapred.input.format.class", "inputformat"), ("mapred.output.format.class", "outputformat")]
+        {
             if config.user_origin(setting).is_some() {
                 config.events().warn_each("ignored-setting", format!("streaming overwrites {setting}; use -{option}"));
             }
@@ -144,7 +159,11 @@ impl Options {
         for given in self.all("cmdenv") {
             if given.contains(' ') || !given.contains('=') {
                 let name = show(given.split(['=', ' ']).next().unwrap_or_default());
-                let problem = if given.contains(' ') { "is cut at its first space, as in Hadoop; pass it with -D" } else { "has no =, so it is ignored" };
+                let problem = if given.contains(' ') {
+                    "is cut at its first space, as in Hadoop; pass it with -D"
+                } else {
+                    "has no =, so it is ignored"
+                };
                 events.warn_each("ignored-option", format!("-cmdenv {name} {problem}"));
             }
             let pairs = given.split(' ').filter_map(|word| word.split_once('=')).filter(|(name, _)| !name.is_empty());

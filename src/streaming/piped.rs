@@ -90,7 +90,9 @@ impl SideFolder {
                 continue;
             } else if target.exists() {
                 let name = show_path(entry.file_name().as_ref());
-                events.warn("side-file-replaced", || format!("several tasks write the side file {name}; as in Hadoop, only one copy stays"));
+                events.warn("side-file-replaced", || {
+                    format!("several tasks write the side file {name}; as in Hadoop, only one copy stays")
+                });
             }
             fs::rename(entry.path(), target)?;
         }
@@ -106,14 +108,26 @@ impl Drop for SideFolder {
 
 impl Piped {
     /// A combiner uses the reduce settings.
-    pub fn new(role: Role, command: Command, launcher: Arc<Launcher>, is_plain_text: bool, config: &Config) -> Result<Self> {
+    pub fn new(
+        role: Role,
+        command: Command,
+        launcher: Arc<Launcher>,
+        is_plain_text: bool,
+        config: &Config,
+    ) -> Result<Self> {
         let side = if role == Role::Mapper { Phase::Map } else { Phase::Reduce };
         let ignores_key = role == Role::Mapper && config.flag("stream.map.input.ignoreKey", is_plain_text)?;
         let encoder = Encoder::new(side, ignores_key, config)?;
         if role == Role::Mapper && is_plain_text && encoder.protocol == Protocol::KeyOnlyText {
-            config.events().warn_each("offsets-only", "under keyonlytext the mapper gets each line's offset, and not the line".into());
+            config.events().warn_each(
+                "offsets-only",
+                "under keyonlytext the mapper gets each line's offset, and not the line".into(),
+            );
         }
-        let timeout = config.number::<i64>(keys::TIMEOUT)?.filter(|limit| *limit > 0).map(|limit| Duration::from_millis(limit as u64));
+        let timeout = config
+            .number::<i64>(keys::TIMEOUT)?
+            .filter(|limit| *limit > 0)
+            .map(|limit| Duration::from_millis(limit as u64));
         let exit_code_counts = config.flag("stream.non.zero.exit.is.failure", true)?;
         Ok(Self { role, command, launcher, encoder, decoder: Decoder::new(side, config)?, exit_code_counts, timeout })
     }
@@ -133,7 +147,11 @@ impl Piped {
         input.read(&mut |chunk, tally| {
             tally.records_in += chunk.count();
             let text = chunk.text();
-            if chunk.form == Form::Lines && self.encoder.ignores_key && text.ends_with(b"\n") && memchr::memchr(b'\r', text).is_none() {
+            if chunk.form == Form::Lines
+                && self.encoder.ignores_key
+                && text.ends_with(b"\n")
+                && memchr::memchr(b'\r', text).is_none()
+            {
                 return write(text);
             }
             bytes.clear();
@@ -168,7 +186,9 @@ impl Piped {
         // A binary without its run bit runs from a copy.
         if fs::metadata(&words[0]).is_ok_and(|program| program.is_file() && program.permissions().mode() & 0o111 == 0) {
             let path = copy.insert(tempfile::NamedTempFile::new().map_err(|error| failed(&error))?.into_temp_path());
-            fs::copy(&words[0], &*path).and_then(|_| fs::set_permissions(&*path, fs::Permissions::from_mode(0o700))).at("copy", &words[0])?;
+            fs::copy(&words[0], &*path)
+                .and_then(|_| fs::set_permissions(&*path, fs::Permissions::from_mode(0o700)))
+                .at("copy", &words[0])?;
             words[0] = path.as_os_str().to_owned();
         }
         let variables = self.variables(task, side_folder)?;
@@ -185,13 +205,18 @@ impl Piped {
 
     fn run(&self, task: &mut Task, sink: &mut dyn Sink, feed: impl FnOnce(&mut Stdin) -> Result<()>) -> Result<Tally> {
         let (context, events) = (task.context, &task.context.events);
-        let side_folder = SideFolder(context.output_folder.join(TEMPORARY).join(context.id.attempt(task.id, task.attempt)));
+        let side_folder =
+            SideFolder(context.output_folder.join(TEMPORARY).join(context.id.attempt(task.id, task.attempt)));
         fs::create_dir_all(&side_folder.0).at("create", &side_folder.0)?;
-        let (outlet, stderr) = (Outlet::new(sink, self.decoder.protocol.kinds(), events), Stderr::new(context, task.id)?);
+        let (outlet, stderr) =
+            (Outlet::new(sink, self.decoder.protocol.kinds(), events), Stderr::new(context, task.id)?);
         let mut outputs = Outputs { decoder: &self.decoder, outlet, stderr, events, cut_short: None };
-        let ran = self.spawn(task, &side_folder.0).and_then(|(child, _copy)| child.run(feed, &mut outputs, self.timeout, events));
+        let ran = self
+            .spawn(task, &side_folder.0)
+            .and_then(|(child, _copy)| child.run(feed, &mut outputs, self.timeout, events));
         let ran = outputs.stderr.take(&[]).and(ran).and_then(|ending| {
-            (task.child_memory, task.longest_silence) = (task.child_memory.max(ending.peak_memory), task.longest_silence.max(ending.longest_silence));
+            (task.child_memory, task.longest_silence) =
+                (task.child_memory.max(ending.peak_memory), task.longest_silence.max(ending.longest_silence));
             self.judge(&ending, task)?;
             outputs.cut_short.take().map_or(Ok(()), Err)
         });
@@ -201,11 +226,13 @@ impl Piped {
             } else if !error.message().contains(&self.title()) {
                 error = error.detail(format!("command: {}", self.title()));
             }
-            let input = task.split.map_or(format!("partition {} of the map output", task.id.number), ToString::to_string);
+            let input =
+                task.split.map_or(format!("partition {} of the map output", task.id.number), ToString::to_string);
             error = error.detail(format!("input: {input}"));
             return Err(if error.cause() == Cause::TaskFailed { outputs.stderr.attach(error) } else { error });
         }
-        SideFolder::commit(&side_folder.0, &context.output_folder, events).at("commit the side files in", &side_folder.0)?;
+        SideFolder::commit(&side_folder.0, &context.output_folder, events)
+            .at("commit the side files in", &side_folder.0)?;
         task.counters.merge(&outputs.stderr.counters);
         outputs.outlet.finish()
     }
@@ -220,7 +247,10 @@ impl Piped {
                 .advise(format!("print reporter:status:... to stderr while it works, or raise {}", keys::TIMEOUT)));
         } else if !status.success() && self.exit_code_counts {
             let how = match status.signal() {
-                Some(signal) => format!("was killed by signal {signal} ({})", signal_hook::low_level::signal_name(signal).unwrap_or("unknown")),
+                Some(signal) => format!(
+                    "was killed by signal {signal} ({})",
+                    signal_hook::low_level::signal_name(signal).unwrap_or("unknown")
+                ),
                 None => format!("exited with code {}", status.code().unwrap_or_default()),
             };
             let error = match self.command.start_fault(&task.context.work_folder) {
@@ -231,10 +261,13 @@ impl Piped {
         } else if ending.broke_pipe() {
             return Err(failed(unread()).advise("read stdin to its end, as in sh -c 'head -1; cat >/dev/null'"));
         } else if ending.unread > 0 {
-            events.warn("unread-input", || format!("{} {}; on larger input that fails the task", self.title(), unread()));
+            events
+                .warn("unread-input", || format!("{} {}; on larger input that fails the task", self.title(), unread()));
         }
         if ending.left_writer {
-            events.warn("background-process", || format!("{} left a process that held its stdout; mr ended it", self.title()));
+            events.warn("background-process", || {
+                format!("{} left a process that held its stdout; mr ended it", self.title())
+            });
         }
         Ok(())
     }
@@ -261,7 +294,9 @@ impl Reducer for Piped {
         }
         let dropped = self.run(task, &mut |_: &Batch| Ok(()), |_| Ok(()))?.records_out;
         if dropped + std::mem::take(&mut task.counters).user_count() as u64 > 0 {
-            let message = || format!("{} got no key in task {}, so what it wrote is dropped, as in Hadoop", self.title(), task.id);
+            let message = || {
+                format!("{} got no key in task {}, so what it wrote is dropped, as in Hadoop", self.title(), task.id)
+            };
             task.context.events.warn("empty-partition-output", message);
         }
         Ok(Tally::default())

@@ -29,7 +29,8 @@ impl Protocol {
             "rawbytes" => Self::RawBytes,
             "typedbytes" => Self::TypedBytes,
             _ => {
-                let message = format!("{} is not text, keyonlytext, rawbytes or typedbytes, so it means text", show(&id));
+                let message =
+                    format!("{} is not text, keyonlytext, rawbytes or typedbytes, so it means text", show(&id));
                 config.events().warn_each("ignored-option", message);
                 Self::Text
             }
@@ -79,7 +80,9 @@ impl Encoder {
             }
             Protocol::KeyOnlyText => put_text(kinds.0, key, out),
             Protocol::RawBytes | Protocol::TypedBytes => {
-                return [(kinds.0, key), (kinds.1, value)].into_iter().for_each(|(kind, payload)| self.put_binary(kind, payload, out));
+                return [(kinds.0, key), (kinds.1, value)]
+                    .into_iter()
+                    .for_each(|(kind, payload)| self.put_binary(kind, payload, out));
             }
         }
         out.push(b'\n');
@@ -115,7 +118,11 @@ impl Decoder {
     fn split<'a>(&self, line: &'a [u8]) -> (&'a [u8], &'a [u8]) {
         let (separator, mut end) = (self.separator.needle(), 0);
         for _ in 0..self.key_fields {
-            let found = if let [byte] = separator { memchr::memchr(*byte, &line[end..]) } else { self.separator.find(&line[end..]) };
+            let found = if let [byte] = separator {
+                memchr::memchr(*byte, &line[end..])
+            } else {
+                self.separator.find(&line[end..])
+            };
             let Some(at) = found else { return (line, &[]) };
             end += at + separator.len();
         }
@@ -130,7 +137,8 @@ impl Decoder {
         let text = &bytes[..if end { bytes.len() } else { lines::complete_length(bytes) }];
         if let Some(at) = memchr::memchr_iter(b'\r', text).find(|at| text.get(at + 1) != Some(&b'\n')) {
             let around = || quote(&text[at.saturating_sub(30)..text.len().min(at + 30)]);
-            events.warn("lone-cr", || format!("a lone CR in a child's output ends a record, as in Hadoop: {}", around()));
+            events
+                .warn("lone-cr", || format!("a lone CR in a child's output ends a record, as in Hadoop: {}", around()));
         }
         match self.protocol {
             Protocol::Text => lines::for_each_line(text, |_, line| {
@@ -153,15 +161,16 @@ impl Decoder {
         let mut rest = bytes;
         while !rest.is_empty() {
             let start = rest;
-            let problem = match field(self.protocol, &mut rest).and_then(|key| Ok((key, field(self.protocol, &mut rest)?))) {
-                Ok((key, value)) => {
-                    out.push(key, value)?;
-                    continue;
-                }
-                Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => error.to_string(),
-                Err(_) if end => "it ends inside a record".to_owned(),
-                Err(_) => return Ok(bytes.len() - start.len()),
-            };
+            let problem =
+                match field(self.protocol, &mut rest).and_then(|key| Ok((key, field(self.protocol, &mut rest)?))) {
+                    Ok((key, value)) => {
+                        out.push(key, value)?;
+                        continue;
+                    }
+                    Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => error.to_string(),
+                    Err(_) if end => "it ends inside a record".to_owned(),
+                    Err(_) => return Ok(bytes.len() - start.len()),
+                };
             let name = if self.protocol == Protocol::RawBytes { "rawbytes" } else { "typedbytes" };
             return Err(Error::new(Cause::TaskFailed, format!("the child's output is not {name}: {problem}"))
                 .detail(format!("the record starts {}", quote(&start[..start.len().min(40)])))

@@ -47,7 +47,9 @@ impl<'a> Stderr<'a> {
     /// Takes more bytes, or none at the end. Returns whether a counter or a status was among them.
     pub fn take(&mut self, bytes: &[u8]) -> Result<bool> {
         let mut reported = false;
-        for piece in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).chain(bytes.is_empty().then_some(bytes)) {
+        for piece in
+            bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).chain(bytes.is_empty().then_some(bytes))
+        {
             self.line.extend_from_slice(piece);
             if matches!(piece, [] | [.., b'\n' | b'\r']) || self.line.len() >= MOST_LINE {
                 let line = std::mem::take(&mut self.line);
@@ -69,8 +71,11 @@ impl<'a> Stderr<'a> {
             events.emit(Event::Status { task: self.task, text: java::trim(status).to_owned() });
             return Ok(true);
         }
-        let mut fields = java::trim(report.strip_prefix("counter:").unwrap_or_default()).trim_end_matches(',').split(',');
-        let (Some(group), Some(name), Some(Ok(amount)), None) = (fields.next(), fields.next(), fields.next().map(str::parse), fields.next()) else {
+        let mut fields =
+            java::trim(report.strip_prefix("counter:").unwrap_or_default()).trim_end_matches(',').split(',');
+        let (Some(group), Some(name), Some(Ok(amount)), None) =
+            (fields.next(), fields.next(), fields.next().map(str::parse), fields.next())
+        else {
             events.warn("bad-reporter-line", || {
                 let line = quote(format!("{}{}", self.prefix, report.trim_end()));
                 format!("{line} is skipped, as in Hadoop; the form is {}counter:GROUP,NAME,NUMBER", show(&self.prefix))
@@ -92,8 +97,10 @@ impl<'a> Stderr<'a> {
         // A log that cannot be written never fails the job.
         if self.log.is_none() && self.tail.is_empty() {
             let (logs, mut options) = (&self.context.log_folder, File::options());
-            let file = crate::storage::private_folder(logs).and_then(|()| options.create(true).append(true).open(log_file(logs, self.task)));
-            let room = |file: &File| HALF_LOG.saturating_sub(file.metadata().map_or(0, |metadata| metadata.len() as usize));
+            let file = crate::storage::private_folder(logs)
+                .and_then(|()| options.create(true).append(true).open(log_file(logs, self.task)));
+            let room =
+                |file: &File| HALF_LOG.saturating_sub(file.metadata().map_or(0, |metadata| metadata.len() as usize));
             self.log = file.ok().map(|file| (room(&file), file)).map(|(room, file)| (file, room));
         }
         if let Some((file, room)) = &mut self.log {
@@ -123,6 +130,8 @@ impl Drop for Stderr<'_> {
         let start = file.metadata().map_or(0, |metadata| metadata.len()).min(HALF_LOG as u64);
         let (tail, lost) = (self.tail.make_contiguous(), self.overflow.saturating_sub(HALF_LOG));
         let gap = if lost > 0 { format!("\n[mr left out {lost} bytes]\n") } else { String::new() };
-        let _ = file.set_len(start).and_then(|()| file.write_all(&[gap.as_bytes(), &tail[tail.len().saturating_sub(self.overflow)..]].concat()));
+        let _ = file.set_len(start).and_then(|()| {
+            file.write_all(&[gap.as_bytes(), &tail[tail.len().saturating_sub(self.overflow)..]].concat())
+        });
     }
 }

@@ -36,7 +36,10 @@ impl Watchdog {
     pub fn start() -> io::Result<Self> {
         let token = format!("{}-{:x}", std::process::id(), RandomState::new().hash_one(0));
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", SCRIPT, "mr-watchdog", &format!("{TOKEN_VARIABLE}={token}")]).current_dir("/").process_group(0);
+        shell
+            .args(["-c", SCRIPT, "mr-watchdog", &format!("{TOKEN_VARIABLE}={token}")])
+            .current_dir("/")
+            .process_group(0);
         Ok(Self { shell: shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?, token })
     }
 

@@ -4,8 +4,11 @@
 mod support;
 
 mod bad_input;
+mod browser;
 mod commit;
+mod jobs;
 mod library;
 mod properties;
 mod settings;
+mod splits;
 mod streaming;

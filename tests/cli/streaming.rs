@@ -28,7 +28,8 @@ fn a_failure_shows_everything_on_one_screen() {
     let script = "#!/bin/sh\nseq 1000 >&2\nprintf 'bad \\033[2J value\\n' >&2\nexit 7\n";
     let sandbox = Sandbox::with(&[("in/a.txt", "x\n"), ("map.sh", script)]);
     let outcome = run(&sandbox, "-mapper 'map.sh --fast'").exits(1).omits("\x1b");
-    let outcome = outcome.says(&["m_000000", "`map.sh --fast` exited with code 7", "in/a.txt, bytes 0 to 2", "| 1000", "value"]);
+    let outcome =
+        outcome.says(&["m_000000", "`map.sh --fast` exited with code 7", "in/a.txt, bytes 0 to 2", "| 1000", "value"]);
     assert!(outcome.stderr.lines().count() < 24 && outcome.stderr.lines().last().unwrap().contains("mr replay job_"));
     run(&sandbox, "-mapper cat -reducer \"sh -c 'kill -9 \\$\\$'\"").exits(1).says(&["r_000000", "signal 9 (SIGKILL)"]);
 }
@@ -100,7 +101,10 @@ fn one_failure_ends_the_other_tasks() {
 
 #[test]
 fn a_process_left_in_the_background_is_heard_out_and_then_ended() {
-    let sandbox = Sandbox::with(&[("in", "x\n"), ("map.sh", "#!/bin/sh\ncat\n(sleep 0.2; echo late; sleep 500) &\necho $! > pid\n")]);
+    let sandbox = Sandbox::with(&[
+        ("in", "x\n"),
+        ("map.sh", "#!/bin/sh\ncat\n(sleep 0.2; echo late; sleep 500) &\necho $! > pid\n"),
+    ]);
     run(&sandbox, "-mapper map.sh").ok().says(&["left a process"]);
     assert_eq!(sandbox.read("out/part-00000"), "late\t\nx\t\n");
     wait_until("it is gone", || !is_alive(&sandbox.read("pid")));
@@ -118,7 +122,11 @@ fn only_the_successful_attempt_counts() {
     let script = "#!/bin/sh\ncat\necho reporter:counter:G,n,1 >&2\nattempt=${mapreduce_task_attempt_id##*_}\n\
         echo $attempt > \"${mapreduce_task_output_dir#file:}/side-$mapreduce_task_ismap-$attempt\"\n[ $attempt = 2 ]\n";
     let sandbox = Sandbox::with(&[("in", "x\n"), ("task.sh", script)]);
-    let job = |attempts: u32| format!("--json -D mapreduce.map.maxattempts={attempts} -D mapreduce.reduce.maxattempts=3 -mapper task.sh -reducer task.sh");
+    let job = |attempts: u32| {
+        format!(
+            "--json -D mapreduce.map.maxattempts={attempts} -D mapreduce.reduce.maxattempts=3 -mapper task.sh -reducer task.sh"
+        )
+    };
     run(&sandbox, &job(2)).exits(1);
     let counters = &run(&sandbox, &job(3)).ok().says(&["tried again"]).json()["counters"];
     assert_eq!((&counters["G"]["n"], &counters["Map-Reduce Framework"]["Map input records"]), (&2.into(), &1.into()));
@@ -131,7 +139,9 @@ fn only_the_successful_attempt_counts() {
 #[test]
 fn shipped_files_win_in_a_private_folder_and_stand_alone_under_isolate() {
     let sandbox = Sandbox::with(&[("in", ""), ("name", "mine\n"), ("other", "unshipped\n"), ("far/name", "shipped\n")]);
-    run(&sandbox, "-file far/name -mapper \"sh -c 'cat name other; touch new'\"").ok().says(&["kept with the job", "/new"]);
+    run(&sandbox, "-file far/name -mapper \"sh -c 'cat name other; touch new'\"")
+        .ok()
+        .says(&["kept with the job", "/new"]);
     assert_eq!([sandbox.read("out/part-00000"), sandbox.read("name")], ["shipped\t\nunshipped\t\n", "mine\n"]);
     run(&sandbox, "--isolate -files far/name -mapper ls").ok();
     assert_eq!(sandbox.read("out/part-00000"), "name\t\n");
@@ -163,13 +173,17 @@ fn a_flood_on_stderr_is_cut_in_the_middle() {
     let sandbox = Sandbox::with(&[("in", "")]);
     run(&sandbox, "-mapper \"sh -c 'seq 1000000 >&2'\"").ok();
     let log = sandbox.sh("cat $MR_HOME/staging/*/logs/m_000000.stderr").stdout;
-    assert!(log.len() < 1_100_000 && log.starts_with("1\n2\n") && log.ends_with("\n1000000\n") && log.contains("left out"));
+    assert!(
+        log.len() < 1_100_000 && log.starts_with("1\n2\n") && log.ends_with("\n1000000\n") && log.contains("left out")
+    );
 }
 
 #[test]
 fn an_unknown_class_is_named_beside_those_that_exist() {
     on("", "-mapper com.example.Mapper").exits(1).says(&["com.example.Mapper", "lib.TokenCountMapper"]);
-    on("", "-partitioner KeyFieldBasedPartitioner").exits(1).says(&["did you mean org.apache.hadoop.mapred.lib.KeyField"]);
+    on("", "-partitioner KeyFieldBasedPartitioner")
+        .exits(1)
+        .says(&["did you mean org.apache.hadoop.mapred.lib.KeyField"]);
 }
 
 /// One test for each row of what Hadoop gets wrong.
@@ -191,25 +205,42 @@ mod where_hadoop_is_wrong {
     fn lone_returns_bad_counters_and_invalid_utf8_get_warnings() {
         assert_eq!(on("b;a\n", "-mapper \"tr ';' '\\r'\"").says(&["a lone CR"]).stdout, "a\t\nb\t\n");
         on("", "-mapper \"sh -c 'echo reporter:counter:G,n, 5 >&2'\"").ok().says(&["is skipped"]);
-        assert_eq!(on(b"\xff\n", &format!("-mapper {LIB}.TokenCountMapper -reducer NONE")).says(&["U+FFFD"]).stdout, "\u{fffd}\t1\n");
+        assert_eq!(
+            on(b"\xff\n", &format!("-mapper {LIB}.TokenCountMapper -reducer NONE")).says(&["U+FFFD"]).stdout,
+            "\u{fffd}\t1\n"
+        );
     }
 
     #[test]
     fn a_long_sum_does_not_wrap() {
-        on("LongValueSum:a\t9223372036854775807\nLongValueSum:a\t1\n", "-mapper cat -reducer aggregate").exits(1).says(&["does not fit"]);
+        on("LongValueSum:a\t9223372036854775807\nLongValueSum:a\t1\n", "-mapper cat -reducer aggregate")
+            .exits(1)
+            .says(&["does not fit"]);
     }
 
     #[test]
     fn ignored_options_are_pointed_out() {
-        let options = format!("-files in -files in -D bare {BY_FIELDS} -D mapred.text.key.comparator.options=-rn -io txt -cmdenv 'A=b c'");
+        let options = format!(
+            "-files in -files in -D bare {BY_FIELDS} -D mapred.text.key.comparator.options=-rn -io txt -cmdenv 'A=b c'"
+        );
         let outcome = on("", &format!("{options} -mapper 'printenv A' -mapper cat")).ok();
-        assert_eq!(outcome.says(&["first -files", "first -mapper", "-D bare", "\"-rn\"", "txt is not", "-cmdenv A is cut"]).stdout, "b\t\n");
+        assert_eq!(
+            outcome
+                .says(&["first -files", "first -mapper", "-D bare", "\"-rn\"", "txt is not", "-cmdenv A is cut"])
+                .stdout,
+            "b\t\n"
+        );
     }
 
     #[test]
     fn settings_that_empty_the_records_are_pointed_out() {
         assert_eq!(on("a\nb\n", "-io keyonlytext -mapper cat").says(&["offset"]).stdout, "0\n2\n");
-        assert_eq!(on("a\n", &format!("-mapper {LIB}.FieldSelectionMapReduce -reducer NONE")).says(&["comes out empty"]).stdout, "\t\n");
+        assert_eq!(
+            on("a\n", &format!("-mapper {LIB}.FieldSelectionMapReduce -reducer NONE"))
+                .says(&["comes out empty"])
+                .stdout,
+            "\t\n"
+        );
     }
 
     #[test]
@@ -220,20 +251,27 @@ mod where_hadoop_is_wrong {
 
     #[test]
     fn keys_that_compare_equal_keep_their_order_and_get_a_warning() {
-        let outcome = on("b\t1\na\t2\nb\t3\n", &format!("{BY_FIELDS} -D mapred.text.key.comparator.options=-k2 -mapper cat"));
+        let outcome =
+            on("b\t1\na\t2\nb\t3\n", &format!("{BY_FIELDS} -D mapred.text.key.comparator.options=-k2 -mapper cat"));
         assert_eq!(outcome.says(&["several stretches"]).stdout, "b\t1\na\t2\nb\t3\n");
     }
 
     #[test]
     fn a_long_key_separator_shifts_fields() {
-        let options = format!("{BY_FIELDS} -D map.output.key.field.separator=:: -D mapred.text.key.comparator.options=-k3 -mapper cat");
+        let options = format!(
+            "{BY_FIELDS} -D map.output.key.field.separator=:: -D mapred.text.key.comparator.options=-k3 -mapper cat"
+        );
         // The third field is taken to start one byte late, so its second byte decides.
         assert_eq!(on("a::a::az\na::a::ba\n", &options).says(&["too long"]).stdout, "a::a::ba\t\na::a::az\t\n");
     }
 
     #[test]
     fn odd_numbers_have_one_order() {
-        let sorted = |input: &str| on(input, &format!("{BY_FIELDS} -D mapred.text.key.comparator.options=-n -mapper cat")).says(&["no plain decimal"]).stdout;
+        let sorted = |input: &str| {
+            on(input, &format!("{BY_FIELDS} -D mapred.text.key.comparator.options=-n -mapper cat"))
+                .says(&["no plain decimal"])
+                .stdout
+        };
         assert_eq!(sorted("1\n01\nabc\n-0.5\n+3\n0\n"), "-0.5\t\n+3\t\n0\t\nabc\t\n01\t\n1\t\n");
         assert_eq!(sorted("abc\n01\n0\n1\n+3\n-0.5\n"), sorted("1\n01\nabc\n-0.5\n+3\n0\n"));
     }
@@ -244,7 +282,10 @@ mod where_hadoop_is_wrong {
         on("<p>a</p><p>b", &format!("{reader}'")).exits(1).says(&["byte 8", "no end mark"]);
         on("<<p>a</p>", &format!("{reader}'")).exits(1).says(&["would miss"]);
         on("<p>a<</p><p>b</p>", &format!("{reader}'")).exits(1).says(&["would miss"]);
-        assert_eq!(on("<<p><![CDATA[</p>]]></p>", &format!("{reader},slowmatch=true'")).ok().stdout, "<p><![CDATA[</p>]]></p>\t\n");
+        assert_eq!(
+            on("<<p><![CDATA[</p>]]></p>", &format!("{reader},slowmatch=true'")).ok().stdout,
+            "<p><![CDATA[</p>]]></p>\t\n"
+        );
         let zipped = Sandbox::with(&[("in/a.gz", "")]);
         run(&zipped, &format!("{reader}'")).exits(1).says(&["does not decompress"]);
     }
@@ -257,7 +298,10 @@ mod where_hadoop_is_wrong {
 
     #[test]
     fn a_setting_too_long_for_a_variable_is_named() {
-        let xml = format!("<configuration><property><name>big</name><value>{}</value></property></configuration>", "x".repeat(140_000));
+        let xml = format!(
+            "<configuration><property><name>big</name><value>{}</value></property></configuration>",
+            "x".repeat(140_000)
+        );
         let sandbox = Sandbox::with(&[("in", ""), ("big.xml", &xml)]);
         run(&sandbox, "-conf big.xml -mapper cat").exits(1).says(&["big is too long", "stream.jobconf.truncate.limit"]);
         run(&sandbox, "-conf big.xml -D stream.jobconf.truncate.limit=20000 -mapper cat").ok();
