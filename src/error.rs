@@ -213,17 +213,20 @@ pub(crate) fn quote(bytes: impl AsRef<[u8]>) -> String {
     }
 }
 
-/// Words as a command that can be pasted into a shell. Control characters become `$'…'` escapes.
+/// One word for any POSIX shell.
+pub(crate) fn posix_word(word: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+=:,./@%".contains(&byte);
+    if !word.is_empty() && word.bytes().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+/// Words as a command that can be shown, and pasted into a shell. Control characters become `$'…'` escapes.
 pub(crate) fn shell_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     let quoted = |word: &str| {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+=:,./@%".contains(&byte);
-        if !word.is_empty() && word.bytes().all(is_plain) {
-            word.to_owned()
-        } else if show(word) == word {
-            format!("'{}'", word.replace('\'', r"'\''"))
-        } else {
-            format!("$'{}'", word.as_bytes().escape_ascii())
-        }
+        if show(word) == word { posix_word(word) } else { format!("$'{}'", word.as_bytes().escape_ascii()) }
     };
     words.into_iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
 }

@@ -1,4 +1,4 @@
-//! What the two self-contained pages share. Their scripts put users' text on the page only as text nodes.
+//! What the two self-contained pages share. Users' text is escaped by the template, or added as text nodes.
 
 use crate::error::{Cause, Error, Result};
 

@@ -80,9 +80,15 @@ mod streaming;
 
 mod jobs;
 
+mod debug;
+
+mod check;
+
 mod html;
 
 mod explain;
+
+mod report;
 
 mod cli;
 

@@ -20,6 +20,15 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     size.filter(|size| i64::try_from(*size).is_ok()).ok_or_else(wrong)
 }
 
+/// The first number for which `holds`, given that it holds for all later ones; the range's end if there is none.
+pub fn first_where(mut range: std::ops::Range<u64>, mut holds: impl FnMut(u64) -> bool) -> u64 {
+    while range.start < range.end {
+        let middle = range.start + (range.end - range.start) / 2;
+        if holds(middle) { range.end = middle } else { range.start = middle + 1 }
+    }
+    range.start
+}
+
 /// `1300 B`, `32 MiB`, `1.5 GiB`.
 pub fn size(bytes: u64) -> String {
     if bytes < 10_000 {

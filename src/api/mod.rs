@@ -48,7 +48,7 @@ impl<'a> Task<'a> {
 
     /// The path of a file or unpacked archive that was shipped under this name.
     pub fn shipped(self, name: &str) -> Result<PathBuf> {
-        let path = self.0.context.work_folder.join(name);
+        let path = self.0.context.work.path.join(name);
         let missing =
             || Error::new(Cause::TaskFailed, format!("the task's folder has no {name}")).advise("ship it with -files");
         path.exists().then_some(path).ok_or_else(missing)

@@ -8,7 +8,7 @@ use super::{Datum, Emit, Fixed, Task};
 use crate::error::{Cause, Result, quote};
 use crate::event::Tally;
 use crate::parallel::guarded;
-use crate::record::Sink;
+use crate::record::{Kind, Sink, number};
 use crate::shuffle::Groups;
 use crate::task::{self, Feed, Manner};
 
@@ -97,6 +97,10 @@ fn each_group<K: Datum, V: Datum, K2: Datum, V2: Datum>(
                 if let Some(folder) = folder {
                     let all = std::iter::from_fn(|| values.next_value().map(V::hold));
                     values.folded = all.reduce(|a, b| folder.apply(a, b)).map(|held| (&key[..], held));
+                    // How many values are left after a fold says nothing, but a folded count says it all.
+                    let total = values.folded.filter(|_| matches!(V::KIND, Kind::Count | Kind::Long | Kind::Int));
+                    values.groups.weight =
+                        Some(total.map_or(0, |(_, held)| V::encode(V::release(held), number::decode).max(0) as u64));
                 }
                 reduce(K::decode(&key), &mut values, out);
                 out.check()?;

@@ -74,6 +74,17 @@ pub enum Verb {
         /// The job's name, generic options and arguments
         job: Vec<String>,
     },
+    /// Find what would break a job, or change its answer, on a cluster
+    #[command(
+        after_help = "Example:\n  mr check streaming -files map.py,reduce.py -input in -output out -mapper map.py -reducer reduce.py"
+    )]
+    Check(super::check::CheckArgs),
+    /// Run one task of a past job again, alone
+    #[command(after_help = "Example:\n  mr replay m_000002 --bisect")]
+    Replay(super::replay::ReplayArgs),
+    /// Follow one key of a past job from its maps to its output
+    #[command(after_help = "Example:\n  mr trace apple")]
+    Trace(super::replay::TraceArgs),
     /// Stage a job without running it, and explain each step of submission
     #[command(after_help = "Example:\n  mr stage wordcount in out\n  mr job start")]
     Stage {

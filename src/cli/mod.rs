@@ -2,9 +2,11 @@
 
 mod args;
 mod cat;
+mod check;
 mod console;
 mod job;
 mod progress;
+mod replay;
 mod run;
 mod splits;
 mod stage;
@@ -40,6 +42,8 @@ pub fn main_with(
     let programs: Vec<_> = programs.into_iter().collect();
     let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
     let texts: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let typed = texts.first().map_or("mr", |path| if path.ends_with("/mr") { "mr" } else { path });
+    let name = crate::error::shell_words([typed]);
     let console = Arc::new(Console::new(Secrets::of_words(&texts)));
     let listener = Arc::clone(&console);
     let events = Events::new(Arc::default(), move |event| listener.show(event));
@@ -49,7 +53,8 @@ pub fn main_with(
         let Some((options, verb)) = args::parse(&words, &console)? else { return Ok(0) };
         let resources = Resources::new(options.threads, options.memory);
         let (home, scratch) = (Home::locate(), options.scratch.clone());
-        let session = Session { programs: &programs, home, events: events.clone(), resources, scratch };
+        let session =
+            Session { name: name.clone(), programs: &programs, home, events: events.clone(), resources, scratch };
         Cli { session, options, console: &console }.dispatch(verb)
     });
     let code = outcome.unwrap_or_else(|error| console.fail(&error));
@@ -71,6 +76,9 @@ impl Cli<'_> {
             Verb::Stage { job } => self.stage(job),
             Verb::Splits(args) => self.splits(&args),
             Verb::Job { action } => self.job(action),
+            Verb::Check(args) => self.check(args),
+            Verb::Replay(args) => self.replay(&args),
+            Verb::Trace(args) => self.trace(&args),
             Verb::Cat { paths } => self.cat(&paths),
         }
     }

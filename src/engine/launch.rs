@@ -21,6 +21,8 @@ const MOST_KEPT_BETWEEN: u64 = 64 * MIB as u64;
 
 /// What a process brings to every job that it runs.
 pub struct Session<'a> {
+    /// The program as the user typed it, for commands that we suggest.
+    pub name: String,
     pub programs: &'a [Program],
     pub home: Home,
     pub events: Events,
@@ -149,9 +151,9 @@ impl Session<'_> {
                 matches!(error.cause(), Cause::TaskFailed | Cause::CannotStart) && staged.temporary_home.is_none();
             match error.task().filter(|_| can_replay).map(str::to_owned) {
                 Some(task) if error.cause() == Cause::TaskFailed => {
-                    error.advise(format!("find the record: mr replay {id} {task} --bisect"))
+                    error.advise(format!("find the record: {} replay {id} {task} --bisect", self.name))
                 }
-                Some(task) => error.advise(format!("run this task alone: mr replay {id} {task}")),
+                Some(task) => error.advise(format!("run this task alone: {} replay {id} {task}", self.name)),
                 None => error,
             }
             .rewrite(|text| secrets.mask(text))
@@ -197,8 +199,13 @@ impl Session<'_> {
         let mut work =
             WorkFolder::prepare(folder.path.join("work"), launch, &request.shipped, staged_files, request.isolate)?;
         let (scratch, building) = (self.scratch(&folder.path)?, Building::begin(&output)?);
-        let places =
-            Places { work: work.path.clone(), logs: folder.logs(), scratch, building: building.folder.clone(), output };
+        let places = Places {
+            work: work.task_folder(),
+            logs: folder.logs(),
+            scratch,
+            building: building.folder.clone(),
+            output,
+        };
         let runner = Runner::new(folder.id, job, splits, places, self.resources)?;
         let outcome = runner.run();
 

@@ -208,7 +208,7 @@ impl Sink for CheckedSink<'_, '_> {
         let (shuffle, kind, mut sort_key) = (self.shuffle, batch.kinds.0, Vec::new());
         let wrong = |key: &[u8], problem: String| {
             Error::new(Cause::TaskFailed, format!("the combiner emits the key {} {problem}", quote(kind.text(key))))
-                .detail(crate::task::COMBINER_CHANGES_KEYS)
+                .detail("Hadoop would take this without a word, and its reduce groups would break")
                 .advise("a combiner must keep the keys it is given, in their order")
         };
         if !batch.is_empty() {

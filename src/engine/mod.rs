@@ -11,8 +11,8 @@ mod submission;
 mod units;
 
 pub use define::{Arguments, Defined, Program, Request};
-pub use launch::{Session, Staged};
+pub use launch::Session;
+pub use map_phase::combine;
 pub use plan::{Plan, Planning, Prepared, check_unchanged};
-pub use runner::{Places, Runner};
-pub use spec::{Chain, JobSpec, Planner};
-pub use units::SplitSource;
+pub use runner::{HADOOPS_OWN_COUNTERS, Places, Runner};
+pub use spec::{Chain, JobSpec};

@@ -94,7 +94,8 @@ impl Prepared<'_> {
         for sentence in self.rules.ignored.iter().filter(|_| self.step == 0) {
             self.config.events().warn_each("ignored-setting", sentence.clone());
         }
-        let own = || self.spec.inputs.iter().map(|input| Ok(self.namespace().place(input)?.path())).collect::<Result<_>>();
+        let own =
+            || self.spec.inputs.iter().map(|input| Ok(self.namespace().place(input)?.path())).collect::<Result<_>>();
         Ok(Plan { inputs: earlier_output.map_or_else(own, |folder| Ok(vec![folder.to_owned()]))?, listing, splits })
     }
 }

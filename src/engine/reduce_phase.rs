@@ -71,10 +71,7 @@ impl Runner<'_> {
         let mut tally = self.job.spec.reducer.reduce(task, &feed, &mut sink)?;
         sink.leg.finish()?;
         let (read, heaviest) = feed.into_seen();
-        // After a fold, the number of a key's values says nothing about how often it was emitted.
-        if self.job.spec.mapper.manner() != Manner::Folding {
-            self.update(|statistics| statistics.heaviest_keys.merge(heaviest));
-        }
+        self.update(|statistics| statistics.heaviest_keys.merge(heaviest));
         tally += read;
         Ok(tally)
     }

@@ -15,16 +15,17 @@ use crate::memory::Resources;
 use crate::parallel::{self, Relay};
 use crate::shuffle::Shuffle;
 use crate::split::Split;
+use crate::stage::TaskFolder;
 use crate::task::{Context, Manner, Task};
 use crate::write::PartWriter;
 
 /// About how many counters a job on a cluster has before it adds any.
-const HADOOPS_OWN_COUNTERS: usize = 54;
+pub const HADOOPS_OWN_COUNTERS: usize = 54;
 
 /// The folders of one run.
 #[derive(Clone)]
 pub struct Places {
-    pub work: PathBuf,
+    pub work: TaskFolder,
     pub logs: PathBuf,
     pub scratch: PathBuf,
     /// Where the parts are written, and where they will be once committed.
@@ -73,7 +74,7 @@ impl<'a> Runner<'a> {
                 namespace: job.namespace().clone(),
                 events: config.events().clone(),
                 config,
-                work_folder: places.work.clone(),
+                work: places.work.clone(),
                 log_folder: places.logs.clone(),
                 output_folder: places.building.clone(),
                 fold_room: (job.reducers > 0).then(|| resources.room(1)),
@@ -119,7 +120,7 @@ impl<'a> Runner<'a> {
             room: if spec.combiner.is_some() { room / 2 } else { room },
             scratch: self.places.scratch.clone(),
             events: self.context.events.clone(),
-            spilled_records: 0.into(),
+            spilled_records: Default::default(),
         })
     }
 
@@ -165,8 +166,6 @@ impl<'a> Runner<'a> {
     pub(super) fn guarded<T>(&self, mut task: Task, work: impl FnOnce(&mut Task) -> Result<T>) -> Result<T> {
         let outcome = parallel::guarded(|| work(&mut task));
         self.update(|statistics| {
-            statistics.child_memory = statistics.child_memory.max(task.child_memory);
-            statistics.longest_silence = statistics.longest_silence.max(task.longest_silence.as_millis() as u64);
             let outcome = outcome?;
             statistics.counters.merge(&task.counters);
             self.check_counters(&statistics.counters).map(|()| outcome)

@@ -14,6 +14,8 @@ use crate::{read, write};
 /// Runs once the splits are known, and may choose the partitioner.
 pub type Planner = Arc<dyn Fn(&Planning) -> Result<Partitioner> + Send + Sync>;
 
+pub type KeyHash = Arc<dyn Fn(&[u8]) -> i32 + Send + Sync>;
+
 /// Reads a finished output folder, and returns the line to print.
 pub type Conclusion = Box<dyn Fn(&Path) -> Result<String> + Send + Sync>;
 
@@ -30,6 +32,8 @@ pub struct JobSpec {
     pub combiner: Option<Arc<dyn Reducer>>,
     pub order: Order,
     pub partitioner: Option<Partitioner>,
+    /// For a partitioner that works by a hash: what it is called, and the hash of a key.
+    pub partition_hash: Option<(String, KeyHash)>,
     pub planner: Option<Planner>,
     pub reducer: Arc<dyn Reducer>,
     pub output: String,
@@ -58,6 +62,7 @@ impl JobSpec {
             combiner: None,
             order: Order::default(),
             partitioner: None,
+            partition_hash: None,
             planner: None,
             reducer: Arc::new(Identity),
             output: String::new(),

@@ -78,7 +78,7 @@ impl Prepared<'_> {
         let request = Request { step: self.step, ..self.defined.request.clone() };
         let (namespace, secrets, config) = (&request.namespace, &self.defined.secrets, &mut self.config);
         let uri = |path: &Path| String::from_utf8_lossy(&namespace.uri(path)).into_owned();
-        let (user, host) = (storage::user_name(), rustix::system::uname().nodename().to_string_lossy().into_owned());
+        let (user, host) = (storage::user_name(), storage::host_name());
         let staging = folder.path.parent().unwrap_or(&folder.path);
         step(config, "Staging area", [format!("{} (mode 700, owner {})", show_path(staging), show(&user))]);
         step(config, "Job id", [format!("{}, with a new folder of that name (mode 700)", folder.id)]);
@@ -195,8 +195,9 @@ impl Prepared<'_> {
             id: folder.id,
             name: defined.secrets.mask(&config.text(keys::JOB_NAME, &defined.request.words[0])?),
             command: defined.command(),
+            step: self.step,
             user: storage::user_name(),
-            host: rustix::system::uname().nodename().to_string_lossy().into_owned(),
+            host: storage::host_name(),
             queue: config.text(keys::QUEUE, "default")?,
             state,
             pid: std::process::id(),

@@ -131,17 +131,3 @@ fn next_chunk(stream: &mut Stream, reading: &Reading, chunk: &mut Chunk) -> Resu
     }
     Ok(found)
 }
-
-/// Reads one whole split, outside any run of the job.
-pub struct SplitSource<'a> {
-    pub split: &'a Split,
-    pub reading: &'a Reading,
-    pub tally: Tally,
-}
-
-impl Source for SplitSource<'_> {
-    fn read(&mut self, each: &mut Visit) -> Result<()> {
-        let mut visit = |chunk: &Chunk| each(chunk, &mut self.tally).map(|()| true);
-        self.split.parts.iter().try_for_each(|part| self.reading.read(part, &mut visit))
-    }
-}

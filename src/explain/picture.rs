@@ -28,7 +28,7 @@ impl<'a> Spans<'a> {
 
     /// How many spans start before `offset`.
     fn before(&self, offset: u64) -> u64 {
-        super::want::first_where(0..self.count, |index| (self.span)(index).0 >= offset)
+        crate::units::first_where(0..self.count, |index| (self.span)(index).0 >= offset)
     }
 }
 

@@ -1,23 +1,12 @@
 //! Searches for settings that give a number of maps, by asking the planner.
 
-use std::ops::Range;
-
 use serde::Serialize;
 
 use crate::config::keys;
 use crate::error::{Cause, Result};
 use crate::split::{Api, Bound, Method, Rules};
 use crate::storage::Listing;
-use crate::units::{count, grouped};
-
-/// The first number for which `holds`, given that it holds for all later ones; the range's end if there is none.
-pub fn first_where(mut range: Range<u64>, mut holds: impl FnMut(u64) -> bool) -> u64 {
-    while range.start < range.end {
-        let middle = range.start + (range.end - range.start) / 2;
-        if holds(middle) { range.end = middle } else { range.start = middle + 1 }
-    }
-    range.start
-}
+use crate::units::{count, first_where, grouped};
 
 #[derive(Serialize)]
 pub struct Wanted {

@@ -177,6 +177,18 @@ impl JobFolder {
     pub fn logs(&self) -> PathBuf {
         self.path.join("logs")
     }
+
+    /// The tasks that wrote to stderr, in order.
+    pub fn logged_tasks(&self) -> Vec<TaskId> {
+        let files = fs::read_dir(self.logs()).into_iter().flatten().flatten();
+        let mut tasks: Vec<_> = files.filter_map(|file| TaskId::parse(file.path().file_stem()?.to_str()?)).collect();
+        tasks.sort();
+        tasks
+    }
+
+    pub fn log(&self, task: TaskId) -> String {
+        String::from_utf8_lossy(&fs::read(log_file(&self.logs(), task)).unwrap_or_default()).into_owned()
+    }
 }
 
 /// The file that holds the stderr of a task's children.

@@ -53,10 +53,6 @@ pub struct Statistics {
     pub heaviest_keys: Heaviest,
     /// Attempts that failed and were tried again.
     pub retries: Vec<Error>,
-    /// The most memory that any child held, in bytes.
-    pub child_memory: u64,
-    /// The longest that any child was silent, in milliseconds.
-    pub longest_silence: u64,
 }
 
 /// A job that `mr submit` handed to a cluster.
@@ -73,6 +69,8 @@ pub struct Record {
     pub name: String,
     /// The job as it was typed, after the verb.
     pub command: String,
+    /// Which job of its chain this is, from 0.
+    pub step: usize,
     pub user: String,
     pub host: String,
     pub queue: String,

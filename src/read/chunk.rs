@@ -114,6 +114,20 @@ impl Chunk {
         offsets
     }
 
+    /// A chunk of only some of the records.
+    pub fn select(&self, wanted: impl Fn(usize) -> bool) -> Self {
+        let (mut some, offsets, mut index) = (Self::new(&self.part), self.record_offsets(), 0);
+        some.start_records(self.kinds());
+        self.for_each(|key, value| {
+            if wanted(index) {
+                some.batch.push(key, value);
+                some.offsets.extend(offsets.get(index));
+            }
+            index += 1;
+        });
+        some
+    }
+
     /// Where a record lies and what it holds, for a failure's message.
     pub fn describe(&self, index: usize) -> String {
         let (mut shown, mut seen, kinds) = (String::new(), 0, self.kinds());

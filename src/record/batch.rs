@@ -87,6 +87,14 @@ impl Batch {
         self.records += 1;
     }
 
+    /// Adds another batch's records, and takes on its kinds.
+    pub fn append(&mut self, other: &Self) {
+        if !other.is_empty() {
+            self.data.extend_from_slice(&other.data);
+            (self.records, self.kinds) = (self.records + other.records, other.kinds);
+        }
+    }
+
     /// Adds a record whose value comes in pieces.
     #[inline]
     pub fn push_joined<const N: usize>(&mut self, key: &[u8], value: [&[u8]; N]) {

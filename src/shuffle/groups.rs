@@ -46,6 +46,8 @@ pub struct Groups<'a> {
     merge: Merge<'a>,
     /// The size of all the records.
     pub bytes: u64,
+    /// Stands for the current group's number of values among the heaviest keys.
+    pub weight: Option<u64>,
     wrapped: bool,
     state: State,
     /// The group's first key.
@@ -67,6 +69,7 @@ impl<'a> Groups<'a> {
         Self {
             shuffle,
             bytes: merge.bytes,
+            weight: None,
             merge,
             wrapped,
             state,
@@ -88,8 +91,9 @@ impl<'a> Groups<'a> {
     #[inline(always)]
     pub fn next_group(&mut self) -> bool {
         while self.next_value() {}
-        if self.tally.records_in - self.records_before > self.bar {
-            self.note_heavy_key();
+        let weight = self.weight.take().unwrap_or(self.tally.records_in - self.records_before);
+        if weight > self.bar {
+            self.note_heavy_key(weight);
         }
         self.records_before = self.tally.records_in;
         if self.merge.is_exhausted() {
@@ -181,10 +185,10 @@ impl<'a> Groups<'a> {
     }
 
     #[cold]
-    fn note_heavy_key(&mut self) {
+    fn note_heavy_key(&mut self, weight: u64) {
         let mut key = self.shuffle.kinds.0.text(&self.first_key);
         key.truncate(Heaviest::SHOWN_BYTES);
-        self.heaviest.merge(Heaviest(vec![(show(key), self.tally.records_in - self.records_before)]));
+        self.heaviest.merge(Heaviest(vec![(show(key), weight)]));
         self.bar = self.heaviest.bar();
     }
 

@@ -18,6 +18,7 @@ mod sort;
 mod sorted;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 pub use collect::Collector;
@@ -31,6 +32,7 @@ use crate::memory::Budget;
 use crate::record::{Kinds, Order, Partitioner, hash_partition};
 
 /// What all the runs of one job have in common.
+#[derive(Clone)]
 pub struct Shuffle {
     pub kinds: Kinds,
     pub order: Order,
@@ -42,10 +44,15 @@ pub struct Shuffle {
     pub room: usize,
     pub scratch: PathBuf,
     pub events: Events,
-    pub spilled_records: AtomicU64,
+    pub spilled_records: Arc<AtomicU64>,
 }
 
 impl Shuffle {
+    /// The same shuffle for another number of reducers.
+    pub fn with_partitions(&self, partitions: usize) -> Self {
+        Self { partitions, spilled_records: Arc::default(), ..self.clone() }
+    }
+
     /// Whether records are stored under a sort key, with their own key moved into the value.
     fn is_wrapped(&self) -> bool {
         !self.order.is_plain(self.kinds.0)

@@ -94,6 +94,10 @@ impl<'a> Sorted<'a> {
         self.runs.iter().map(|run| run.span(partition)).map(|span| span.end - span.start).sum()
     }
 
+    pub fn into_runs(self) -> Vec<Run> {
+        self.runs
+    }
+
     /// Frees the runs on several threads, since giving back a gigabyte takes a while.
     pub fn release(self, lanes: usize) {
         let large = self.runs.iter().map(|run| run.length).sum::<u64>() > 64 * MIB as u64;

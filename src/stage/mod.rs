@@ -6,7 +6,7 @@ pub mod split_files;
 mod work_folder;
 
 pub use shipping::{check_names, ship, staged_path};
-pub use work_folder::WorkFolder;
+pub use work_folder::{TaskFolder, WorkFolder};
 
 pub const JOB_XML: &str = "job.xml";
 pub const JOB_JAR: &str = "job.jar";

@@ -9,6 +9,7 @@ use std::fs::{self, File, Permissions};
 use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{archive, staged_path};
 use crate::config::{Shipment, Shipped};
@@ -17,8 +18,39 @@ use crate::storage;
 
 pub struct WorkFolder {
     pub path: PathBuf,
+    staged: Option<PathBuf>,
+    is_isolated: bool,
     /// What we put in a private folder.
     placed: Option<HashSet<OsString>>,
+}
+
+/// A work folder as the tasks know it.
+#[derive(Clone)]
+pub struct TaskFolder {
+    pub path: PathBuf,
+    /// The job folder whose copies it holds, if not the files as they are now.
+    pub staged: Option<PathBuf>,
+    /// Whether each child gets a folder of its own with links to this one's entries, as on a cluster.
+    pub is_template: bool,
+    names: Arc<[OsString]>,
+}
+
+impl TaskFolder {
+    /// The folder for one child. One of its own stays behind only if the child leaves files in it.
+    pub fn for_child(&self, name: &str) -> Result<WorkFolder> {
+        let mut folder = WorkFolder { path: self.path.clone(), staged: None, is_isolated: false, placed: None };
+        if self.is_template {
+            folder.path = tempfile::TempDir::with_prefix_in(format!("{name}-"), &self.path)
+                .at("create a folder in", &self.path)?
+                .keep();
+            folder.placed = Some(self.names.iter().cloned().collect());
+            self.names
+                .iter()
+                .try_for_each(|name| symlink(self.path.join(name), folder.path.join(name)))
+                .at("fill", &folder.path)?;
+        }
+        Ok(folder)
+    }
 }
 
 /// Whether the launch folder already offers this file as a task needs it.
@@ -42,10 +74,25 @@ impl WorkFolder {
         isolate: bool,
     ) -> Result<Self> {
         if !isolate && staged.is_none() && shipped.iter().all(|item| is_in_place(item, launch)) {
-            return Ok(Self { path: launch.to_owned(), placed: None });
+            return Ok(Self { path: launch.to_owned(), staged: None, is_isolated: false, placed: None });
         }
+        Self::private(private, launch, shipped, staged, isolate)
+    }
+
+    pub fn private(
+        private: PathBuf,
+        launch: &Path,
+        shipped: &[Shipped],
+        staged: Option<&Path>,
+        isolate: bool,
+    ) -> Result<Self> {
         storage::private_folder(&private).at("create", &private)?;
-        let mut folder = Self { path: private, placed: Some(HashSet::new()) };
+        let mut folder = Self {
+            path: private,
+            staged: staged.map(Path::to_owned),
+            is_isolated: isolate,
+            placed: Some(HashSet::new()),
+        };
         let placed = folder.placed.get_or_insert_default();
         for item in shipped {
             let source = staged.map_or_else(|| item.path.clone(), |job_folder| staged_path(job_folder, item));
@@ -67,6 +114,17 @@ impl WorkFolder {
             }
         }
         Ok(folder)
+    }
+
+    pub fn task_folder(&self) -> TaskFolder {
+        let names = self.placed.iter().flatten().cloned().collect();
+        TaskFolder { path: self.path.clone(), staged: self.staged.clone(), is_template: self.is_isolated, names }
+    }
+
+    /// Leaves a private folder as it is, for the user.
+    pub fn keep(mut self) -> PathBuf {
+        self.placed = None;
+        self.path.clone()
     }
 
     /// Clears a private folder of what we put there, and returns the files that tasks left in it.

@@ -10,6 +10,10 @@ pub use listing::{BlockLocation, Descent, Host, InputFile, Listing, is_hidden, l
 pub use namespace::{Namespace, Place};
 pub use tree::{copy_tree, private_folder, read_text, remove_tree, tree_size, try_lock};
 
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
 /// The name of the user who runs `mr`.
 pub fn user_name() -> String {
     let named = ["HADOOP_USER_NAME", "USER", "LOGNAME"].into_iter().filter_map(|name| std::env::var(name).ok());

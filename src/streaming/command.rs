@@ -118,15 +118,9 @@ impl Command {
         let before = match interpreter(&start) {
             Some(_) if is_executable(&program) => Vec::new(),
             Some(interpreter) => interpreter,
-            None if start.contains(&0) && !start.starts_with(b"\xff\xfe")
-                || start.is_empty()
-                    && is_executable(&program)
-                    && program.metadata().is_ok_and(|file| file.len() > 0) =>
-            {
-                Vec::new()
-            }
+            None if start.contains(&0) && !start.starts_with(b"\xff\xfe") => Vec::new(),
             None if is_python || start.starts_with(b"\xff\xfe") => {
-                return Err(script_fault(&program, &start).unwrap_or_else(|| {
+                return Err(script_fault(&program).unwrap_or_else(|| {
                     let advice = format!(
                         "make #!/usr/bin/env python3 its first line, or name the interpreter: 'python3 {name}'"
                     );
@@ -144,8 +138,7 @@ impl Command {
         // A shell chokes on Windows line ends even when it is named in the command.
         let is_shell = matches!(program.file_name()?.as_bytes(), b"sh" | b"bash" | b"dash");
         let script = self.words[1..].iter().map(|word| folder.join(word)).find(|path| is_shell && path.is_file());
-        let program = script.unwrap_or(program);
-        script_fault(&program, &first_bytes(&program))
+        script_fault(&script.unwrap_or(program))
     }
 
     /// What else may have made the command fail.
@@ -156,8 +149,9 @@ impl Command {
     }
 }
 
-fn script_fault(program: &Path, start: &[u8]) -> Option<Error> {
-    let name = show(program.file_name()?.as_bytes());
+/// A fault in a script's first line.
+pub fn script_fault(program: &Path) -> Option<Error> {
+    let (name, start) = (show(program.file_name()?.as_bytes()), &first_bytes(program));
     if start.starts_with(b"\xef\xbb\xbf#!") || start.starts_with(b"\xff\xfe") {
         let message = format!("{name} starts with a byte-order mark, which hides its #! line");
         return Some(cannot_start(

@@ -197,12 +197,12 @@ pub fn choose(job: &mut JobSpec, partitioner: Option<&str>, config: &Config) -> 
             None => config.text(keys::PARTITIONER_OPTIONS, "")?,
         };
         let fields = KeyFields::new(keys::PARTITIONER_OPTIONS, &options, config)?;
-        job.partitioner = Some(Arc::new(move |key, reducers| {
-            Ok(hash_partition(
-                if kind == Kind::Text { fields.hash(key) } else { fields.hash(&kind.text(key)) },
-                reducers,
-            ))
-        }));
+        let hash = Arc::new(
+            move |key: &[u8]| if kind == Kind::Text { fields.hash(key) } else { fields.hash(&kind.text(key)) },
+        );
+        job.partition_hash =
+            Some((format!("KeyFieldBasedPartitioner {}", show(&options)).trim_end().to_owned(), hash.clone()));
+        job.partitioner = Some(Arc::new(move |key, reducers| Ok(hash_partition(hash(key), reducers))));
     } else {
         let needed = format!("-partitioner {LIB}KeyFieldBasedPartitioner");
         [keys::PARTITIONER_OPTIONS, keys::PARTITION_FIELDS].iter().for_each(|setting| unused(setting, &needed));

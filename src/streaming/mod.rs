@@ -16,7 +16,7 @@ mod watchdog;
 
 use std::sync::Arc;
 
-pub use command::Command;
+pub use command::{Command, script_fault};
 pub use options::Options;
 pub use piped::Piped;
 

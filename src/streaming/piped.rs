@@ -175,8 +175,7 @@ impl Piped {
         )
     }
 
-    fn spawn(&self, task: &Task, side_folder: &Path) -> Result<(Child<'_>, Option<tempfile::TempPath>)> {
-        let folder = &task.context.work_folder;
+    fn spawn(&self, task: &Task, folder: &Path, side_folder: &Path) -> Result<(Child<'_>, Option<tempfile::TempPath>)> {
         let failed = |error: &std::io::Error| {
             let plain = Error::new(Cause::CannotStart, format!("{} cannot start: {}", self.title(), os_reason(error)));
             self.command.start_fault(folder).unwrap_or(plain)
@@ -205,14 +204,16 @@ impl Piped {
 
     fn run(&self, task: &mut Task, sink: &mut dyn Sink, feed: impl FnOnce(&mut Stdin) -> Result<()>) -> Result<Tally> {
         let (context, events) = (task.context, &task.context.events);
-        let side_folder =
-            SideFolder(context.output_folder.join(TEMPORARY).join(context.id.attempt(task.id, task.attempt)));
-        fs::create_dir_all(&side_folder.0).at("create", &side_folder.0)?;
+        let (attempt, temporary) = (context.id.attempt(task.id, task.attempt), context.output_folder.join(TEMPORARY));
+        let side_folder = fs::create_dir_all(&temporary)
+            .and_then(|()| tempfile::TempDir::with_prefix_in(format!("{attempt}-"), &temporary));
+        let (side_folder, work) =
+            (SideFolder(side_folder.at("create", &temporary)?.keep()), context.work.for_child(&task.id.to_string())?);
         let (outlet, stderr) =
             (Outlet::new(sink, self.decoder.protocol.kinds(), events), Stderr::new(context, task.id)?);
         let mut outputs = Outputs { decoder: &self.decoder, outlet, stderr, events, cut_short: None };
         let ran = self
-            .spawn(task, &side_folder.0)
+            .spawn(task, &work.path, &side_folder.0)
             .and_then(|(child, _copy)| child.run(feed, &mut outputs, self.timeout, events));
         let ran = outputs.stderr.take(&[]).and(ran).and_then(|ending| {
             (task.child_memory, task.longest_silence) =
@@ -253,7 +254,7 @@ impl Piped {
                 ),
                 None => format!("exited with code {}", status.code().unwrap_or_default()),
             };
-            let error = match self.command.start_fault(&task.context.work_folder) {
+            let error = match self.command.start_fault(&task.context.work.path) {
                 Some(fault) => fault.detail(format!("{} {how}", self.title())),
                 None => failed(how),
             };

@@ -16,10 +16,8 @@ use crate::event::{Counters, Events, JobId, Tally, TaskId};
 use crate::read::Chunk;
 use crate::record::Sink;
 use crate::split::Split;
+use crate::stage::TaskFolder;
 use crate::storage::Namespace;
-
-/// The detail by which `mr check` knows the engine's complaint about a combiner.
-pub const COMBINER_CHANGES_KEYS: &str = "Hadoop would take this without a word, and its reduce groups would break";
 
 /// What all tasks of one run share.
 #[derive(Clone)]
@@ -30,13 +28,20 @@ pub struct Context {
     pub namespace: Namespace,
     pub events: Events,
     /// Where tasks run, and find the shipped files.
-    pub work_folder: PathBuf,
+    pub work: TaskFolder,
     /// Where each task's stderr is kept.
     pub log_folder: PathBuf,
     /// Where the parts are being built.
     pub output_folder: PathBuf,
     /// The working room of a mapper's fold tables; `None` where nothing is to be folded.
     pub fold_room: Option<usize>,
+}
+
+impl Context {
+    /// The same, for looking at a mapper's records before any fold.
+    pub fn unfolded(&self) -> Self {
+        Self { fold_room: None, ..self.clone() }
+    }
 }
 
 /// One attempt at a task, or a piece of one.

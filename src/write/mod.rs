@@ -96,8 +96,15 @@ impl Writing {
     }
 }
 
+/// A batch as text with the default separator, for showing and comparing.
+pub fn lines_of(batch: &Batch) -> Vec<u8> {
+    let mut text = Vec::new();
+    put_lines(batch, b"\t", &mut text);
+    text
+}
+
 /// `TextOutputFormat`. A null side is left out with the separator.
-pub fn put_lines(batch: &Batch, separator: &[u8], out: &mut Vec<u8>) {
+fn put_lines(batch: &Batch, separator: &[u8], out: &mut Vec<u8>) {
     let (key_kind, value_kind) = batch.kinds;
     let (has_key, has_value) = (key_kind != Kind::Null, value_kind != Kind::Null);
     for (key, value) in batch.iter().filter(|_| has_key || has_value) {

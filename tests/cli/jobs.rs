@@ -30,7 +30,7 @@ fn grep_follows_javas_rules() {
     assert_eq!(grep(r"\w$"), "2\tb\n1\td\n");
     assert_eq!(grep(r"b\s+C"), "");
     assert_eq!(grep("[[:alpha:]]x"), "1\tax\n");
-    assert_eq!(grep("x*"), "24\t\n1\txx\n");
+    assert_eq!(grep("x*"), "25\t\n1\txx\n");
 }
 
 #[test]

@@ -1,0 +1,250 @@
+//! Runs the job as it stands, twice: as on a cluster, and among the user's files.
+//!
+//! Those two runs find crashes, unshipped files and random output, none of which may be blamed on an experiment.
+
+use bstr::ByteSlice;
+
+use super::Finding;
+use super::compare::Lines;
+use super::lab::{Lab, Observed, Setting, records, tried};
+use crate::debug::bisect_map;
+use crate::error::{Cause, Error, Result, show};
+use crate::event::{Phase, TaskId};
+use crate::record::Batch;
+
+pub struct Baseline {
+    /// Each map's output.
+    pub maps: Vec<Batch>,
+    /// What the reducers get: `maps`, unless they can only read the combiner's output.
+    combined: Option<Vec<Batch>>,
+    pub output: Lines,
+    pub observed: Observed,
+}
+
+/// One phase's result in the two runs, if it is fit to build on.
+enum Verdict<T> {
+    Sound(T),
+    /// It works only among the user's files.
+    Unshipped(T, Vec<String>),
+    Random(super::compare::Difference, T, T),
+    Fails(Error),
+}
+
+fn failure(error: &Error) -> Finding {
+    match error.cause() {
+        Cause::CannotStart if error.message().contains("(CRLF)") => Finding::of_error("crlf-shebang", error),
+        Cause::CannotStart => Finding::of_error("cannot-start", error),
+        Cause::Limit if error.message().contains("counters") => {
+            Finding::of_error("too-many-counters", error).fault_if(true)
+        }
+        Cause::BadInput => Finding::of_error("bad-input", error),
+        _ => Finding::of_error("task-fails", error),
+    }
+}
+
+/// A failure's message and the very end of its stderr.
+pub fn brief(error: &Error) -> Vec<String> {
+    let stderr = error.details().iter().filter(|line| line.starts_with("| ")).rev().take(3).collect::<Vec<_>>();
+    [error.message().to_owned()].into_iter().chain(stderr.into_iter().rev().cloned()).collect()
+}
+
+/// Names the entries of the launch folder that the evidence, or else a shipped script, speaks of.
+fn unshipped(lab: &Lab, title: &str, evidence: Vec<String>) -> Finding {
+    let request = &lab.runner.job.defined.request;
+    let entries = std::fs::read_dir(&request.namespace.working_folder).into_iter().flatten().flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let mut names: Vec<_> = names.filter(|name| request.shipped.iter().all(|item| item.name != *name)).collect();
+    names.sort();
+    let named_in = |text: &[u8]| {
+        let is_named = |name: &&String| {
+            let module = name.strip_suffix(".py").unwrap_or(name);
+            let as_path = ["'", "\"", " ", "`", "./"].iter().any(|before| {
+                text.contains_str(format!("{before}{name}{}", if name.contains('.') { "" } else { "/" }))
+            });
+            as_path
+                || [format!("'{module}'"), format!("import {module}\n"), format!("from {module} ")]
+                    .iter()
+                    .any(|form| text.contains_str(form))
+        };
+        names.iter().filter(is_named).map(show).collect::<Vec<_>>()
+    };
+    let mut suspects = named_in(evidence.join("\n").as_bytes());
+    if suspects.is_empty() {
+        suspects =
+            named_in(&super::statics::scripts(request).into_iter().flat_map(|(_, text)| text).collect::<Vec<_>>());
+    }
+    let what = if suspects.is_empty() { "a file of the launch folder".to_owned() } else { suspects.join(" and ") };
+    let finding =
+        Finding::new("unshipped-file", format!("{title} needs {what}, which the job does not ship")).with(evidence);
+    if suspects.is_empty() {
+        finding
+    } else {
+        Finding { fix: format!("add {} to -files", suspects.join(",")), ..finding }
+    }
+}
+
+impl Baseline {
+    pub fn records(&self) -> Vec<super::lab::Record<'_>> {
+        records(self.combined.as_ref().unwrap_or(&self.maps))
+    }
+
+    pub fn needs_combiner(&self) -> bool {
+        self.combined.is_some()
+    }
+
+    /// The final output for other map output, treated as the baseline's was.
+    pub fn finish(&self, lab: &Lab, maps: &[Batch]) -> Result<Lines> {
+        match &self.combined {
+            _ if lab.reducers() == 0 => Ok(Lines::of(maps)),
+            Some(_) => lab.finish(&lab.setting(), &records(&combine_each(lab, &lab.setting(), maps)?)),
+            None => lab.finish(&lab.setting(), &records(maps)),
+        }
+    }
+
+    /// `None` if a finding makes further experiments pointless.
+    pub fn establish(lab: &mut Lab, findings: &mut Vec<Finding>) -> Result<Option<Self>> {
+        let mut own = lab.setting();
+        own.context.events = lab.runner.context.events.clone();
+        let title = Lab::title(&*lab.spec.mapper, "mapper");
+        let maps = match twice(lab, &own, |setting| lab.map(setting, &lab.sample.inputs), |maps| Lines::of(maps))? {
+            Verdict::Fails(error) => {
+                findings.push(failed_map(lab, &error)?);
+                return Ok(None);
+            }
+            Verdict::Random(difference, first, second) => {
+                // Output that differs on the way, as under random salting, may still end the same.
+                let ends = [&first, &second].map(|maps| {
+                    (lab.reducers() > 0).then(|| lab.finish(&lab.setting(), &records(maps)).ok()).flatten()
+                });
+                let is_harmless = matches!(&ends, [Some(a), Some(b)] if a.difference(b).is_none())
+                    || difference.is_reordered_lists(&Lines::of(&first));
+                findings.push(random(&title, &difference).fault_if(!is_harmless));
+                return Ok(None);
+            }
+            verdict => sound(verdict, lab, &mut own, &title, findings),
+        };
+        let Some(maps) = maps else { return Ok(None) };
+        if lab.reducers() == 0 {
+            return Ok(Some(Self {
+                output: Lines::of(&maps),
+                maps,
+                combined: None,
+                observed: own.observed.into_inner(),
+            }));
+        }
+
+        let mut combined = None;
+        if let Some(combiner) = &lab.spec.combiner {
+            let title = Lab::title(&**combiner, "combiner");
+            let verdict =
+                twice(lab, &own, |setting| combine_each(lab, setting, &maps), |combined| Lines::of(combined))?;
+            combined = sound(verdict, lab, &mut own, &title, findings);
+            if combined.is_none() {
+                return Ok(None);
+            }
+        }
+        let reduce = |input: &[Batch]| twice(lab, &own, |setting| lab.finish(setting, &records(input)), Lines::clone);
+        let mut verdict = reduce(&maps)?;
+        let needed = combined.take_if(|_| matches!(verdict, Verdict::Fails(_)));
+        if let (Verdict::Fails(error), Some(combined)) = (&verdict, &needed) {
+            let without = Finding::new("combiner-changes-answer", "the reducer fails when the combiner has not run")
+                .with(brief(error));
+            verdict = reduce(combined)?;
+            findings.extend((!matches!(verdict, Verdict::Fails(_))).then_some(without));
+        }
+        if let Verdict::Fails(error) = &verdict {
+            findings.push(super::reducer::failed(lab, &records(needed.as_ref().unwrap_or(&maps)), failure(error))?);
+            return Ok(None);
+        }
+        let title = Lab::title(&*lab.spec.reducer, "reducer");
+        let output = sound(verdict, lab, &mut own, &title, findings);
+        Ok(output.map(|output| Self { maps, combined: needed, output, observed: own.observed.into_inner() }))
+    }
+}
+
+pub fn combine_each(lab: &Lab, setting: &Setting, maps: &[Batch]) -> Result<Vec<Batch>> {
+    crate::parallel::map(lab.runner.resources.threads, maps, |map| {
+        lab.combine(setting, &map.iter().collect::<Vec<_>>())
+    })
+}
+
+fn random(title: &str, difference: &super::compare::Difference) -> Finding {
+    Finding::new("nondeterministic", format!("{title} gives other output when it is run again on the same input"))
+        .with(difference.evidence("first run", "second run"))
+}
+
+/// Turns a verdict into findings, and returns the result if the check can go on with it.
+fn sound<T>(
+    verdict: Verdict<T>,
+    lab: &mut Lab,
+    own: &mut Setting,
+    title: &str,
+    findings: &mut Vec<Finding>,
+) -> Option<T> {
+    match verdict {
+        Verdict::Sound(result) => return Some(result),
+        Verdict::Unshipped(result, evidence) => {
+            findings.push(unshipped(lab, title, evidence));
+            lab.folder = lab.runner.context.work.clone();
+            own.context.work = lab.folder.clone();
+            return Some(result);
+        }
+        Verdict::Random(difference, ..) => {
+            findings.push(random(title, &difference).fault_if(!difference.is_reordered_lists(&difference.0)))
+        }
+        Verdict::Fails(error) => findings.push(failure(&error)),
+    }
+    None
+}
+
+fn twice<T: Send>(
+    lab: &Lab,
+    own: &Setting,
+    run: impl Fn(&Setting) -> Result<T> + Sync,
+    lines: impl Fn(&T) -> Lines,
+) -> Result<Verdict<T>> {
+    let (again, mut at_home) = (Setting { attempt: 1, ..lab.setting() }, Setting { attempt: 1, ..lab.setting() });
+    at_home.context.work = lab.runner.context.work.clone();
+    let mut both = crate::parallel::map(lab.runner.resources.threads, [own, &at_home], |setting| tried(run(setting)))?;
+    let (Some(second), Some(first)) = (both.pop(), both.pop()) else { return Err(Error::interrupted()) };
+    Ok(match (first, second) {
+        (Err(_), Err(error)) | (Ok(_), Err(error)) => Verdict::Fails(error),
+        (Err(error), Ok(second)) => match tried(run(&again))? {
+            Err(_) => Verdict::Unshipped(second, brief(&error)),
+            Ok(_) => Verdict::Fails(error.detail("a second attempt on the same input succeeded")),
+        },
+        (Ok(first), Ok(second)) => match lines(&first).difference(&lines(&second)) {
+            None => Verdict::Sound(first),
+            Some(difference) => {
+                // Chance could repeat a small output once, so it takes a repeat in each folder to blame the folder.
+                let repeats = |setting, result| {
+                    Ok::<_, Error>(
+                        tried(run(setting))?.is_ok_and(|repeat| lines(&repeat).difference(&lines(result)).is_none()),
+                    )
+                };
+                if repeats(&again, &first)? && repeats(&at_home, &second)? {
+                    Verdict::Unshipped(second, difference.evidence("with the shipped files", "among yours").into())
+                } else {
+                    Verdict::Random(difference, first, second)
+                }
+            }
+        },
+    })
+}
+
+/// Adds the record on which the mapper fails.
+fn failed_map(lab: &Lab, error: &Error) -> Result<Finding> {
+    let id =
+        error.task().and_then(TaskId::parse).filter(|id| id.phase == Phase::Map && error.cause() == Cause::TaskFailed);
+    let input = id.and_then(|id| lab.sample.inputs.iter().find(|input| input.number == id.number));
+    let Some(input) = input.filter(|_| !error.message().contains("timed out")) else { return Ok(failure(error)) };
+    let mut setting = lab.setting();
+    setting.context.work = lab.runner.context.work.clone();
+    let (split, reading) = (&lab.runner.splits[input.number], &lab.runner.job.reading);
+    let culprit = bisect_map(split, reading, input.records.end, error, |window| {
+        lab.map_window(&setting, input, window).map(drop)
+    })?;
+    let evidence =
+        [culprit.verdict].into_iter().chain(culprit.records).chain(brief(&culprit.failure).into_iter().skip(1));
+    Ok(Finding { evidence: evidence.collect(), ..failure(error) })
+}

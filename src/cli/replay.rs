@@ -1,0 +1,187 @@
+//! `mr replay` and `mr trace`, which run parts of a past job again.
+
+use std::path::PathBuf;
+
+use bstr::ByteSlice;
+use clap::Args;
+use serde_json::json;
+
+use super::Cli;
+use super::console::{DataOut, GOOD, STRONG};
+use super::run::counter_lines;
+use crate::debug::{self, Bench, Folder, Replay, Trace, Values};
+use crate::engine::{Defined, Runner};
+use crate::error::{Cause, Error, Result, quote, show, show_path};
+use crate::event::{Phase, TaskId};
+use crate::history::log_file;
+use crate::record::Batch;
+use crate::stage::split_files;
+use crate::units::count;
+
+const SHOWN_MAPS: usize = 10;
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    /// The job [default: the newest], and the task: m_000002, m2 or r0
+    #[arg(required = true, num_args = 1..=2, value_name = "[JOB_ID] TASK")]
+    words: Vec<String>,
+    /// Find the record, or the smallest group, that makes the task fail
+    #[arg(long)]
+    bisect: bool,
+    /// Use the shipped files as they were staged, not as they are now
+    #[arg(long)]
+    staged: bool,
+    /// Write the task's input, and a script that runs it, to this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct TraceArgs {
+    /// The job [default: the newest], and a key as its mapper emits it
+    #[arg(required = true, num_args = 1..=2, allow_negative_numbers = true, value_name = "[JOB_ID] KEY")]
+    words: Vec<String>,
+    /// Use the shipped files as they were staged, not as they are now
+    #[arg(long)]
+    staged: bool,
+}
+
+impl Cli<'_> {
+    /// Sets up a past job's tasks, and gives `work` their runner. For a key, the first job of a chain is meant.
+    fn with_past_job<T>(
+        &self,
+        id: Option<&str>,
+        staged: bool,
+        first_of_chain: bool,
+        work: impl FnOnce(&Runner) -> Result<T>,
+    ) -> Result<T> {
+        let session = &self.session;
+        let folder =
+            session.home.find(id, |record| record.cluster.is_none() && (record.step == 0 || !first_of_chain))?;
+        if folder.record()?.cluster.is_some() {
+            return Err(Error::new(Cause::Refused, format!("{} ran on a cluster", folder.id))
+                .advise("run it here with mr run, and replay that"));
+        }
+        let mut defined = Defined::restore(session.programs, &folder.path, &session.events.muted())?;
+        defined.request.isolate |= self.options.isolate;
+        self.console.keep_secret(&defined.secrets);
+        self.catch_signals()?;
+        let job = defined.prepare(defined.request.step, session.resources.threads, &session.events)?;
+        let splits = split_files::read(&folder.path, job.namespace())?;
+        let bench =
+            Bench::new(session, &defined.request, if staged { Folder::Staged(&folder.path) } else { Folder::AsRun });
+        let bench = bench.map_err(|error| {
+            if staged { error } else { error.advise("--staged uses the copies that the job ran with") }
+        })?;
+        work(&Runner::new(folder.id, &job, &splits, bench.places.clone(), session.resources)?)
+    }
+
+    pub(super) fn replay(&self, args: &ReplayArgs) -> Result<u8> {
+        let (task, job) = args.words.split_last().ok_or_else(|| Error::usage("no task is named"))?;
+        let id = TaskId::parse(task).ok_or_else(|| {
+            Error::usage(format!("{} is not a task", show(task)))
+                .advise("write m_000002, m2 or r0; mr job show lists the tasks")
+        })?;
+        let in_name = task
+            .splitn(4, '_')
+            .collect::<Vec<_>>()
+            .get(1..3)
+            .filter(|_| task.len() > 12)
+            .map(|id| format!("job_{}", id.join("_")));
+        self.with_past_job(job.first().or(in_name.as_ref()).map(String::as_str), args.staged, false, |runner| {
+            let (mut stderr, mut replayed) = (String::new(), None);
+            let prints = !self.options.json && !args.bisect && args.save.is_none();
+            DataOut::with(|out| {
+                let heard = || stderr = std::fs::read(log_file(&runner.context.log_folder, id)).unwrap_or_default().to_str_lossy().into_owned();
+                let mut print = |batch: &Batch| if prints { out.write(&crate::write::lines_of(batch)) } else { Ok(()) };
+                replayed = Some(Replay { runner, id, bisect: args.bisect, save: args.save.as_deref() }.run(&mut print, heard)?);
+                Ok(())
+            })?;
+            let Some(replayed) = replayed.filter(|replayed| !replayed.outcome.as_ref().is_err_and(|error| error.cause() == Cause::Io && prints)) else { return Ok(0) };
+            if self.options.json {
+                let (done, error) = (replayed.outcome.as_ref().ok(), replayed.outcome.as_ref().err());
+                let mut document = json!({ "job": runner.context.id, "task": id, "tally": done.map(|done| done.0), "counters": done.map(|done| &done.1), "stderr": stderr, "culprit": replayed.culprit });
+                error.into_iter().for_each(|error| document["error"] = json!(error));
+                self.console.document(document);
+            }
+            args.save.iter().for_each(|folder| self.console.err(format!("saved the input and run.sh in {}", show_path(folder))));
+            let again = format!("{} replay {} {id}{}", self.session.name, runner.context.id, if args.staged { " --staged" } else { "" });
+            Ok(match (replayed.outcome, replayed.culprit) {
+                (Ok((tally, counters)), _) => {
+                    stderr.lines().filter(|_| !self.options.quiet).for_each(|line| self.console.err(format!("| {line}")));
+                    let verdict = if args.bisect { "does not fail, so there is nothing to find" } else { "succeeded" };
+                    self.console.err_labelled(GOOD, "done: ", format!("task {id} {verdict}: {} in, {} out", count(tally.records_in, "record"), tally.records_out));
+                    counter_lines(&counters, false).iter().for_each(|line| self.console.err(line));
+                    0
+                }
+                (_, Some(culprit)) => {
+                    let mut failure = culprit.failure;
+                    if id.phase == Phase::Reduce && !culprit.records.is_empty() {
+                        failure = failure.advise(format!("see which maps emit it: {} trace {} KEY", self.session.name, runner.context.id));
+                    }
+                    let code = self.console.explain(&if args.save.is_none() { failure.advise(format!("debug it: {again} --bisect --save DIR")) } else { failure });
+                    if !self.options.json {
+                        self.console.out_labelled(STRONG, &format!("task {id}: "), culprit.verdict);
+                        culprit.records.iter().for_each(|record| self.console.out(format!("  {record}")));
+                    }
+                    code
+                }
+                (Err(error), _) if error.cause() == Cause::TaskFailed => self.console.explain(&error.advise(format!("find the record: {again} --bisect"))),
+                (Err(error), _) => self.console.explain(&error),
+            })
+        })
+    }
+
+    pub(super) fn trace(&self, args: &TraceArgs) -> Result<u8> {
+        let (key, job) = args.words.split_last().ok_or_else(|| Error::usage("no key is named"))?;
+        self.with_past_job(job.first().map(String::as_str), args.staged, true, |runner| {
+            let mut trace = debug::trace(runner, key.as_bytes())?;
+            if trace.count == 0 && key.contains('\\') {
+                trace = debug::trace(runner, &<Vec<u8> as bstr::ByteVec>::unescape_bytes(key))?;
+            }
+            if self.options.json {
+                let mut document = json!(trace);
+                (document["job"], document["key"]) = (json!(runner.context.id), json!(key));
+                self.console.document(document);
+            } else {
+                let (times, maps) = (count(trace.count, "time"), count(runner.splits.len() as u64, "map"));
+                self.console.out_labelled(
+                    STRONG,
+                    &quote(key),
+                    format!(" is emitted {times}, by {} of the {maps} of {}", trace.maps.len(), runner.context.id),
+                );
+                trace_lines(&trace).iter().for_each(|line| self.console.out(line));
+            }
+            Ok(0)
+        })
+    }
+}
+
+fn listed(values: &Values, noun: &str) -> String {
+    let more = if values.count > values.first.len() as u64 { ", ..." } else { "" };
+    format!("{}: {}{more}", count(values.count, noun), values.first.join(", ")).trim_end_matches(": ").to_owned()
+}
+
+fn trace_lines(trace: &Trace) -> Vec<String> {
+    let mut lines = Vec::new();
+    for map in trace.maps.iter().take(SHOWN_MAPS) {
+        lines.extend([format!("{}  {}", map.task, map.input), format!("  emits {}", listed(&map.emitted, "value"))]);
+        lines.extend(map.combined.iter().map(|combined| format!("  its combiner makes {}", listed(combined, "value"))));
+    }
+    lines.extend(
+        (trace.maps.len() > SHOWN_MAPS)
+            .then(|| format!("and {} more; --json lists them", count((trace.maps.len() - SHOWN_MAPS) as u64, "map"))),
+    );
+    if let Some(reduce) = &trace.reduce {
+        lines.push(format!("{}  partition {}, {}", reduce.task, reduce.partition, reduce.why));
+        lines.push(format!(
+            "  sees {}{}",
+            if reduce.folded { "the fold of " } else { "" },
+            listed(&reduce.values, "value")
+        ));
+        lines.push(format!("  given this key alone, writes {}", listed(&reduce.output, "line")));
+    }
+    lines.extend((!trace.near.is_empty()).then(|| "These keys are near it:".to_owned()));
+    lines.extend(trace.near.iter().map(|(key, times)| format!("  {key}, {}", count(*times, "time"))));
+    lines
+}

@@ -1,0 +1,88 @@
+//! A past job as people see it, in `mr job show` and on its page. Secrets are masked as it is loaded.
+
+mod page;
+
+use serde::Serialize;
+
+pub use page::page;
+
+use crate::config::BY_COMMAND_LINE;
+use crate::engine::Defined;
+use crate::error::{Result, show, show_path};
+use crate::event::{Events, Phase, TaskId};
+use crate::history::{JobFolder, Record, TaskReport};
+use crate::split::Split;
+use crate::stage::split_files;
+use crate::units::{self, count};
+
+#[derive(Serialize)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
+    pub origin: String,
+    #[serde(skip)]
+    pub is_users: bool,
+}
+
+pub struct JobView {
+    pub record: Record,
+    pub settings: Vec<Setting>,
+    pub splits: Vec<Split>,
+    /// The stderr of the first tasks that wrote any.
+    pub logs: Vec<(TaskId, String)>,
+}
+
+/// `2027-01-02 08:15:30`, from milliseconds since 1970.
+pub fn local_time(milliseconds: i64) -> String {
+    let time = jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+impl JobView {
+    pub fn load(folder: &JobFolder, events: &Events) -> Result<Self> {
+        const MOST_LOGS: usize = 20;
+        let record = folder.record()?;
+        let (request, config) = Defined::stored(&folder.path, &events.muted())?;
+        let secrets = crate::config::Secrets::of_words(&request.words).with_settings(&config);
+        let setting = |(name, entry): (&str, &crate::config::Entry)| Setting {
+            name: show(name),
+            value: show(secrets.mask_setting(name, &entry.value)),
+            origin: show(if entry.origin == BY_COMMAND_LINE { "-D" } else { &entry.origin }),
+            is_users: config.user_origin(name).is_some(),
+        };
+        let splits =
+            if record.cluster.is_some() { Vec::new() } else { split_files::read(&folder.path, &request.namespace)? };
+        let logs = folder.logged_tasks().into_iter().take(MOST_LOGS).map(|task| (task, folder.log(task))).collect();
+        Ok(Self { settings: config.entries().map(setting).collect(), record, splits, logs })
+    }
+
+    /// Who submitted what, where to, and how it went.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let record = &self.record;
+        let (user, host, queue) = (show(&record.user), show(&record.host), show(&record.queue));
+        let mut facts = vec![
+            ("name", show(&record.name)),
+            ("job", record.command.clone()),
+            ("submitted", format!("{} by {user} on {host}, to the queue {queue}", local_time(record.submitted))),
+            ("tasks", format!("{}, {}", count(record.maps as u64, "map"), count(record.reducers as u64, "reducer"))),
+            ("output", show_path(&record.output)),
+        ];
+        facts.extend(record.seconds().map(|seconds| ("time", units::duration(seconds))));
+        if let Some(cluster) = &record.cluster {
+            facts.extend(
+                [("cluster id", &cluster.id), ("link", &cluster.link)]
+                    .into_iter()
+                    .filter_map(|(name, value)| Some((name, show(value.as_ref()?)))),
+            );
+        }
+        facts.extend((!record.kept_files.is_empty()).then(|| ("kept", record.kept_files.join(", "))));
+        facts
+    }
+
+    pub fn input_of(&self, task: &TaskReport) -> String {
+        match self.splits.get(task.id.number).filter(|_| task.id.phase == Phase::Map) {
+            Some(split) => split.to_string(),
+            None => format!("{} of map output", units::size(task.bytes_in)),
+        }
+    }
+}
