@@ -68,10 +68,11 @@ impl<R: Read + Seek> Reader<R> {
         while !batch.is_full() && !self.ended && !self.input.fill_buf()?.is_empty() {
             let in_blocks = matches!(self.header.packing, Packing::Blocks(_));
             match self.input.int()? {
-                -1 if self.position >= self.end => self.ended = true,
+                // Even the next split's mark is checked: that split would not find a damaged one, and skip its records.
                 -1 if self.input.array::<16>()? != self.header.mark[4..] => {
                     return Err(damaged("a sync mark is wrong"));
                 }
+                -1 if self.position >= self.end => self.ended = true,
                 -1 if in_blocks => self.read_block(batch)?,
                 -1 => self.position += self.header.mark.len() as u64,
                 _ if in_blocks => return Err(damaged("a block does not start with a sync mark")),
@@ -103,10 +104,6 @@ impl<R: Read + Seek> Reader<R> {
 
     fn read_block(&mut self, batch: &mut Batch) -> io::Result<()> {
         let Some(decoder) = &mut self.decoder else { return Ok(()) };
-        // Hadoop can leave a mark with no block after it.
-        if self.input.fill_buf()?.is_empty() {
-            return Ok(());
-        }
         let records = checked_length(self.input.vint()?)?;
         for buffer in &mut self.decoded {
             self.stored.clear();
