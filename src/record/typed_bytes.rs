@@ -76,8 +76,8 @@ pub fn put_text(value: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-fn print(mut value: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
-    take_value(&mut { value })?;
+fn print(mut bytes: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
+    let mut value = take_value(&mut bytes)?;
     let code = value.array::<1>()?[0];
     let text = match code {
         1 => (value.array::<1>()?[0] as i8).to_string(),
@@ -135,4 +135,18 @@ fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
         }
     };
     (a[0], key(a)).cmp(&(b[0], key(b)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_after_a_value_are_not_printed() {
+        let known: [(&[u8], &str); 3] =
+            [(b"\x02\0junk", "false"), (b"\x07\0\0\0\x01ajunk", "a"), (b"\x08\0\0\0\x01\x01\x05\x01\x06", "[5]")];
+        for (bytes, text) in known {
+            assert_eq!(Kind::Typed.text(bytes), text.as_bytes());
+        }
+    }
 }

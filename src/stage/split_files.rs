@@ -105,16 +105,22 @@ pub fn parse_splits(bytes: &[u8]) -> io::Result<Vec<StoredSplit>> {
             Some("RangeInputSplit") => vec![(Vec::new(), input.vint()? as u64, input.vint()? as u64)],
             Some("FileSplit") => {
                 // Hadoop 1's old API puts a u16 length before the path, whose first byte is 0 up to 255.
-                if let [0, _, b'a'..=b'z', ..] = input {
-                    *input = &input[1..];
-                }
-                vec![(input.text()?, input.long()? as u64, input.long()? as u64)]
+                let uri = if let [0, _, b'a'..=b'z', ..] = input {
+                    let length = u16::from_be_bytes(input.array()?);
+                    wire::take(input, length.into())?.to_vec()
+                } else {
+                    input.text()?
+                };
+                vec![(uri, input.long()? as u64, input.long()? as u64)]
             }
             Some("CombineFileSplit") => {
                 input.long()?;
                 let lengths = counted(input, |input| input.long())?;
                 let paths = counted(input, |input| input.text())?;
                 let starts = counted(input, |input| input.long())?;
+                if lengths.len() != paths.len() || starts.len() != paths.len() {
+                    return Err(damaged(format!("the split at byte {offset} has lists of unequal length")));
+                }
                 paths
                     .into_iter()
                     .zip(starts)
@@ -164,4 +170,28 @@ pub fn read(folder: &Path, namespace: &Namespace) -> Result<Vec<Split>> {
         Ok(Split { parts, hosts: Vec::new(), listed })
     };
     stored.into_iter().map(restore).collect::<io::Result<_>>().at("read", folder.join(INPUTS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one_split(method: Method, body: &[&[u8]]) -> io::Result<Vec<StoredSplit>> {
+        let mut bytes = SPLITS_HEADER.to_vec();
+        wire::put_text(&mut bytes, class_name(Api::Old, method).as_bytes());
+        parse_splits(&[bytes, body.concat()].concat())
+    }
+
+    #[test]
+    fn a_path_from_hadoop_1_may_be_longer_than_a_one_byte_vint_says() {
+        let uri = [b'f'; 200];
+        let splits = one_split(Method::TEXT, &[&[0, 200], &uri, &3u64.to_be_bytes(), &4u64.to_be_bytes()]).unwrap();
+        assert_eq!(splits[0].parts, [(uri.to_vec(), 3, 4)]);
+    }
+
+    #[test]
+    fn a_combined_split_needs_a_start_and_a_length_for_each_path() {
+        let error = one_split(Method::Combine, &[&[0; 12], b"\0\0\0\x01\x01a", &[0; 4]]).err().unwrap();
+        assert!(error.to_string().contains("unequal"), "{error}");
+    }
 }
