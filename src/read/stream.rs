@@ -78,7 +78,9 @@ pub(super) fn damage(file: &InputFile, format: &str, place: &str, error: io::Err
     };
     let (path, start) = (show_path(&file.path), first_bytes(file).unwrap_or_default());
     let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
-    let looks_plain = !start.is_empty() && start.iter().all(is_text) && !start.starts_with(b"BZh");
+    let is_utf8 = str::from_utf8(&start).err().is_none_or(|cut| cut.error_len().is_none());
+    let is_magic = start.starts_with(b"BZh") || start == crate::seqfile::MAGIC;
+    let looks_plain = !start.is_empty() && start.iter().all(is_text) && is_utf8 && !is_magic;
     let (message, advice) = match codec::announced_format(&start).or(looks_plain.then_some("plain text")) {
         Some(content) if content != format => (
             format!("{path} is read as {format}, but its content is {content}"),
