@@ -90,7 +90,14 @@ mod explain;
 
 mod report;
 
+mod shell;
+
+mod submit;
+
 mod cli;
+
+#[cfg(fuzzing)]
+pub mod fuzzing;
 
 pub use api::{
     Block, Bytes, Count, Datum, Emit, Fixed, Input, InputFormat, Mapped, Mapper, Output, Raw, Records, Reduced,

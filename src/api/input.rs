@@ -55,7 +55,12 @@ impl<K, V> Input<K, V> {
 
     /// Sorts the records, which must be of these classes, without looking at them.
     pub fn sorted_as(self, key: Kind, value: Kind) -> Reduced<Raw, Raw> {
-        Reduced::new(JobSpec { map_kinds: (key, value), output_kinds: (key, value), ..self.spec })
+        Reduced::new(JobSpec {
+            input_kinds: (key, value),
+            map_kinds: (key, value),
+            output_kinds: (key, value),
+            ..self.spec
+        })
     }
 }
 

@@ -119,6 +119,11 @@ fn each_record<K: Datum, V: Datum, K2: Datum, V2: Datum>(
 }
 
 impl<K: Datum, V: Datum> Input<K, V> {
+    fn mapped_by<K2: Datum, V2: Datum>(mut self, mapping: Mapping<K2, V2>, manner: Manner) -> Mapped<K2, V2> {
+        self.spec.input_kinds = kinds::<K, V>();
+        Mapped::new(self.spec, mapping, manner)
+    }
+
     /// Maps each record. The closure cannot keep state, so `mr` runs it on pieces of a split at once.
     pub fn map<K2: Datum, V2: Datum>(
         self,
@@ -127,7 +132,7 @@ impl<K: Datum, V: Datum> Input<K, V> {
         let mapping = move |source: &mut dyn Source, out: &mut Emit<K2, V2>| {
             each_chunk::<K, V, _, _>(source, out, |chunk, out| each_record::<K, V, _, _>(chunk, out, &map))
         };
-        Mapped::new(self.spec, Arc::new(mapping), Manner::Stateless)
+        self.mapped_by(Arc::new(mapping), Manner::Stateless)
     }
 
     /// Maps many records in one call, for work that is faster on a block than on a record.
@@ -141,7 +146,7 @@ impl<K: Datum, V: Datum> Input<K, V> {
                 Ok(chunk.count())
             })
         };
-        Mapped::new(self.spec, Arc::new(mapping), Manner::Stateless)
+        self.mapped_by(Arc::new(mapping), Manner::Stateless)
     }
 
     /// Maps with state: `set_up` makes one [`Mapper`] for each task.
@@ -157,7 +162,7 @@ impl<K: Datum, V: Datum> Input<K, V> {
             mapper.finish(out);
             Ok(())
         };
-        Mapped::new(self.spec, Arc::new(mapping), Manner::Whole)
+        self.mapped_by(Arc::new(mapping), Manner::Whole)
     }
 
     /// Passes every record on.

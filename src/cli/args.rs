@@ -109,6 +109,42 @@ pub enum Verb {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<String>,
     },
+    /// Run a job on a cluster, through your own Hadoop client
+    #[command(after_help = "Example:\n  mr submit --upload --fetch wordcount in out")]
+    Submit(super::submit::SubmitArgs),
+    /// As `hadoop jar`, for the streaming and examples jars. Paths are in a private HDFS
+    #[command(after_help = "Example:\n  mr jar hadoop-mapreduce-examples.jar wordcount in out")]
+    Jar {
+        /// The jar, which need not exist, and its arguments
+        job: Vec<String>,
+    },
+    /// As `mapred streaming`. Paths are in a private HDFS
+    #[command(after_help = "Example:\n  mr streaming -input in -output out -mapper cat")]
+    Streaming {
+        /// Streaming's options
+        job: Vec<String>,
+    },
+    /// As `hadoop fs`, in a private HDFS. `mr fs -help` lists the commands
+    #[command(after_help = "Example:\n  mr fs -put text in")]
+    Fs {
+        /// The command and its arguments
+        #[arg(value_name = "COMMAND")]
+        job: Vec<String>,
+    },
+    /// Lay out a HADOOP_HOME in which mr stands in for hadoop, mapred, hdfs and yarn
+    #[command(after_help = "Example:\n  eval \"$(mr hadoop-home ~/hadoop)\"")]
+    HadoopHome {
+        /// A new folder
+        folder: PathBuf,
+    },
+    /// Be one task of a submitted job, on a cluster's node
+    #[command(hide = true)]
+    Serve {
+        #[arg(value_parser = ["map", "reduce"])]
+        role: String,
+        step: usize,
+        words: Vec<String>,
+    },
 }
 
 fn threads(text: &str) -> Result<usize, String> {

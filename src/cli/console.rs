@@ -132,6 +132,7 @@ impl Console {
                     format!("task {task} failed in attempt {}, and is tried again: {}", attempt + 1, error.message());
                 self.err_labelled(DOUBTFUL, "warning: ", text);
             }
+            Event::Note(text) if !quiet => self.err(text),
             Event::Printed(line) if json => self.printed.lock().push(line.clone()),
             Event::Printed(line) if !quiet => self.out(line),
             _ => {}

@@ -4,12 +4,14 @@ mod args;
 mod cat;
 mod check;
 mod console;
+mod hadoop;
 mod job;
 mod progress;
 mod replay;
 mod run;
 mod splits;
 mod stage;
+mod submit;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -42,20 +44,29 @@ pub fn main_with(
     let programs: Vec<_> = programs.into_iter().collect();
     let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
     let texts: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let typed = texts.first().map_or("mr", |path| if path.ends_with("/mr") { "mr" } else { path });
-    let name = crate::error::shell_words([typed]);
+    let typed = texts.first().map_or("mr", String::as_str);
+    let base = typed.rsplit('/').next().unwrap_or(typed);
+    let stands_in = crate::shell::NAMES.contains(&base);
+    let name = crate::error::shell_words([if stands_in || base == "mr" { "mr" } else { typed }]);
     let console = Arc::new(Console::new(Secrets::of_words(&texts)));
     let listener = Arc::clone(&console);
     let events = Events::new(Arc::default(), move |event| listener.show(event));
     // A panic in a job's code becomes a failed task, so the default report would only repeat it.
     std::panic::set_hook(Box::new(|_| {}));
     let outcome = crate::parallel::guarded(|| {
-        let Some((options, verb)) = args::parse(&words, &console)? else { return Ok(0) };
+        let (options, verb) = match stands_in {
+            true => (Options::default(), None),
+            false => match args::parse(&words, &console)? {
+                Some((options, verb)) => (options, Some(verb)),
+                None => return Ok(0),
+            },
+        };
         let resources = Resources::new(options.threads, options.memory);
         let (home, scratch) = (Home::locate(), options.scratch.clone());
         let session =
             Session { name: name.clone(), programs: &programs, home, events: events.clone(), resources, scratch };
-        Cli { session, options, console: &console }.dispatch(verb)
+        let cli = Cli { session, options, console: &console };
+        verb.map_or_else(|| cli.stand_in(&texts[1..]), |verb| cli.dispatch(verb))
     });
     let code = outcome.unwrap_or_else(|error| console.fail(&error));
     ExitCode::from(events.signal().filter(|_| code != 0).map_or(code, |signal| 128 + signal as u8))
@@ -79,6 +90,12 @@ impl Cli<'_> {
             Verb::Check(args) => self.check(args),
             Verb::Replay(args) => self.replay(&args),
             Verb::Trace(args) => self.trace(&args),
+            Verb::Submit(args) => self.submit(&args),
+            Verb::Serve { role, step, words } => self.serve(&role, step, &words),
+            Verb::Jar { job } => self.jar(&job),
+            Verb::Streaming { job } => self.run_in_hdfs([vec![crate::streaming::NAME.to_owned()], job].concat()),
+            Verb::Fs { job } => self.fs(&job, None),
+            Verb::HadoopHome { folder } => self.hadoop_home(&folder),
             Verb::Cat { paths } => self.cat(&paths),
         }
     }

@@ -4,10 +4,12 @@ use serde_json::json;
 
 use super::Cli;
 use super::console::GOOD;
+use crate::config::Config;
 use crate::engine::Program;
 use crate::error::{Result, show_path};
 use crate::event::{Counters, FRAMEWORK, names};
 use crate::history::Record;
+use crate::storage::Namespace;
 use crate::units::{self, count, grouped};
 
 /// The framework's counters that the summary shows.
@@ -30,10 +32,14 @@ pub fn counter_lines(counters: &Counters, all: bool) -> Vec<String> {
 
 impl Cli<'_> {
     pub(super) fn run(&self, job: Vec<String>) -> Result<u8> {
+        self.run_in(job, Namespace::local()?, Config::new(&self.session.events))
+    }
+
+    pub(super) fn run_in(&self, job: Vec<String>, namespace: Namespace, config: Config) -> Result<u8> {
         if self.print_job_help(&job)? {
             return Ok(0);
         }
-        let defined = self.define(job)?;
+        let defined = self.define_in(job, namespace, config)?;
         self.catch_signals()?;
         let staged = self.session.stage(&defined, 0, None)?;
         Ok(self.conclude(&self.session.run(staged)?))
@@ -112,6 +118,7 @@ pub fn job_document(record: &Record) -> serde_json::Value {
         "counters": record.statistics.counters,
         "warnings": record.warnings,
         "kept_files": record.kept_files,
+        "cluster": record.cluster,
     });
     if let Some(error) = &record.error {
         document["error"] = json!(error);

@@ -157,7 +157,8 @@ impl Cli<'_> {
                 inputs.extend(storage::split_list(path).into_iter().map(str::to_owned));
                 words = rest;
             }
-            config::review(&config)?;
+            config::refuse_lacking(&config)?;
+            config::warn_of_slips(&config);
             if inputs.is_empty() && args.size.is_empty() && args.listing.is_none() {
                 return Err(Error::usage("there is nothing to split")
                     .advise("name a path or a job, or try: mr splits --size 1G"));

@@ -42,7 +42,9 @@ impl Shipped {
     /// Reads a comma list of `path[#name]`. A path may be a pattern.
     pub fn parse_list(how: Shipment, list: &str, namespace: &Namespace) -> Result<Vec<Self>> {
         let mut shipped = Vec::new();
-        for entry in list.split(',').filter(|entry| !entry.is_empty()) {
+        let is_remote =
+            |entry| namespace.allows_remote && Namespace::split_uri(entry).0.is_some_and(|scheme| scheme != "file");
+        for entry in list.split(',').filter(|entry| !entry.is_empty() && !is_remote(entry)) {
             let (text, alias) = entry.split_once('#').map_or((entry, None), |(path, alias)| (path, Some(alias)));
             let place = namespace.place(text)?;
             let paths = if place.path().exists() { vec![place.path()] } else { storage::expand(&place)? };

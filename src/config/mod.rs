@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 pub use generic::{Shipment, Shipped, is_generic_option, late_generic_option, parse_generic_options};
 pub use names::old_name;
-pub use review::{nearest, review};
+pub use review::{nearest, refuse_lacking, warn_of_slips};
 pub use secrets::Secrets;
 
 use crate::error::{Cause, Error, Result, quote, show};
@@ -100,6 +100,11 @@ impl Config {
             BY_COMMAND_LINE => Some("-D"),
             _ => Some(origin),
         }
+    }
+
+    /// Whether the user has made bare paths mean real files, as they do in Hadoop's local mode.
+    pub(crate) fn has_local_default_fs(&self) -> Result<bool> {
+        Ok(self.user_origin(keys::DEFAULT_FS).is_some() && self.text(keys::DEFAULT_FS, "")?.trim().starts_with("file:"))
     }
 
     /// A value with its `${}` references expanded.

@@ -46,13 +46,18 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     distances.min().filter(|(distance, _)| *distance <= allowed).map(|(_, candidate)| candidate)
 }
 
-pub fn review(config: &Config) -> Result<()> {
+/// Fails on a setting that would change the result, and that `mr` does not have.
+pub fn refuse_lacking(config: &Config) -> Result<()> {
     for (name, harmless) in LACKING {
         if config.get(name)?.is_some_and(|value| !harmless.contains(&value.trim())) {
             let advice = "leave it out, or run the job on Hadoop";
             return Err(config.wrong(name, "would change the result, and mr does not have it").advise(advice));
         }
     }
+    Ok(())
+}
+
+pub fn warn_of_slips(config: &Config) {
     let renamed = names::RENAMED.iter().flat_map(|(old, new)| [*old, *new]);
     let known = keys::ALL.iter().copied().chain(renamed).chain(LACKING.iter().map(|(name, _)| *name));
     let known = known.chain(OTHERS.split_ascii_whitespace());
@@ -69,5 +74,4 @@ pub fn review(config: &Config) -> Result<()> {
             config.events().warn_each("misspelt-setting", message);
         }
     }
-    Ok(())
 }

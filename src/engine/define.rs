@@ -22,6 +22,7 @@ pub struct Program {
     pub(crate) usage: &'static str,
     pub(crate) about: &'static str,
     pub(crate) help: &'static str,
+    takes_raw_arguments: bool,
     define: Arc<Definition>,
 }
 
@@ -34,7 +35,7 @@ impl Program {
         about: &'static str,
         define: impl Fn(&mut Arguments) -> Result<Chain> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, usage, about, help: "", define: Arc::new(define) }
+        Self { name, usage, about, help: "", takes_raw_arguments: false, define: Arc::new(define) }
     }
 
     /// Adds text for `mr run JOB --help`, such as a list of the job's options.
@@ -43,11 +44,18 @@ impl Program {
         Self { help, ..self }
     }
 
+    /// For a program that reads generic options itself, wherever they stand.
+    pub(crate) fn with_raw_arguments(self) -> Self {
+        Self { takes_raw_arguments: true, ..self }
+    }
+
     pub(crate) fn find<'a>(programs: &'a [Self], name: &str) -> Result<&'a Self> {
         programs.iter().find(|program| program.name == name).ok_or_else(|| {
             let names = || programs.iter().map(|program| program.name);
             let advice = match config::nearest(name, names()) {
-                _ if name.ends_with(".jar") => "mr does not run Java classes; Hadoop will".to_owned(),
+                _ if name.ends_with(".jar") => {
+                    "mr does not run Java classes; mr submit hands a jar to Hadoop, which will".to_owned()
+                }
                 Some(meant) => format!("did you mean {meant}?"),
                 None => format!("the jobs are {}", names().collect::<Vec<_>>().join(", ")),
             };
@@ -57,7 +65,7 @@ impl Program {
 
     fn call(&self, words: &[String], config: Config) -> Result<(Chain, Config)> {
         let mut arguments = Arguments { words: words.to_vec(), config };
-        if let Some(late) = words.iter().find(|word| config::is_generic_option(word)) {
+        if let Some(late) = words.iter().find(|word| config::is_generic_option(word) && !self.takes_raw_arguments) {
             return Err(config::late_generic_option(late));
         }
         let chain =
@@ -146,13 +154,17 @@ impl Defined {
         let (mut shipped, own) = config::parse_generic_options(rest, &mut config, &request.namespace)?;
         let (chain, mut config) = program.call(own, config)?;
         last(&mut config);
-        config::review(&config)?;
+        config::warn_of_slips(&config);
+        // Hadoop itself runs a streaming job that is submitted, and has every setting.
+        if !(request.namespace.allows_remote && chain.jobs[0].api == Api::Old) {
+            config::refuse_lacking(&config)?;
+        }
         if config.get(keys::COMPARATOR)?.is_some() && chain.jobs.iter().any(|job| job.api == Api::New) {
             return Err(config
                 .wrong(keys::COMPARATOR, "would change the result, and only streaming jobs have it")
                 .advise("leave it out"));
         }
-        if config.user_origin(keys::DEFAULT_FS).is_some() && config.text(keys::DEFAULT_FS, "")?.starts_with("file:") {
+        if config.has_local_default_fs()? {
             request.namespace.bare_is_hdfs = false;
         }
         let local = request.namespace.with_local_default();

@@ -65,6 +65,26 @@ impl Session<'_> {
         Some(overwrite)
     }
 
+    /// Makes a job's folder and has `fill` write to it. A home that fails gives way to a temporary one.
+    pub fn in_new_folder<T>(
+        &self,
+        mut fill: impl FnMut(&JobFolder) -> Result<T>,
+    ) -> Result<(JobFolder, T, Option<TempDir>)> {
+        let mut fill_in = |home: &Home| {
+            let mut folder = home.create_job()?;
+            let filled = fill(&folder).inspect_err(|_| drop(folder.remove()))?;
+            Ok::<_, Error>((folder, filled))
+        };
+        fill_in(&self.home).map(|(folder, filled)| (folder, filled, None)).or_else(|error| {
+            let temporary = TempDir::with_prefix("mr-").map_err(|_| error.clone())?;
+            let (folder, filled) = fill_in(&Home { root: temporary.path().to_owned() })?;
+            self.events.warn("no-history", || {
+                format!("{error}; the job is staged in a temporary folder, and leaves no history")
+            });
+            Ok((folder, filled, Some(temporary)))
+        })
+    }
+
     /// Submits one job of a chain, up to the moment when it could start.
     pub fn stage<'d>(&self, defined: &'d Defined, step: usize, earlier_output: Option<&Path>) -> Result<Staged<'d>> {
         let mut job = defined.prepare(step, self.resources.threads, &self.events)?;
@@ -76,22 +96,9 @@ impl Session<'_> {
         let plan = job.plan(earlier_output, self.resources.threads)?;
         commit::check(&final_output, self.overwrite(&job, &plan.splits, &final_output).as_ref())?;
 
-        let mut stage_in = |home: &Home| {
-            let mut folder = home.create_job()?;
+        let (folder, record, temporary_home) = self.in_new_folder(|folder| {
             let output = if job.is_last() { final_output.clone() } else { folder.path.join("output") };
-            match job.stage_in(&folder, &plan, &output) {
-                Ok(record) => Ok((folder, record)),
-                Err(error) => Err(folder.remove().map_or(error.clone(), |()| error)),
-            }
-        };
-        let mut temporary_home = None;
-        let (folder, record) = stage_in(&self.home).or_else(|error| {
-            let root = temporary_home.insert(TempDir::with_prefix("mr-").map_err(|_| error.clone())?).path().to_owned();
-            let staged = stage_in(&Home { root })?;
-            self.events.warn("no-history", || {
-                format!("{error}; the job is staged in a temporary folder, and leaves no history")
-            });
-            Ok::<_, Error>(staged)
+            job.stage_in(folder, &plan, &output)
         })?;
         self.events.emit(Event::JobSubmitted {
             id: folder.id,
@@ -145,7 +152,7 @@ impl Session<'_> {
         let outcome = self.execute(&mut staged);
 
         let (id, secrets, record) = (staged.folder.id, &staged.job.defined.secrets, &mut staged.record);
-        record.error = outcome.err().map(|error| {
+        let error = outcome.err().map(|error| {
             let error = if self.events.signal().is_some() { Error::interrupted() } else { error };
             let can_replay =
                 matches!(error.cause(), Cause::TaskFailed | Cause::CannotStart) && staged.temporary_home.is_none();
@@ -158,19 +165,12 @@ impl Session<'_> {
             }
             .rewrite(|text| secrets.mask(text))
         });
-        record.state = match &record.error {
-            None => State::Succeeded,
-            Some(error) if error.cause() == Cause::Interrupted => State::Killed,
-            Some(_) => State::Failed,
-        };
+        record.end(error);
         record.warnings = self.events.warnings();
         record.warnings.iter_mut().for_each(|warning| warning.message = secrets.mask(&warning.message));
         record.statistics.heaviest_keys.0.iter_mut().for_each(|(key, _)| *key = secrets.mask(key));
-        record.finished = Some(now());
         self.events.emit(match &record.error {
-            None => {
-                Event::JobSucceeded { id, counters: record.statistics.counters.clone(), output: record.output.clone() }
-            }
+            None => Event::JobSucceeded { id, counters: record.statistics.counters.clone() },
             Some(error) => Event::JobFailed { id, error: error.clone() },
         });
         self.save(&staged);

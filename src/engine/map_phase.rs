@@ -13,7 +13,7 @@ use crate::parallel;
 use crate::read::Chunk;
 use crate::record::{Batch, Sink};
 use crate::shuffle::{Collector, Run, Shuffle, Stretch};
-use crate::task::{Feed, Manner, Reducer, Task};
+use crate::task::{Feed, Identity, Manner, Reducer, Source, Task};
 use crate::units::{KIB, MIB};
 use crate::write::PartSink;
 
@@ -62,6 +62,27 @@ impl Runner<'_> {
         let mut source = PieceSource { runner: self, pieces: unit.iter(), chunk, withheld: Some(Tally::default()) };
         let mut tally = self.job.spec.mapper.map(task, &mut source, sink)?;
         tally += source.withheld.unwrap_or_default();
+        Ok(tally)
+    }
+
+    /// Runs one map outside the job's course. `out` gets the mapper's records, or what the combiner made of them.
+    pub fn map_alone(
+        &self,
+        task: &mut Task,
+        shuffle: Option<&Shuffle>,
+        input: &mut dyn Source,
+        out: &mut dyn Sink,
+    ) -> Result<Tally> {
+        let spec = &self.job.spec;
+        let Some((shuffle, combiner)) = shuffle.zip(spec.combiner.as_ref()) else {
+            return spec.mapper.map(task, input, out);
+        };
+        let mut collector = shuffle.collector();
+        let tally = spec.mapper.map(task, input, &mut collector)?;
+        let combined = shuffle.seal(combine(&**combiner, task, shuffle, collector.take_runs()?, &mut collector)?, 1)?;
+        for partition in combined.partition_bytes().into_keys() {
+            Identity.reduce(task, &Feed::new(&combined, Stretch::whole(partition), 1), out)?;
+        }
         Ok(tally)
     }
 

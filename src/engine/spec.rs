@@ -26,6 +26,8 @@ pub struct JobSpec {
     pub inputs: Vec<String>,
     pub method: Method,
     pub input_format: read::Format,
+    /// The classes that the mapper expects.
+    pub input_kinds: Kinds,
     pub repair_utf8: bool,
     pub mapper: Arc<dyn Mapper>,
     pub map_kinds: Kinds,
@@ -56,6 +58,7 @@ impl JobSpec {
             inputs: Vec::new(),
             method: Method::TEXT,
             input_format: read::Format::Lines,
+            input_kinds: (Kind::Long, Kind::Text),
             repair_utf8: false,
             mapper: Arc::new(Identity),
             map_kinds: (Kind::Long, Kind::Text),

@@ -75,7 +75,7 @@ impl Prepared<'_> {
 
     /// Fills the job's folder, and returns the job's first record.
     pub(super) fn stage_in(&mut self, folder: &JobFolder, plan: &Plan, output: &Path) -> Result<Record> {
-        let request = Request { step: self.step, ..self.defined.request.clone() };
+        let request = &self.defined.request;
         let (namespace, secrets, config) = (&request.namespace, &self.defined.secrets, &mut self.config);
         let uri = |path: &Path| String::from_utf8_lossy(&namespace.uri(path)).into_owned();
         let (user, host) = (storage::user_name(), storage::host_name());
@@ -174,18 +174,21 @@ impl Prepared<'_> {
         ["mapred.mapper.new-api", "mapred.reducer.new-api"]
             .iter()
             .for_each(|name| config.set(name, self.spec.api == Api::New));
-        let (mut stored, path) = (config.clone(), folder.path.join(stage::JOB_XML));
-        stored.set(keys::INVOCATION, serde_json::to_string(&request).at("write", &path)?);
-        std::fs::write(&path, config::xml::to_xml(&stored)).at("write", &path)?;
-        step(
-            config,
-            "job.xml",
-            [format!("{}, written last (mode 644)", count(stored.entries().count() as u64, "setting"))],
-        );
+        let settings = count(self.write_job_xml(folder)? as u64, "setting");
+        step(&self.config, "job.xml", [format!("{settings}, written last")]);
 
         let mut record = self.new_record(folder, output, State::Staged)?;
         record.statistics.counters.add_framework(names::SPLIT_BYTES, split_bytes);
         Ok(Record { maps: plan.splits.len(), ..record })
+    }
+
+    /// Returns the number of settings written.
+    pub fn write_job_xml(&self, folder: &JobFolder) -> Result<usize> {
+        let (mut stored, path) = (self.config.clone(), folder.path.join(stage::JOB_XML));
+        let request = Request { step: self.step, ..self.defined.request.clone() };
+        stored.set(keys::INVOCATION, serde_json::to_string(&request).at("write", &path)?);
+        std::fs::write(&path, config::xml::to_xml(&stored)).at("write", &path)?;
+        Ok(stored.entries().count())
     }
 
     pub fn new_record(&self, folder: &JobFolder, output: &Path, state: State) -> Result<Record> {

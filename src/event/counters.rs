@@ -86,7 +86,8 @@ impl Counters {
     }
 
     pub(crate) fn is_users(group: &str) -> bool {
-        ![FRAMEWORK, names::INPUT_GROUP, names::OUTPUT_GROUP].contains(&group)
+        let of_a_cluster = ["File System Counters", "Job Counters", "Shuffle Errors"];
+        ![FRAMEWORK, names::INPUT_GROUP, names::OUTPUT_GROUP].contains(&group) && !of_a_cluster.contains(&group)
     }
 
     /// How many counters the job's own code has made.

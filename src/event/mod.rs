@@ -4,7 +4,6 @@ mod counters;
 mod id;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -57,12 +56,13 @@ pub enum Event {
         error: Error,
     },
     Warning(Warning),
+    /// News of a job on a cluster.
+    Note(String),
     /// A line that the job's program prints on standard output.
     Printed(String),
     JobSucceeded {
         id: JobId,
         counters: Counters,
-        output: PathBuf,
     },
     JobFailed {
         id: JobId,

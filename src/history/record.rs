@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::event::{Counters, JobId, Tally, TaskId, Warning};
 use crate::shuffle::Heaviest;
 
@@ -105,6 +105,15 @@ impl Record {
             Self::VERSION => Ok(serde_json::from_slice(bytes)?),
             other => Err(io::Error::other(format!("it has format version {other}; a later release of mr reads it"))),
         }
+    }
+
+    pub fn end(&mut self, error: Option<Error>) {
+        self.state = match &error {
+            None => State::Succeeded,
+            Some(error) if error.cause() == Cause::Interrupted => State::Killed,
+            Some(_) => State::Failed,
+        };
+        (self.error, self.finished) = (error, Some(now()));
     }
 
     pub fn seconds(&self) -> Option<f64> {

@@ -121,7 +121,7 @@ pub fn list(
 
 /// Lists an output folder, whose name is no pattern.
 pub fn list_folder(folder: &Path, events: &Events) -> Result<Listing> {
-    let namespace = &Namespace { working_folder: PathBuf::new(), hdfs_root: None, bare_is_hdfs: false };
+    let namespace = &Namespace::default();
     let (listing, entered) = Default::default();
     let mut walk = Walk { listing, namespace, descent: Descent::Enter, threads: 1, events, entered };
     walk.add(folder.to_owned(), &fs::metadata(folder).at("read", folder)?, true)?;

@@ -10,13 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{At, Cause, Error, Result, show};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Namespace {
     pub working_folder: PathBuf,
     /// The folder that stands in for HDFS, if HDFS paths are allowed.
     pub hdfs_root: Option<PathBuf>,
     /// Whether a path without a scheme means HDFS.
     pub bare_is_hdfs: bool,
+    /// Whether the job is bound for a cluster, which may have files and classes that we lack.
+    pub allows_remote: bool,
 }
 
 /// A tidied path. Only `rest` came from the user, so only it can be a pattern.
@@ -36,7 +38,7 @@ impl Namespace {
     /// Real files only.
     pub fn local() -> Result<Self> {
         let working_folder = std::env::current_dir().at("find", "the current folder")?;
-        Ok(Self { working_folder, hdfs_root: None, bare_is_hdfs: false })
+        Ok(Self { working_folder, ..Self::default() })
     }
 
     /// The same places, with bare paths meaning real files.

@@ -13,7 +13,7 @@ use crate::task::Task;
 const MOST_VARIABLE_BYTES: usize = 128 * 1024 - 1;
 const TRUNCATE_LIMIT: &str = "stream.jobconf.truncate.limit";
 
-fn variable_name(setting: &str) -> String {
+pub fn variable_name(setting: &str) -> String {
     setting
         .encode_utf16()
         .map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('_', char::from))

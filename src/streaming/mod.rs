@@ -17,8 +17,12 @@ mod watchdog;
 use std::sync::Arc;
 
 pub use command::{Command, script_fault};
+pub use environment::variable_name;
+#[cfg(fuzzing)]
+pub use key_fields::choose as choose_key_fields;
 pub use options::Options;
 pub use piped::Piped;
+pub use stderr::with_stderr;
 
 use crate::config::{Config, Shipment, keys};
 use crate::engine::{Arguments, Chain, JobSpec, Program};
@@ -39,7 +43,12 @@ pub fn streaming() -> Program {
     Program::new(NAME, usage, "Runs scripts as mapper, combiner and reducer", define).with_help(options::HELP)
 }
 
-fn define(arguments: &mut Arguments) -> Result<Chain> {
+/// The job as far as its paths, for submitting one whose classes only the cluster has.
+pub fn paths_only() -> Program {
+    Program::new(NAME, "", "", |arguments| Ok(Chain::of(with_paths(arguments)?.0)))
+}
+
+fn with_paths(arguments: &mut Arguments) -> Result<(JobSpec, Options)> {
     let config = &mut arguments.config;
     let options = Options::parse(&arguments.words, config.events())?;
     options.apply_to(config)?;
@@ -51,6 +60,12 @@ fn define(arguments: &mut Arguments) -> Result<Chain> {
     {
         job.ships.extend(options.all(option).into_iter().map(|list| (how, list.to_owned())));
     }
+    Ok((job, options))
+}
+
+fn define(arguments: &mut Arguments) -> Result<Chain> {
+    let (mut job, options) = with_paths(arguments)?;
+    let config = &arguments.config;
     let is_plain_text = classes::choose_input(&mut job, &options, config)?;
     classes::choose_output(&mut job, &options)?;
 

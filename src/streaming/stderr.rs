@@ -112,15 +112,19 @@ impl<'a> Stderr<'a> {
         self.tail.drain(..self.tail.len().saturating_sub(HALF_LOG));
     }
 
-    /// Adds the last lines to an error.
     pub fn attach(&mut self, error: Error) -> Error {
-        let lines: Vec<_> = self.tail.make_contiguous().trim_ascii_end().lines().rev().take(SHOWN_LINES).collect();
-        let heading = if lines.is_empty() { "stderr: empty" } else { "stderr ends with:" };
-        lines.iter().rev().fold(error.detail(heading), |error, line| {
-            let ellipsis = if line.len() > SHOWN_WIDTH { "..." } else { "" };
-            error.detail(format!("| {}{ellipsis}", show(line[..line.len().min(SHOWN_WIDTH)].replace("\t", "    "))))
-        })
+        with_stderr(error, self.tail.make_contiguous())
     }
+}
+
+/// Adds the last lines of a stderr to an error.
+pub fn with_stderr(error: Error, stderr: &[u8]) -> Error {
+    let lines: Vec<_> = stderr.trim_ascii_end().lines().rev().take(SHOWN_LINES).collect();
+    let heading = if lines.is_empty() { "stderr: empty" } else { "stderr ends with:" };
+    lines.iter().rev().fold(error.detail(heading), |error, line| {
+        let ellipsis = if line.len() > SHOWN_WIDTH { "..." } else { "" };
+        error.detail(format!("| {}{ellipsis}", show(line[..line.len().min(SHOWN_WIDTH)].replace("\t", "    "))))
+    })
 }
 
 impl Drop for Stderr<'_> {

@@ -43,6 +43,8 @@ public class MiniCluster {
     conf.set("yarn.nodemanager.disk-health-checker.enable", "false");
     conf.set("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "100");
     conf.set("yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", "100");
+    conf.set("yarn.log-aggregation-enable", "true");
+    conf.set("yarn.nodemanager.remote-app-log-dir", "/logs");
     conf.set("yarn.app.mapreduce.am.staging-dir", "/staging");
     conf.set("yarn.minicluster.yarn.nodemanager.resource.memory-mb", "8192");
     conf.set("yarn.scheduler.capacity.maximum-am-resource-percent", "0.5");
@@ -68,6 +70,8 @@ public class MiniCluster {
     write(live, folder.resolve("hdfs-site.xml"), List.of("dfs.namenode.http-address", "dfs.replication"));
     write(live, folder.resolve("yarn-site.xml"), List.of(
         "yarn.is.minicluster", // containers then get the client's classpath
+        "yarn.log-aggregation-enable",
+        "yarn.nodemanager.remote-app-log-dir",
         "yarn.resourcemanager.address",
         "yarn.resourcemanager.scheduler.address",
         "yarn.resourcemanager.webapp.address"));

@@ -1,0 +1,167 @@
+//! `mr submit`, and the hidden `serve` that it has a cluster's nodes run.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::Cli;
+use super::check::check_rule_names;
+use crate::check::{self, Finding, Severity};
+use crate::config::{Config, keys};
+use crate::engine::{Chain, Defined, JobSpec, Program, Request, Session};
+use crate::error::{At, Cause, Error, Result, shell_words};
+use crate::event::{Counters, Phase};
+use crate::memory::Resources;
+use crate::split::Api;
+use crate::storage::{Listing, Namespace};
+use crate::streaming;
+use crate::submit::{self, Choices, Client, JAR_JOB, Submission};
+use crate::units::MIB;
+
+/// A node's child shares a container of about 1 GiB with a JVM.
+const NODE_MEMORY: usize = 256 * MIB;
+
+#[derive(Args)]
+pub struct SubmitArgs {
+    /// The job, as for `mr run`; or a jar and its arguments. Its paths are the cluster's
+    job: Vec<String>,
+    /// Copy the input from this machine first, and remove the copy afterwards
+    #[arg(long)]
+    upload: bool,
+    /// Copy the output to this machine afterwards, under the same name
+    #[arg(long)]
+    fetch: bool,
+    /// Print the commands, and run none
+    #[arg(long)]
+    dry_run: bool,
+    /// Ship this build of the program, made for the cluster's nodes
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
+    /// Submit in spite of this rule's faults; repeatable
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    allow: Vec<String>,
+}
+
+impl Cli<'_> {
+    /// A job that only the cluster can run is defined as far as its paths.
+    fn define_for_cluster(&self, mut words: Vec<String>) -> Result<Defined> {
+        let namespace = Namespace { allows_remote: true, ..Namespace::local()? };
+        let as_program = |program: Program, words| {
+            let request =
+                Request { overwrite: self.options.overwrite, ..Request::new(words, namespace.clone(), self.model()) };
+            Defined::new(&[program], request, Config::new(&self.session.events.muted()), |_| {})
+        };
+        if words[0].ends_with(".jar") {
+            words.insert(0, JAR_JOB.to_owned());
+            return as_program(
+                Program::new(JAR_JOB, "", "", |_| Ok(Chain::of(JobSpec::new(Api::New)))).with_raw_arguments(),
+                words,
+            );
+        }
+        match self.define_in(words.clone(), namespace.clone(), Config::new(&self.session.events.muted())) {
+            Err(error) if words[0] == streaming::NAME && error.cause() == Cause::Unsupported => {
+                self.session.events.warn("unchecked", || {
+                    format!("{}, so the job goes unchecked", error.message().split(';').next().unwrap_or_default())
+                });
+                as_program(streaming::paths_only(), words)
+            }
+            defined => defined,
+        }
+    }
+
+    /// Prints the findings that need no run, and fails on a fault.
+    fn check_before_sending(&self, defined: &Defined, args: &SubmitArgs) -> Result<()> {
+        let job = defined.prepare(0, 1, defined.config.events())?;
+        let listing = if args.upload { job.list(None, self.session.resources.threads)? } else { Listing::default() };
+        let mut findings = check::without_running(&job, &listing);
+        findings.extend(defined.config.events().warnings().iter().map(Finding::of_warning));
+        findings.retain(|finding| !args.allow.contains(&finding.rule));
+        self.complete_findings(&mut findings, defined, None);
+        findings
+            .iter()
+            .map(Self::finding_text)
+            .for_each(|(style, label, text)| self.console.err_labelled(style, &label, text));
+        match findings.iter().find(|finding| finding.severity == Severity::Fault) {
+            Some(Finding { rule, summary, .. }) => {
+                Err(Error::new(Cause::Refused, format!("the job was not sent: {summary}"))
+                    .advise(format!("mend that, or add --allow {rule}")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn submit(&self, args: &SubmitArgs) -> Result<u8> {
+        if self.print_job_help(&args.job)? {
+            return Ok(0);
+        }
+        let options = &self.options;
+        if options.overwrite && !args.fetch {
+            return Err(Error::usage(
+                "mr submit deletes nothing of yours on a cluster; --overwrite goes only with --fetch",
+            )
+            .advise("use hadoop fs -rm -r"));
+        }
+        check_rule_names(args.allow.iter())?;
+        let defined = self.define_for_cluster(args.job.clone())?;
+        self.console.keep_secret(&defined.secrets);
+        self.check_before_sending(&defined, args)?;
+        let settings = [
+            (keys::REDUCES, options.reducers.map(u64::from)),
+            (keys::MAPS, options.maps),
+            (keys::DFS_BLOCK_SIZE, options.block_size),
+        ];
+        let settings = settings.into_iter().filter_map(|(name, value)| Some((name, value?.to_string()))).collect();
+        let client = Client::find().or_else(|error| if args.dry_run { Ok(Client::unknown()) } else { Err(error) })?;
+        let submission = Submission::new(
+            &defined,
+            client,
+            &Choices { upload: args.upload, fetch: args.fetch, binary: args.binary.clone(), settings },
+        )?;
+        if args.dry_run && options.json {
+            self.console.document(json!({ "commands": submission.commands() }));
+        } else if args.dry_run {
+            submission
+                .commands()
+                .iter()
+                .for_each(|words| self.console.out(shell_words(words.iter().map(|word| defined.secrets.mask(word)))));
+        } else {
+            self.catch_signals()?;
+            return Ok(self.conclude(&submission.run(&self.session)?));
+        }
+        Ok(0)
+    }
+
+    pub(super) fn serve(&self, role: &str, step: usize, words: &[String]) -> Result<u8> {
+        let own = &self.session;
+        // Hadoop points TMPDIR into the container, which is cleared when the task ends.
+        let folder = tempfile::TempDir::with_prefix("mr-").at("create a folder in", std::env::temp_dir())?;
+        let (home, resources) =
+            (crate::history::Home { root: folder.path().to_owned() }, Resources::new(Some(1), Some(NODE_MEMORY)));
+        let session = Session {
+            name: own.name.clone(),
+            programs: own.programs,
+            home,
+            events: own.events.clone(),
+            resources,
+            scratch: None,
+        };
+        let phase = if role == "map" { Phase::Map } else { Phase::Reduce };
+        let counters = submit::serve(
+            &session,
+            phase,
+            step,
+            words,
+            std::io::BufReader::with_capacity(1 << 16, std::io::stdin()),
+            std::io::stdout(),
+        )?;
+        for (group, name, value) in counters.iter().filter(|(group, ..)| Counters::is_users(group)) {
+            self.console.err(format!(
+                "reporter:counter:{},{},{value}",
+                group.replace(',', ";"),
+                name.replace(',', ";")
+            ));
+        }
+        Ok(0)
+    }
+}
