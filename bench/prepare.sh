@@ -15,7 +15,7 @@ apt=(apt-get -qq -c apt/conf -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cach
 "${apt[@]}" update
 "${apt[@]}" download "${CODE_PACKAGE:-linux-source-6.1}" "${PROSE_PACKAGE:-dict-gcide}"
 for deb in *.deb; do dpkg-deb -x "$deb" unpacked; done
-mkdir -p tiny code prose gzip files rows pairs scores sample
+mkdir -p tiny code prose gzip files rows pairs sample
 tar -xf "$(find unpacked/usr/src -name '*.tar.*' -size +10M)" -C unpacked
 # Control bytes and broken UTF-8 go, as the SQL peers refuse or misread them.
 clean() { iconv -c -f utf8 -t utf8 | tr -d '\000-\010\013\015-\037' || true; }
@@ -37,6 +37,5 @@ with open("rows/data", "wb") as rows:  # 100-byte rows with a 10-byte key, as th
         rows.write(b"".join(text[i:i + 99] + b"\n" for i in range(0, 990_000, 99)))
 PY
 awk 'NF > 1 { key = $1 "/" $2 "/" NR; gsub(/\t/, " "); print key "\t" $0 }' all.txt > pairs/text
-awk -F '\t' '{ print $1 "\t" length($2) * 7919 % 10007 "\t" $2 }' pairs/text > scores/text
 rm -r apt unpacked ./*.deb all.txt book.txt
 touch ready

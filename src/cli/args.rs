@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::console::Console;
-use crate::error::{Error, Result};
+use crate::error::{At, Error, Result};
 use crate::memory::{LEAST_MEMORY, MOST_THREADS};
 use crate::units;
 
@@ -137,6 +137,18 @@ pub enum Verb {
         /// A new folder
         folder: PathBuf,
     },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(mr completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages
+    #[command(after_help = "Example:\n  mr man ~/.local/share/man/man1")]
+    Man {
+        /// The folder for them
+        folder: PathBuf,
+    },
     /// Be one task of a submitted job, on a cluster's node
     #[command(hide = true)]
     Serve {
@@ -158,6 +170,16 @@ fn memory(text: &str) -> Result<usize, String> {
 
 pub fn positive_size(text: &str) -> Result<u64, String> {
     Some(units::parse_size(text)?).filter(|size| *size > 0).ok_or("the least is 1 byte".into())
+}
+
+pub fn completions(shell: clap_complete::Shell, program: &str) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut CommandLine::command(), program.rsplit('/').next().unwrap_or(program), &mut script);
+    script
+}
+
+pub fn write_man_pages(folder: &std::path::Path) -> Result<()> {
+    std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(CommandLine::command(), folder)).at("write to", folder)
 }
 
 /// Puts a verb's own options first, then `--`, then the job's words.

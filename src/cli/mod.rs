@@ -29,7 +29,7 @@ use crate::memory::Resources;
 use crate::split::Model;
 use crate::storage::Namespace;
 use args::{Options, Verb};
-use console::Console;
+use console::{Console, DataOut};
 
 /// Runs the process's command line, with `programs` as the jobs that it can name.
 pub fn main(programs: impl IntoIterator<Item = Program>) -> ExitCode {
@@ -96,6 +96,8 @@ impl Cli<'_> {
             Verb::Streaming { job } => self.run_in_hdfs([vec![crate::streaming::NAME.to_owned()], job].concat()),
             Verb::Fs { job } => self.fs(&job, None),
             Verb::HadoopHome { folder } => self.hadoop_home(&folder),
+            Verb::Completions { shell } => DataOut::with(|out| out.write(&args::completions(shell, &self.session.name))).map(|()| 0),
+            Verb::Man { folder } => args::write_man_pages(&folder).map(|()| 0),
             Verb::Cat { paths } => self.cat(&paths),
         }
     }

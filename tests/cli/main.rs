@@ -14,3 +14,4 @@ mod settings;
 mod splits;
 mod stand_in;
 mod streaming;
+mod docs;
