@@ -21,7 +21,7 @@ fn content(spec: &Value) -> Vec<u8> {
     bytes.repeat(spec.get("repeat").and_then(Value::as_integer).unwrap_or(1) as usize)
 }
 
-fn entries<'a>(value: Option<&'a Value>) -> impl Iterator<Item = (&'a String, &'a Value)> {
+fn entries(value: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
     value.and_then(Value::as_table).into_iter().flatten()
 }
 

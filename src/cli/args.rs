@@ -174,12 +174,19 @@ pub fn positive_size(text: &str) -> Result<u64, String> {
 
 pub fn completions(shell: clap_complete::Shell, program: &str) -> Vec<u8> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut CommandLine::command(), program.rsplit('/').next().unwrap_or(program), &mut script);
+    clap_complete::generate(
+        shell,
+        &mut CommandLine::command(),
+        program.rsplit('/').next().unwrap_or(program),
+        &mut script,
+    );
     script
 }
 
 pub fn write_man_pages(folder: &std::path::Path) -> Result<()> {
-    std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(CommandLine::command(), folder)).at("write to", folder)
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(CommandLine::command(), folder))
+        .at("write to", folder)
 }
 
 /// Puts a verb's own options first, then `--`, then the job's words.

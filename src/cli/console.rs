@@ -111,8 +111,7 @@ impl Console {
         if let Some(narrate) = self.narrator.get() {
             return narrate(self, event);
         }
-        let (quiet, verbose, json) =
-            (|options: &Options| (options.quiet, options.verbose, options.json))(&self.options.lock());
+        let Options { quiet, verbose, json, .. } = *self.options.lock();
         if !quiet {
             self.progress.show(event, |text| self.safe(text));
         }

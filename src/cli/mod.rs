@@ -96,7 +96,9 @@ impl Cli<'_> {
             Verb::Streaming { job } => self.run_in_hdfs([vec![crate::streaming::NAME.to_owned()], job].concat()),
             Verb::Fs { job } => self.fs(&job, None),
             Verb::HadoopHome { folder } => self.hadoop_home(&folder),
-            Verb::Completions { shell } => DataOut::with(|out| out.write(&args::completions(shell, &self.session.name))).map(|()| 0),
+            Verb::Completions { shell } => {
+                DataOut::with(|out| out.write(&args::completions(shell, &self.session.name))).map(|()| 0)
+            }
             Verb::Man { folder } => args::write_man_pages(&folder).map(|()| 0),
             Verb::Cat { paths } => self.cat(&paths),
         }

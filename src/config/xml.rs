@@ -101,10 +101,11 @@ impl Loader<'_> {
                     open -= 1;
                     match element.local_name().as_ref() {
                         "property" => self.add(std::mem::take(&mut fields), path),
-                        "include" => match missing.pop() {
-                            Some((file, false)) => Err(format!("the included file {file} does not exist"))?,
-                            _ => {}
-                        },
+                        "include" => {
+                            if let Some((file, false)) = missing.pop() {
+                                Err(format!("the included file {file} does not exist"))?;
+                            }
+                        }
                         name => {
                             let field = FIELDS.iter().position(|field| *field == name);
                             field.into_iter().for_each(|field| fields[field] = std::mem::take(&mut text));

@@ -58,7 +58,8 @@ impl Sorter {
         }
         let mut start = 0;
         while let Some(record) = Layout::at(data, start) {
-            sys::prefetch(data.as_ptr().wrapping_add(start + 1024));
+            // Each header says where the next one is, so a miss here would stall the whole loop.
+            [1024, 1088].into_iter().for_each(|ahead| sys::prefetch(data.as_ptr().wrapping_add(start + ahead)));
             let key = &data[record.key()];
             self.entries.push(match &partition_of {
                 Some(partition_of) => (partition_of(record)? as u128) << 96 | entry(key, WIDTH_BESIDE_PARTITION, start),

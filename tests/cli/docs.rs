@@ -33,9 +33,12 @@ fn follow(name: &str) {
     let printed = sandbox.sh(&format!("exec 2>&1\n{script}")).stdout;
     let mut rest = &printed[..];
     for (command, shown) in &commands {
-        let (output, after) = rest.split_once("@@ ").unwrap_or_else(|| panic!("{name}: `{command}` did not run\n{printed}"));
+        let (output, after) =
+            rest.split_once("@@ ").unwrap_or_else(|| panic!("{name}: `{command}` did not run\n{printed}"));
         let (code, after) = after.split_once('\n').unwrap();
-        let shows_failure = shown.iter().any(|line| line.starts_with("error: ") || line.starts_with("fault ") || line.contains("it fails"));
+        let shows_failure = shown
+            .iter()
+            .any(|line| line.starts_with("error: ") || line.starts_with("fault ") || line.contains("it fails"));
         assert!(code == "0" || shows_failure, "{name}: `{command}` exited with {code}\n{output}");
         let mut lines = output.lines();
         for wanted in shown.iter().filter(|line| line.trim() != "...") {
@@ -70,7 +73,10 @@ fn every_command_has_help_with_an_example_a_man_page_and_completions() {
     let completions = sandbox.sh("mr man pages && mr completions bash").ok().stdout;
     let help = sandbox.sh("mr -h").ok().stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let verbs: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|verb| !matches!(*verb, "" | "help")).collect();
+    let verbs: Vec<_> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|verb| !matches!(*verb, "" | "help"))
+        .collect();
     assert!(verbs.len() > 12, "{help}");
     for verb in verbs {
         sandbox.sh(&format!("mr {verb} --help")).ok().says(&["Example"]);
@@ -81,7 +87,11 @@ fn every_command_has_help_with_an_example_a_man_page_and_completions() {
 #[test]
 fn colour_is_for_a_terminal_that_wants_it() {
     let sandbox = Sandbox::new();
-    let on_terminal = |variables: &str| sandbox.sh(&format!("env -u NO_COLOR TERM=xterm {variables} python3 -c 'import pty; pty.spawn([\"mr\", \"run\", \"none\"])'"));
+    let on_terminal = |variables: &str| {
+        sandbox.sh(&format!(
+            "env -u NO_COLOR TERM=xterm {variables} python3 -c 'import pty; pty.spawn([\"mr\", \"run\", \"none\"])'"
+        ))
+    };
     on_terminal("").says(&["\x1b["]);
     on_terminal("NO_COLOR=1").omits("\x1b[").says(&["error: "]);
 }

@@ -94,9 +94,9 @@ class OnCluster(unittest.TestCase):
         fsck = self.call("hdfs", "fsck", "/blocks", "-files", "-blocks", "-racks").stdout
         (self.folder / "fsck").write_text(fsck)
         predicted = json.loads(self.call(MR, "splits", "--json", "--listing", "fsck").stdout)["maps"]
-        job = ["streaming", "-input", "/blocks", "-output", self.output, "-mapper", "cat", "-numReduceTasks", "0"]
-        counters = json.loads(self.call(MR, "submit", "--json", *job).stdout)["counters"]
-        self.assertEqual([predicted, counters["Job Counters"]["Launched map tasks"]], [4, 4])
+        job = ["streaming", "-D", "mapreduce.map.speculative=false", "-input", "/blocks", "-output", self.output]
+        ran = json.loads(self.call(MR, "submit", "--json", *job, "-mapper", "cat", "-numReduceTasks", "0").stdout)
+        self.assertEqual([predicted, ran["maps"], ran["counters"]["Job Counters"]["Launched map tasks"]], [4, 4, 4])
 
     def test_ctrl_c_kills_the_job(self):
         job = ["streaming", "-input", "in", "-output", self.output, "-mapper", "sleep 500"]
