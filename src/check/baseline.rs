@@ -5,7 +5,7 @@
 use bstr::ByteSlice;
 
 use super::Finding;
-use super::compare::Lines;
+use super::compare::{Difference, Lines};
 use super::lab::{Lab, Observed, Setting, records, tried};
 use crate::debug::bisect_map;
 use crate::error::{Cause, Error, Result, show};
@@ -26,7 +26,11 @@ enum Verdict<T> {
     Sound(T),
     /// It works only among the user's files.
     Unshipped(T, Vec<String>),
-    Random(super::compare::Difference, T, T),
+    Random {
+        difference: Difference,
+        only_in_lists: bool,
+        results: [T; 2],
+    },
     Fails(Error),
 }
 
@@ -38,6 +42,7 @@ fn failure(error: &Error) -> Finding {
             Finding::of_error("too-many-counters", error).fault_if(true)
         }
         Cause::BadInput => Finding::of_error("bad-input", error),
+        _ if error.message().contains("stopped reading after") => Finding::of_error("unread-input", error),
         _ => Finding::of_error("task-fails", error),
     }
 }
@@ -111,15 +116,17 @@ impl Baseline {
                 findings.push(failed_map(lab, &error)?);
                 return Ok(None);
             }
-            Verdict::Random(difference, first, second) => {
+            Verdict::Random { difference, only_in_lists, results: [first, second] } => {
                 // Output that differs on the way, as under random salting, may still end the same.
                 let ends = [&first, &second].map(|maps| {
                     (lab.reducers() > 0).then(|| lab.finish(&lab.setting(), &records(maps)).ok()).flatten()
                 });
-                let is_harmless = matches!(&ends, [Some(a), Some(b)] if a.difference(b).is_none())
-                    || difference.is_reordered_lists(&Lines::of(&first));
-                findings.push(random(&title, &difference).fault_if(!is_harmless));
-                return Ok(None);
+                let is_harmless = match &ends {
+                    [Some(a), Some(b)] => a.difference(b).is_none_or(|result| result.is_reordered_lists(a)),
+                    _ => only_in_lists,
+                };
+                findings.push(random(&title, &difference, is_harmless));
+                is_harmless.then_some(first)
             }
             verdict => sound(verdict, lab, &mut own, &title, findings),
         };
@@ -168,9 +175,12 @@ pub fn combine_each(lab: &Lab, setting: &Setting, maps: &[Batch]) -> Result<Vec<
     })
 }
 
-fn random(title: &str, difference: &super::compare::Difference) -> Finding {
-    Finding::new("nondeterministic", format!("{title} gives other output when it is run again on the same input"))
+/// Chance is harmless if it leaves the result alone, or only reorders lists, as printing a set does.
+fn random(title: &str, difference: &Difference, is_harmless: bool) -> Finding {
+    let note = if is_harmless { "; the result is the same, but for the order of any lists" } else { "" };
+    Finding::new("nondeterministic", format!("{title} gives other output when it is run again on the same input{note}"))
         .with(difference.evidence("first run", "second run"))
+        .fault_if(!is_harmless)
 }
 
 /// Turns a verdict into findings, and returns the result if the check can go on with it.
@@ -189,8 +199,9 @@ fn sound<T>(
             own.context.work = lab.folder.clone();
             return Some(result);
         }
-        Verdict::Random(difference, ..) => {
-            findings.push(random(title, &difference).fault_if(!difference.is_reordered_lists(&difference.0)))
+        Verdict::Random { difference, only_in_lists, results: [first, _] } => {
+            findings.push(random(title, &difference, only_in_lists));
+            return only_in_lists.then_some(first);
         }
         Verdict::Fails(error) => findings.push(failure(&error)),
     }
@@ -222,10 +233,12 @@ fn twice<T: Send>(
                         tried(run(setting))?.is_ok_and(|repeat| lines(&repeat).difference(&lines(result)).is_none()),
                     )
                 };
-                if repeats(&again, &first)? && repeats(&at_home, &second)? {
+                // A small set has so few orders that even those repeats happen.
+                let only_in_lists = difference.is_reordered_lists(&lines(&first));
+                if !only_in_lists && repeats(&again, &first)? && repeats(&at_home, &second)? {
                     Verdict::Unshipped(second, difference.evidence("with the shipped files", "among yours").into())
                 } else {
-                    Verdict::Random(difference, first, second)
+                    Verdict::Random { difference, only_in_lists, results: [first, second] }
                 }
             }
         },

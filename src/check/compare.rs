@@ -58,8 +58,13 @@ fn are_close(a: &str, b: &str) -> bool {
     } else {
         1e-9
     };
-    let last_place = if decimals >= 2 || digits >= 4 { 1.01 * 10f64.powi(-(decimals as i32)) } else { 0.0 };
-    (x - y).abs() <= (relative * x.abs().max(y.abs())).max(last_place).max(1e-9)
+    let exponent =
+        |text: &str| text.split_once(['e', 'E']).and_then(|(_, power)| power.parse::<i32>().ok()).unwrap_or(0);
+    let place = exponent(a).min(exponent(b)).saturating_sub(decimals as i32);
+    let last_place = if decimals > 0 { 1.01 * 10f64.powi(place) } else { 0.0 };
+    // Terms that cancel leave dust, which is zero or has all of a float's digits.
+    let dust = if x == 0.0 || y == 0.0 || digits > 5 { 1e-9 } else { 0.0 };
+    (x - y).abs() <= (relative * x.abs().max(y.abs())).max(last_place).max(dust)
 }
 
 impl Lines {
@@ -136,7 +141,7 @@ impl Difference {
             });
             fields.collect::<Vec<_>>().join(&b'\t')
         };
-        Lines::sorted(self.0.0.iter().map(normal)) == Lines::sorted(self.1.0.iter().map(normal))
+        Lines::sorted(self.0.0.iter().map(normal)).difference(&Lines::sorted(self.1.0.iter().map(normal))).is_none()
     }
 
     /// One line for each side, under its label.

@@ -123,8 +123,32 @@ pub fn reducer_count(lab: &Lab, baseline: &Baseline) -> Result<Vec<Finding>> {
         Err(error) => brief(&error),
     };
     let mut finding = blame(lab, &records, &single, reducers)?.with(evidence).fault_if(own > 1);
-    if own == 1 {
+    if finding.rule == "needs-one-reducer" && is_cured_by_sorted_values(lab, &records, &partitions)? {
+        return Ok(Vec::new());
+    } else if own == 1 {
         finding.summary += "; the job has one, so keep it so";
+    } else if finding.rule == "needs-one-reducer" && reads_its_number(lab, &partitions[0].1)? {
+        finding.summary += "; the reducer uses its task's number, so that may be meant";
+        finding = finding.fault_if(false);
     }
     Ok(vec![finding])
+}
+
+/// State that leaks from key to key only while values are out of order is the fault of their order.
+fn is_cured_by_sorted_values(lab: &Lab, records: &[Record], partitions: &[(usize, Vec<Record>)]) -> Result<bool> {
+    let (mut sorted, mut partitions) = (records.to_vec(), partitions.to_vec());
+    sorted.sort_unstable();
+    partitions.iter_mut().for_each(|(_, records)| records.sort_unstable());
+    let Ok(single) = tried(lab.reduce_alone(&sorted))? else { return Ok(false) };
+    Ok(tried(lab.reduce_parts(&lab.setting(), &partitions))?
+        .is_ok_and(|parts| single.difference(&Lines::of(&parts)).is_none()))
+}
+
+/// Whether the same records give other output under another task number, as they do where ids are made from it.
+fn reads_its_number(lab: &Lab, records: &[Record]) -> Result<bool> {
+    let twice = [0, 1].map(|number| (number, records.to_vec()));
+    Ok(tried(lab.reduce_parts(&lab.setting(), &twice))?.is_ok_and(|parts| {
+        let first = Lines::of(&parts[..1]);
+        first.difference(&Lines::of(&parts[1..])).is_some_and(|difference| !difference.is_reordered_lists(&first))
+    }))
 }

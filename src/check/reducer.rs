@@ -10,7 +10,8 @@ use super::baseline::{Baseline, brief};
 use super::compare::{Difference, Lines};
 use super::lab::{Lab, Record, tried};
 use super::partitioning::leading_fields;
-use crate::error::{Result, quote};
+use crate::error::{Error, Result, quote};
+use crate::record::Kind;
 use crate::task::Manner;
 
 /// The records under each sort key, in the job's order.
@@ -159,6 +160,27 @@ pub fn failed(lab: &Lab, records: &[Record], failure: Finding) -> Result<Finding
     Ok(failure.with(note).fault_if(lab.sample.is_whole))
 }
 
+/// A job with one key and no output: does a made-up later key bring the result out?
+fn only_group(lab: &Lab, baseline: &Baseline, group: &[Record]) -> Result<Vec<Finding>> {
+    let (key, value) = group[0];
+    if !baseline.output.0.is_empty() || lab.spec.map_kinds.0 != Kind::Text {
+        return Ok(Vec::new());
+    }
+    let followed_by = |suffix: &[u8]| {
+        let later = [key, suffix].concat();
+        Ok::<_, Error>(tried(lab.reduce_alone(&[group, &[(&later[..], value)]].concat()))?.unwrap_or_default())
+    };
+    // A reducer that only filters would write nothing for a second copy of the value under the same key either.
+    let (withheld, under_same_key) = (followed_by(b"0")?, followed_by(b"")?);
+    if withheld.0.is_empty() || !under_same_key.0.is_empty() || withheld != followed_by(b"1")? {
+        return Ok(Vec::new());
+    }
+    let title = Lab::title(&*lab.spec.reducer, "reducer");
+    let finding =
+        Finding::new("drops-last-group", format!("{title} writes no result for its only key, {}", quote(key)));
+    Ok(vec![finding.with(Difference(Lines::default(), withheld).evidence("the key alone", "once another follows"))])
+}
+
 /// Feeds the reducer one group alone, and then followed by each of two others.
 pub fn last_group(lab: &Lab, baseline: &Baseline) -> Result<Vec<Finding>> {
     let records = baseline.records();
@@ -172,6 +194,9 @@ pub fn last_group(lab: &Lab, baseline: &Baseline) -> Result<Vec<Finding>> {
         .map(<[_]>::concat)
         .collect();
     let groups = if by_field.len() > 1 { by_field } else { whole_keys };
+    if let [only] = &groups[..] {
+        return only_group(lab, baseline, only);
+    }
     let name = |group: &[Record]| leading_fields(lab, group[0].0, 1);
     let written = Difference(baseline.output.clone(), Lines::default());
     let candidates = &groups[..groups.len().saturating_sub(2).clamp(1, 500).min(groups.len().saturating_sub(1))];
@@ -210,7 +235,7 @@ pub fn last_group(lab: &Lab, baseline: &Baseline) -> Result<Vec<Finding>> {
     ])
 }
 
-pub fn empty_partition(lab: &Lab, _: &Baseline) -> Result<Vec<Finding>> {
+pub fn empty_partition(lab: &Lab, baseline: &Baseline) -> Result<Vec<Finding>> {
     let Some(Err(error)) = (lab.reducers() > 0).then(|| tried(lab.reduce_alone(&[]))).transpose()? else {
         return Ok(Vec::new());
     };
@@ -218,5 +243,8 @@ pub fn empty_partition(lab: &Lab, _: &Baseline) -> Result<Vec<Finding>> {
         "empty-partition",
         format!("{} fails when it gets no key", Lab::title(&*lab.spec.reducer, "reducer")),
     );
-    Ok(vec![finding.with(brief(&error)).fault_if(lab.reducers() > 1 || !lab.reducers_are_chosen())])
+    // Nobody would give a second reducer to a job that has one key.
+    let records = baseline.records();
+    let may_get_more = !lab.reducers_are_chosen() && records.iter().any(|record| record.0 != records[0].0);
+    Ok(vec![finding.with(brief(&error)).fault_if(lab.reducers() > 1 || records.is_empty() || may_get_more)])
 }
