@@ -11,7 +11,7 @@ use super::Cli;
 use super::console::STRONG;
 use super::run::{counter_lines, job_document};
 use crate::error::{At, Cause, Error, Result, show, show_path};
-use crate::event::TaskId;
+use crate::event::{Phase, TaskId};
 use crate::history::{JobFolder, Record, State, now};
 use crate::report::{self, JobView};
 use crate::units::{self, count, grouped};
@@ -82,7 +82,10 @@ impl Cli<'_> {
             }
             Action::Start { id } => return self.start(id.as_deref()),
             Action::Kill { id } => {
-                let record = self.kill(home.find(id.as_deref(), |record| record.state == State::Running)?)?;
+                let found = home.find(id.as_deref(), |record| record.state == State::Running);
+                let idle =
+                    || Error::new(Cause::Refused, "no job is running").advise("to give up a staged one, name it");
+                let record = self.kill(found.map_err(|error| if id.is_some() { error } else { idle() })?)?;
                 self.answer(job_document(&record), format!("{} is now {}", record.id, record.state.name()));
             }
             Action::Clean { id } => self.clean(id.as_deref())?,
@@ -180,6 +183,13 @@ impl Cli<'_> {
             None => (None, words.first()),
         };
         let folder = self.session.home.find(job.map(String::as_str), |_| true)?;
+        if let Some(task) = task {
+            let record = folder.record()?;
+            if task.number >= if task.phase == Phase::Map { record.maps } else { record.reducers } {
+                let message = format!("{} has no task {task}", folder.id);
+                return Err(Error::usage(message).advise("mr job show lists the tasks"));
+            }
+        }
         let logs: Vec<_> = folder
             .logged_tasks()
             .into_iter()
@@ -192,11 +202,8 @@ impl Cli<'_> {
             );
             return Ok(());
         } else if logs.is_empty() {
-            self.console.err(format!(
-                "{} of {} wrote to stderr",
-                if task.is_some() { "no such task" } else { "no task" },
-                folder.id
-            ));
+            let who = task.map_or("the tasks".to_owned(), |task| format!("task {task}"));
+            self.console.err(format!("{who} of {} wrote nothing to stderr", folder.id));
         }
         for (id, log) in logs {
             self.console.out_labelled(
@@ -234,12 +241,18 @@ impl Cli<'_> {
         let jobs = if id.is_some() { vec![home.find(id, |_| true)?] } else { home.jobs() };
         let (ended, kept): (Vec<_>, Vec<_>) = jobs.into_iter().partition(JobFolder::is_disposable);
         if let Some(job) = kept.first().filter(|_| id.is_some()) {
+            job.record()?;
             return Err(Error::new(Cause::Refused, format!("{} has not ended", job.id))
                 .advise(format!("mr job kill {} ends it", job.id)));
         }
         let removed = ended.into_iter().map(|mut job| job.remove().map(|()| job.id)).collect::<Result<Vec<_>>>()?;
-        let rest =
-            if kept.is_empty() { String::new() } else { format!(", and kept {} that have not ended", kept.len()) };
+        let unreadable = kept.iter().filter(|job| !job.is_live() && job.record().is_err()).count();
+        let rest: String =
+            [(kept.len() - unreadable, "staged or running"), (unreadable, "that this release cannot read")]
+                .into_iter()
+                .filter(|(number, _)| *number > 0)
+                .map(|(number, why)| format!(", and kept {number} {why}"))
+                .collect();
         self.answer(json!({ "removed": removed }), format!("removed {}{rest}", count(removed.len() as u64, "job")));
         Ok(())
     }

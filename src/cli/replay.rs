@@ -9,14 +9,14 @@ use serde_json::json;
 use super::Cli;
 use super::console::{DataOut, GOOD, STRONG};
 use super::run::counter_lines;
-use crate::debug::{self, Bench, Folder, Replay, Trace, Values};
+use crate::debug::{self, Bench, Folder, Replay, Replayed, Trace, Values};
 use crate::engine::{Defined, Runner};
 use crate::error::{Cause, Error, Result, quote, show, show_path};
-use crate::event::{Phase, TaskId};
+use crate::event::{JobId, Phase, TaskId};
 use crate::history::log_file;
 use crate::record::Batch;
 use crate::stage::split_files;
-use crate::units::count;
+use crate::units::{count, grouped};
 
 const SHOWN_MAPS: usize = 10;
 
@@ -89,47 +89,70 @@ impl Cli<'_> {
             .filter(|_| task.len() > 12)
             .map(|id| format!("job_{}", id.join("_")));
         self.with_past_job(job.first().or(in_name.as_ref()).map(String::as_str), args.staged, false, |runner| {
-            let (mut stderr, mut replayed) = (String::new(), None);
+            let (mut log, mut replayed) = (Vec::new(), None);
             let prints = !self.options.json && !args.bisect && args.save.is_none();
             DataOut::with(|out| {
-                let heard = || stderr = std::fs::read(log_file(&runner.context.log_folder, id)).unwrap_or_default().to_str_lossy().into_owned();
+                let heard = || log = std::fs::read(log_file(&runner.context.log_folder, id)).unwrap_or_default();
                 let mut print = |batch: &Batch| if prints { out.write(&crate::write::lines_of(batch)) } else { Ok(()) };
-                replayed = Some(Replay { runner, id, bisect: args.bisect, save: args.save.as_deref() }.run(&mut print, heard)?);
+                let replay = Replay { runner, id, bisect: args.bisect, save: args.save.as_deref() };
+                replayed = Some(replay.run(&mut print, heard)?);
                 Ok(())
             })?;
-            let Some(replayed) = replayed.filter(|replayed| !replayed.outcome.as_ref().is_err_and(|error| error.cause() == Cause::Io && prints)) else { return Ok(0) };
-            if self.options.json {
-                let (done, error) = (replayed.outcome.as_ref().ok(), replayed.outcome.as_ref().err());
-                let mut document = json!({ "job": runner.context.id, "task": id, "tally": done.map(|done| done.0), "counters": done.map(|done| &done.1), "stderr": stderr, "culprit": replayed.culprit });
-                error.into_iter().for_each(|error| document["error"] = json!(error));
-                self.console.document(document);
-            }
-            args.save.iter().for_each(|folder| self.console.err(format!("saved the input and run.sh in {}", show_path(folder))));
-            let again = format!("{} replay {} {id}{}", self.session.name, runner.context.id, if args.staged { " --staged" } else { "" });
-            Ok(match (replayed.outcome, replayed.culprit) {
-                (Ok((tally, counters)), _) => {
-                    stderr.lines().filter(|_| !self.options.quiet).for_each(|line| self.console.err(format!("| {line}")));
-                    let verdict = if args.bisect { "does not fail, so there is nothing to find" } else { "succeeded" };
-                    self.console.err_labelled(GOOD, "done: ", format!("task {id} {verdict}: {} in, {} out", count(tally.records_in, "record"), tally.records_out));
-                    counter_lines(&counters, false).iter().for_each(|line| self.console.err(line));
-                    0
-                }
-                (_, Some(culprit)) => {
-                    let mut failure = culprit.failure;
-                    if id.phase == Phase::Reduce && !culprit.records.is_empty() {
-                        failure = failure.advise(format!("see which maps emit it: {} trace {} KEY", self.session.name, runner.context.id));
-                    }
-                    let code = self.console.explain(&if args.save.is_none() { failure.advise(format!("debug it: {again} --bisect --save DIR")) } else { failure });
-                    if !self.options.json {
-                        self.console.out_labelled(STRONG, &format!("task {id}: "), culprit.verdict);
-                        culprit.records.iter().for_each(|record| self.console.out(format!("  {record}")));
-                    }
-                    code
-                }
-                (Err(error), _) if error.cause() == Cause::TaskFailed => self.console.explain(&error.advise(format!("find the record: {again} --bisect"))),
-                (Err(error), _) => self.console.explain(&error),
-            })
+            // A reader such as `head` may close the pipe, which is no failure of the task.
+            let is_cut_off =
+                |replayed: &Replayed| prints && matches!(&replayed.outcome, Err(error) if error.cause() == Cause::Io);
+            let replayed = replayed.filter(|replayed| !is_cut_off(replayed));
+            Ok(replayed
+                .map_or(0, |replayed| self.tell_replay(args, runner.context.id, id, replayed, &log.to_str_lossy())))
         })
+    }
+
+    /// Returns the exit code.
+    fn tell_replay(&self, args: &ReplayArgs, job: JobId, id: TaskId, replayed: Replayed, stderr: &str) -> u8 {
+        if self.options.json {
+            let done = replayed.outcome.as_ref().ok();
+            let (tally, counters) = (done.map(|done| done.0), done.map(|done| &done.1));
+            let mut document = json!({ "job": job, "task": id, "tally": tally, "counters": counters });
+            (document["stderr"], document["culprit"]) = (json!(stderr), json!(replayed.culprit));
+            if let Err(error) = &replayed.outcome {
+                document["error"] = json!(error);
+            }
+            self.console.document(document);
+        }
+        if let Some(folder) = &args.save {
+            self.console.err(format!("saved the input and run.sh in {}", show_path(folder)));
+        }
+        let name = &self.session.name;
+        let bisect = format!("{name} replay {job} {id}{} --bisect", if args.staged { " --staged" } else { "" });
+        match (replayed.outcome, replayed.culprit) {
+            (Ok((tally, counters)), _) => {
+                stderr.lines().filter(|_| !self.options.quiet).for_each(|line| self.console.err(format!("| {line}")));
+                let verdict = if args.bisect { "does not fail, so there is nothing to find" } else { "succeeded" };
+                let (taken, given) = (count(tally.records_in, "record"), grouped(tally.records_out));
+                self.console.err_labelled(GOOD, "done: ", format!("task {id} {verdict}: {taken} in, {given} out"));
+                counter_lines(&counters, false).iter().for_each(|line| self.console.err(line));
+                0
+            }
+            (_, Some(culprit)) => {
+                let mut failure = culprit.failure;
+                if id.phase == Phase::Reduce && !culprit.records.is_empty() {
+                    failure = failure.advise(format!("see which maps emit it: {name} trace {job} KEY"));
+                }
+                if args.save.is_none() {
+                    failure = failure.advise(format!("debug it: {bisect} --save DIR"));
+                }
+                let code = self.console.explain(&failure);
+                if !self.options.json {
+                    self.console.out_labelled(STRONG, &format!("task {id}: "), culprit.verdict);
+                    culprit.records.iter().for_each(|record| self.console.out(format!("  {record}")));
+                }
+                code
+            }
+            (Err(error), _) if error.cause() == Cause::TaskFailed => {
+                self.console.explain(&error.advise(format!("find the record: {bisect}")))
+            }
+            (Err(error), _) => self.console.explain(&error),
+        }
     }
 
     pub(super) fn trace(&self, args: &TraceArgs) -> Result<u8> {
@@ -144,12 +167,13 @@ impl Cli<'_> {
                 (document["job"], document["key"]) = (json!(runner.context.id), json!(key));
                 self.console.document(document);
             } else {
-                let (times, maps) = (count(trace.count, "time"), count(runner.splits.len() as u64, "map"));
-                self.console.out_labelled(
-                    STRONG,
-                    &quote(key),
-                    format!(" is emitted {times}, by {} of the {maps} of {}", trace.maps.len(), runner.context.id),
-                );
+                let (times, id) = (count(trace.count, "time"), runner.context.id);
+                let verdict = match (trace.maps.len(), runner.splits.len()) {
+                    (0, _) => format!(" is emitted by no map of {id}"),
+                    (_, 1) => format!(" is emitted {times}, by the only map of {id}"),
+                    (some, all) => format!(" is emitted {times}, by {some} of the {all} maps of {id}"),
+                };
+                self.console.out_labelled(STRONG, &quote(key), verdict);
                 trace_lines(&trace).iter().for_each(|line| self.console.out(line));
             }
             Ok(0)

@@ -40,6 +40,10 @@ fn signature(error: &Error) -> String {
 /// Runs the task on the items in these ranges.
 type Probe<'a> = &'a dyn Fn(&[Range<u64>]) -> Result<()>;
 
+fn only(range: Range<u64>) -> Vec<Range<u64>> {
+    vec![range]
+}
+
 /// The smallest ranges found that fail as `original` did, and their failure. No ranges: it fails on nothing at all.
 fn narrow(items: u64, original: &Error, probe: Probe) -> Result<(Vec<Range<u64>>, Error)> {
     let fails = |ranges: &[Range<u64>]| match probe(ranges) {
@@ -69,7 +73,14 @@ fn narrow(items: u64, original: &Error, probe: Probe) -> Result<(Vec<Range<u64>>
     let fails_on = |range: Range<u64>| fails(&[range]).is_ok_and(|failure| failure.is_some());
     let end = first_where(1..items, |end| fails_on(0..end));
     let start = first_where(1..end, |start| !fails_on(start..end)) - 1;
-    Ok(confirmed(Vec::from([start..end]))?.unwrap_or((Vec::from([0..items]), original.clone())))
+    // Both ends are needed, and often nothing between them, as with a repeated id.
+    let ends = (end - start > 2).then(|| vec![start..start + 1, end - 1..end]);
+    for ranges in ends.into_iter().chain([only(start..end)]) {
+        if let Some(found) = confirmed(ranges)? {
+            return Ok(found);
+        }
+    }
+    Ok((only(0..items), original.clone()))
 }
 
 fn verdict(ranges: &[Range<u64>], noun: &str) -> String {

@@ -9,7 +9,7 @@ mod window;
 
 pub use bench::{Bench, Folder};
 pub use bisect::bisect_map;
-pub use replay::Replay;
+pub use replay::{Replay, Replayed};
 pub use trace::{Trace, Values, trace};
 pub use window::Window;
 
