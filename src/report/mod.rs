@@ -28,7 +28,7 @@ pub struct JobView {
     pub record: Record,
     pub settings: Vec<Setting>,
     pub splits: Vec<Split>,
-    /// The stderr of the first tasks that wrote any.
+    /// The stderr of the task that failed, and of the first others that wrote any.
     pub logs: Vec<(TaskId, String)>,
 }
 
@@ -52,7 +52,10 @@ impl JobView {
         };
         let splits =
             if record.cluster.is_some() { Vec::new() } else { split_files::read(&folder.path, &request.namespace)? };
-        let logs = folder.logged_tasks().into_iter().take(MOST_LOGS).map(|task| (task, folder.log(task))).collect();
+        let mut logged = folder.logged_tasks();
+        let failed = record.error.as_ref().and_then(|error| TaskId::parse(error.task()?));
+        logged.sort_by_key(|task| Some(*task) != failed);
+        let logs = logged.into_iter().take(MOST_LOGS).map(|task| (task, folder.log(task))).collect();
         Ok(Self { settings: config.entries().map(setting).collect(), record, splits, logs })
     }
 

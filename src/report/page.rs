@@ -8,7 +8,7 @@ use crate::event::{Phase, names};
 use crate::history::TaskReport;
 use crate::units::{self, grouped};
 
-const MOST_BARS: usize = 12;
+const MOST_BARS: usize = 10;
 const MOST_TIMELINE_ROWS: usize = 64;
 const LOG_LINES: usize = 40;
 
@@ -16,12 +16,12 @@ struct Bar {
     label: String,
     value: String,
     percent: f64,
+    class: &'static str,
 }
 
 struct Chart {
     title: &'static str,
     note: String,
-    class: &'static str,
     bars: Vec<Bar>,
 }
 
@@ -32,10 +32,8 @@ impl Chart {
         if bars.len() > MOST_BARS {
             bars.sort_by_key(|(_, value)| std::cmp::Reverse(*value));
             let (median, least) = (shown(bars[bars.len() / 2].1), shown(bars[bars.len() - 1].1));
-            note = format!(
-                "The largest {MOST_BARS} of {}. The median is {median}, and the least {least}.",
-                grouped(bars.len() as u64)
-            );
+            note =
+                format!("The largest {MOST_BARS} of {}; median {median}, least {least}.", grouped(bars.len() as u64));
             bars.truncate(MOST_BARS);
         }
         let most = bars.iter().map(|(_, value)| *value).max().unwrap_or(0).max(1);
@@ -43,8 +41,9 @@ impl Chart {
             label,
             value: shown(value),
             percent: 100.0 * value as f64 / most as f64,
+            class,
         });
-        Self { title, note, class, bars: bars.collect() }
+        Self { title, note, bars: bars.collect() }
     }
 }
 
@@ -66,7 +65,6 @@ struct Failure {
 struct Page<'a> {
     view: &'a JobView,
     state: String,
-    flow: Chart,
     spans: Vec<Span>,
     rows: usize,
     duration: String,
@@ -99,6 +97,15 @@ fn timeline(view: &JobView, end: u64) -> Vec<Span> {
     tasks.into_iter().map(span).collect()
 }
 
+/// Among thousands of tasks, the timeline cannot show a straggler's name.
+fn slowest_tasks(tasks: &[TaskReport]) -> Chart {
+    let ran = tasks.iter().filter(|task| task.attempts > 0);
+    let times = ran.map(|task| (task.id.to_string(), task.end - task.start)).collect();
+    let mut chart = Chart::new("Time of each task", "map", times, |micros| units::duration(micros as f64 / 1e6));
+    chart.bars.iter_mut().filter(|bar| bar.label.starts_with('r')).for_each(|bar| bar.class = "reduce");
+    chart
+}
+
 pub fn page(view: &JobView) -> Result<String> {
     let statistics = &view.record.statistics;
     let stages = [
@@ -111,13 +118,16 @@ pub fn page(view: &JobView) -> Result<String> {
     ];
     let stages = stages.into_iter().map(|name| (name.to_owned(), statistics.counters.framework(name))).enumerate();
     let flow = stages.filter(|(index, (_, records))| *index < 2 || *records > 0).map(|(_, stage)| stage).collect();
+    let mut flow = Chart::new("Records through the phases", "map", flow, grouped);
+    flow.bars.iter_mut().filter(|bar| bar.label.starts_with("Reduce")).for_each(|bar| bar.class = "reduce");
     let tasks = |phase| statistics.tasks.iter().filter(move |task| task.id.phase == phase);
     let splits =
         view.splits.iter().enumerate().map(|(number, split)| (format!("m{number}: {split}"), split.length())).collect();
     let mut keys = Chart::new("Heaviest keys", "reduce", statistics.heaviest_keys.0.clone(), grouped);
     keys.note = "By the values that the reducer saw or, where a fold summed them, by their total.".to_owned();
     let mut charts = vec![
-        Chart::new("Splits", "map", splits, units::size),
+        flow,
+        slowest_tasks(&statistics.tasks),
         Chart::new(
             "Partitions",
             "reduce",
@@ -125,6 +135,7 @@ pub fn page(view: &JobView) -> Result<String> {
             units::size,
         ),
         keys,
+        Chart::new("Splits", "map", splits, units::size),
     ];
     charts.retain(|chart| !chart.bars.is_empty());
 
@@ -144,19 +155,19 @@ pub fn page(view: &JobView) -> Result<String> {
             .collect();
         lines.into_iter().rev().collect::<Vec<_>>().join("\n")
     };
+    let mut counters: Vec<_> =
+        statistics.counters.iter().map(|(group, name, value)| [show(group), show(name), grouped(value)]).collect();
+    for group in counters.chunk_by_mut(|a, b| a[0] == b[0]) {
+        group[1..].iter_mut().for_each(|row| row[0].clear());
+    }
     crate::html::render(&Page {
         view,
         state: view.record.state.name(),
-        flow: Chart::new("Records through the phases", "map", flow, grouped),
         rows: spans.iter().map(|span| span.row + 1).max().unwrap_or(0),
         spans,
         duration: units::duration(end as f64 / 1e6),
         charts,
-        counters: statistics
-            .counters
-            .iter()
-            .map(|(group, name, value)| [show(group), show(name), grouped(value)])
-            .collect(),
+        counters,
         failures: view.record.error.iter().map(|error| (error, "")).chain(retries).map(failure).collect(),
         logs: view.logs.iter().map(|(task, log)| (task.to_string(), last_lines(log))).collect(),
     })
