@@ -6,6 +6,7 @@ mod support;
 mod bad_input;
 mod browser;
 mod commit;
+mod debugging;
 mod docs;
 mod formats;
 mod jobs;
