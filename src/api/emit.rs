@@ -1,12 +1,16 @@
 //! What a mapper or reducer writes to.
 
 use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Datum, Task, kinds};
+use crate::config::Config;
 use crate::error::{Cause, Error, Result};
 use crate::event::{Counters, Tally, names};
 use crate::record::Sink;
 use crate::shuffle::fold::{Fold, Tables};
+use crate::storage::InputFile;
 use crate::task::{self, Outlet};
 
 /// A job's fold behind one virtual call for each queue of records.
@@ -52,6 +56,8 @@ pub struct Emit<'a, K, V: Datum> {
     folding: Option<(Tables<V::Held>, &'a dyn Folder<V>)>,
     emitted: u64,
     task: &'a task::Task<'a>,
+    /// The file of the records being mapped. One call may cover several tasks and files.
+    pub(super) file: Option<Arc<InputFile>>,
     counters: Counters,
     pub(super) failure: Option<Error>,
     key: PhantomData<K>,
@@ -68,8 +74,16 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
         let folding =
             task.context.fold_room.zip(folder).map(|(room, folder)| (Tables::new(kinds::<K, V>(), room), folder));
         let outlet = Outlet::new(sink, kinds::<K, V>(), &task.context.events);
-        let mut out =
-            Emit { outlet, folding, emitted: 0, task, counters: Counters::default(), failure: None, key: PhantomData };
+        let mut out = Emit {
+            outlet,
+            folding,
+            emitted: 0,
+            task,
+            file: None,
+            counters: Counters::default(),
+            failure: None,
+            key: PhantomData,
+        };
         work(&mut out)?;
         out.check()?;
         let mut tally = out.take_tally();
@@ -137,8 +151,22 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
         self.task.context.events.warn(rule, || message.to_string());
     }
 
-    /// The settings and shipped files.
-    pub fn task(&self) -> Task<'a> {
+    /// The job's settings.
+    pub fn config(&self) -> &'a Config {
+        self.task().config()
+    }
+
+    /// The path of a file or unpacked archive that was shipped under this name.
+    pub fn shipped(&self, name: &str) -> Result<PathBuf> {
+        self.task().shipped(name)
+    }
+
+    /// The file that the record being mapped comes from.
+    pub fn input_file(&self) -> Option<&Path> {
+        self.file.as_ref().map(|file| &*file.path)
+    }
+
+    pub(super) fn task(&self) -> Task<'a> {
         Task(self.task)
     }
 

@@ -97,7 +97,7 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
     }
 
     /// Orders the keys by these parts: within each group if [`Self::group_by`] is set, and otherwise throughout,
-    /// when keys that agree in all parts form one group.
+    /// when keys that agree in all parts form one group (but not under a fold).
     pub fn sort_by(mut self, parts: impl Fn(K::Ref<'_>, &mut SortKey) + Send + Sync + 'static) -> Self {
         self.spec.order.within = Some(key_encoder::<K>(parts));
         self
@@ -128,13 +128,20 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
     }
 
     fn reduced_by<K2: Datum, V2: Datum>(
-        self,
+        mut self,
         reducer: impl FnOnce(Option<Arc<dyn Folder<V>>>) -> Arc<dyn task::Reducer>,
     ) -> Reduced<K2, V2> {
         assert!(
             self.mapper.folder.is_none() || self.spec.order.group.is_none() && self.spec.combiner.is_none(),
             "a fold cannot go with group_by or with a combiner"
         );
+        // A fold table gives its keys in no order, so keys that tie must be told apart.
+        if let Some(within) = self.spec.order.within.take_if(|_| self.mapper.folder.is_some()) {
+            self.spec.order.within = Some(Arc::new(move |key, out| {
+                within(key, out);
+                K::KIND.put_sort_key(key, out);
+            }));
+        }
         let reducer = reducer(self.mapper.folder.clone());
         Reduced::new(JobSpec { reducer, mapper: Arc::new(self.mapper), output_kinds: kinds::<K2, V2>(), ..self.spec })
     }

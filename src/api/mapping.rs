@@ -93,6 +93,7 @@ fn each_chunk<K: Datum, V: Datum, K2: Datum, V2: Datum>(
                 format!("{} holds ({a}, {b}) records, but the job reads ({c}, {d})", show_path(&chunk.part.file.path));
             return Err(Error::new(Cause::BadInput, message).advise("mr cat shows what the file holds"));
         }
+        out.file = Some(Arc::clone(&chunk.part.file));
         tally.records_in += guarded(|| map(chunk, out))?;
         *tally += out.take_tally();
         out.check()

@@ -5,13 +5,13 @@ use std::path::Path;
 use super::Window;
 use super::bisect::{Culprit, bisect_map, bisect_reduce};
 use super::save::{self, Input};
-use crate::engine::{Runner, check_unchanged, combine};
+use crate::engine::{Runner, check_unchanged};
 use crate::error::{Cause, Error, Result};
 use crate::event::{Counters, Phase, Tally, TaskId};
 use crate::parallel::guarded;
 use crate::record::{Batch, Sink};
 use crate::shuffle::{Shuffle, Sorted, Stretch};
-use crate::task::{Feed, Identity, Reducer, Task};
+use crate::task::{Feed, Task};
 
 pub struct Replay<'a> {
     pub runner: &'a Runner<'a>,
@@ -57,22 +57,10 @@ impl Replay<'_> {
 
     /// Maps without folding, so that the output is what the mapper emitted, or what its combiner made of that.
     fn map(&self, shuffle: Option<&Shuffle>, input: &mut Window, out: &mut dyn Sink) -> Result<(Tally, Counters)> {
-        let (spec, context) = (&self.runner.job.spec, &self.runner.context.unfolded());
+        let context = &self.runner.context.unfolded();
         let task = &mut Task::new(context, self.id, self.runner.splits.get(self.id.number));
-        let mut tally = guarded(|| {
-            let Some((shuffle, combiner)) = shuffle.zip(spec.combiner.as_ref()) else {
-                return spec.mapper.map(task, input, out);
-            };
-            let mut collector = shuffle.collector();
-            let tally = spec.mapper.map(task, input, &mut collector)?;
-            let combined =
-                shuffle.seal(combine(&**combiner, task, shuffle, collector.take_runs()?, &mut collector)?, 1)?;
-            for partition in combined.partition_bytes().into_keys() {
-                Identity.reduce(task, &Feed::new(&combined, Stretch::whole(partition), 1), out)?;
-            }
-            Ok(tally)
-        })
-        .map_err(|error| error.in_task(self.id))?;
+        let mut tally =
+            guarded(|| self.runner.map_alone(task, shuffle, input, out)).map_err(|error| error.in_task(self.id))?;
         tally += input.tally;
         Ok((tally, std::mem::take(&mut task.counters)))
     }

@@ -107,8 +107,9 @@ impl Arguments {
     }
 }
 
-/// What the user asked for, as `job.xml` keeps it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What the user asked for, as `job.xml` keeps it. A field that a stored job lacks takes its default.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Request {
     /// The job's name, its generic options and its own arguments.
     pub words: Vec<String>,
@@ -121,11 +122,13 @@ pub struct Request {
     pub overwrite: bool,
     /// Which job of the chain this is.
     pub step: usize,
+    /// The chain's name, value and origin for each setting that this job changed for itself.
+    pub overridden: Vec<[String; 3]>,
 }
 
 impl Request {
     pub fn new(words: Vec<String>, namespace: Namespace, model: Model) -> Self {
-        Self { words, own: 0, shipped: Vec::new(), namespace, model, isolate: false, overwrite: false, step: 0 }
+        Self { words, namespace, model, ..Self::default() }
     }
 
     pub fn own_words(&self) -> &[String] {
@@ -142,7 +145,7 @@ pub struct Defined {
 }
 
 impl Defined {
-    /// `config` holds what comes before the generic options, and `last` sets what outranks them.
+    /// `config` holds what comes before the generic options, and `last` sets what outranks them and the job's own options.
     pub fn new(
         programs: &[Program],
         mut request: Request,
@@ -152,6 +155,7 @@ impl Defined {
         let (name, rest) = request.words.split_first().ok_or_else(|| Error::usage("no job is named"))?;
         let program = Program::find(programs, name)?;
         let (mut shipped, own) = config::parse_generic_options(rest, &mut config, &request.namespace)?;
+        last(&mut config);
         let (chain, mut config) = program.call(own, config)?;
         last(&mut config);
         config::warn_of_slips(&config);
@@ -180,7 +184,8 @@ impl Defined {
 
     /// The job that was staged in `folder`.
     pub fn restore(programs: &[Program], folder: &Path, events: &Events) -> Result<Self> {
-        let (request, config) = Self::stored(folder, events)?;
+        let (request, mut config) = Self::stored(folder, events)?;
+        request.overridden.iter().for_each(|[name, value, origin]| config.set_from(name, value, origin));
         let name = request.words.first().map_or("", String::as_str);
         let program = Program::find(programs, name).map_err(|error| error.advise("use the binary that ran the job"))?;
         let (chain, _) = program.call(request.own_words(), config.clone())?;

@@ -174,6 +174,9 @@ impl Session<'_> {
             Some(error) => Event::JobFailed { id, error: error.clone() },
         });
         self.save(&staged);
+        if !staged.record.kept_files.is_empty() {
+            staged.temporary_home.iter_mut().for_each(|home| home.disable_cleanup(true));
+        }
         self.home.prune(&staged.folder);
         staged
     }
@@ -187,6 +190,7 @@ impl Session<'_> {
 
     fn execute(&self, staged: &mut Staged) -> Result<()> {
         let Staged { folder, record, job, splits, is_restored, .. } = staged;
+        job.reading.share_threads(splits.len());
         let request = &job.defined.request;
         let output = if job.is_last() { job.final_output()? } else { folder.path.join("output") };
         let overwrite = self.overwrite(job, splits, &output);

@@ -1,7 +1,5 @@
 //! Runs the maps: into sorted runs, or straight into parts when the job has no reducers.
 
-use std::collections::HashSet;
-
 use parking_lot::Mutex;
 
 use super::Runner;
@@ -29,19 +27,6 @@ impl Runner<'_> {
         self.context.events.emit(Event::PhaseStarted { phase: Phase::Map, bytes });
         let share = parts().map(cost).fold(0, u64::saturating_add) / (4 * self.resources.threads as u64);
         share.max(256 * KIB as u64).min(most.max(16 * KIB) as u64)
-    }
-
-    fn end_maps(&self, tasks: &[usize]) -> Result<()> {
-        let mut seen = HashSet::new();
-        let parts = tasks.iter().flat_map(|task| &self.splits[*task].parts);
-        let files: Vec<_> =
-            parts.filter(|part| !part.is_rows() && seen.insert(std::sync::Arc::as_ptr(&part.file))).collect();
-        let check = |parts: &[&crate::split::Part]| {
-            let has_changed =
-                |part: &&&crate::split::Part| part.file.path.metadata().is_ok_and(|now| now.len() != part.file.size);
-            parts.iter().find(has_changed).map_or(Ok(()), |part| Err(part.file.changed()))
-        };
-        parallel::map(self.resources.threads, files.chunks(1000), check).map(drop)
     }
 
     /// Maps pieces as a stateless mapper may, booking each on its own task.
@@ -93,7 +78,7 @@ impl Runner<'_> {
         let writing = &self.job.writing;
         if matches!(manner, Manner::Whole | Manner::Child) {
             let lanes = self.lanes(manner, tasks.len());
-            self.run_lanes(lanes, tasks.len(), |mut claims| {
+            return self.run_lanes(lanes, tasks.len(), |mut claims| {
                 let chunk = &mut None;
                 claims.try_for_each(|index| {
                     self.attempt(TaskId::map(tasks[index]), |task| {
@@ -103,14 +88,13 @@ impl Runner<'_> {
                         Ok((sink.leg.finish()?, tally))
                     })
                 })
-            })?;
-            return self.end_maps(tasks);
+            });
         }
         let units =
             Cutting { bytes, across_tasks: false, share_streams: false }.units(tasks, self.splits, &self.job.reading);
         let by_task: Vec<&[Unit]> = units.chunk_by(|a, b| a[0].task == b[0].task).collect();
         let parts: Vec<_> =
-            by_task.iter().map(|units| self.part(TaskId::map(units[0][0].task), units.len(), 1)).collect();
+            by_task.iter().map(|units| self.part(TaskId::map(units[0][0].task), units.len(), tasks.len())).collect();
         let legs: Vec<_> =
             by_task.iter().zip(&parts).flat_map(|(units, part)| (0..units.len()).map(move |leg| (part, leg))).collect();
         self.run_lanes(self.lanes(manner, units.len()), units.len(), |mut claims| {
@@ -121,8 +105,7 @@ impl Runner<'_> {
                 self.map_pieces(unit[0].task, unit.iter(), chunk, &mut sink)?;
                 sink.leg.finish()
             })
-        })?;
-        self.end_maps(tasks)
+        })
     }
 
     /// Runs these maps with their combiner. The runs come in the order in which equal keys are to leave.
@@ -185,7 +168,6 @@ impl Runner<'_> {
                 })?
             }
         }
-        self.end_maps(tasks)?;
         let mut found = found.into_inner();
         found.sort_by_key(|(index, _)| *index);
         Ok(found.into_iter().flat_map(|(_, runs)| runs).collect())

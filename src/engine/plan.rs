@@ -37,7 +37,18 @@ impl Defined {
     /// Warnings go to `events`.
     pub fn prepare(&self, step: usize, threads: usize, events: &Events) -> Result<Prepared<'_>> {
         let (spec, mut config) = (self.chain.jobs[step].clone(), self.config.reporting_to(events));
-        spec.settings.iter().for_each(|(name, value)| config.set(name, value));
+        for (name, value) in &spec.settings {
+            if let Some(origin) = config
+                .user_origin(name)
+                .filter(|_| step == 0 && config.entry(name).is_some_and(|given| given.value != *value))
+            {
+                events.warn_each(
+                    "ignored-setting",
+                    format!("this job sets {name} to {value} itself, whatever {origin} says"),
+                );
+            }
+            config.set(name, value);
+        }
         let reducers = config.number(keys::REDUCES)?.unwrap_or(1);
         if reducers > MOST_REDUCERS {
             return Err(config.wrong(keys::REDUCES, &format!("is over the limit of {MOST_REDUCERS} reducers")));

@@ -45,10 +45,9 @@ impl Runner<'_> {
         let lanes = if bytes < 64 * KIB as u64 && partitions.len() < 16 { 1 } else { threads };
         let sharers = |partition| if size(partition) * 8 * lanes as u64 > bytes { lanes } else { 1 };
         let stretches = parallel::map(lanes, partitions, |partition| sorted.stretches(*partition, sharers(partition)))?;
-        let busy = |legs: usize| if legs > 1 { 1 } else { lanes.min(partitions.len()) };
         let parts: Vec<_> = stretches
             .iter()
-            .map(|all| self.part(TaskId::reduce(all[0].partition), all.len(), busy(all.len())))
+            .map(|all| self.part(TaskId::reduce(all[0].partition), all.len(), partitions.len()))
             .collect();
         let legs: Vec<_> =
             (0..parts.len()).flat_map(|part| (0..stretches[part].len()).map(move |leg| (part, leg))).collect();

@@ -87,14 +87,25 @@ impl<'a> Runner<'a> {
     pub fn run(&self) -> Result<()> {
         let all: Vec<_> = (0..self.splits.len()).collect();
         if self.job.reducers == 0 {
-            return self.map_to_parts(&all);
+            return self.map_to_parts(&all).and_then(|()| self.check_sizes());
         }
         let shuffle = self.shuffle()?;
         let sorted = shuffle.seal(self.map_to_runs(&shuffle, &all)?, self.resources.threads)?;
         let reduced = self.reduce(&sorted, &(0..self.job.reducers).collect::<Vec<_>>());
         self.count(names::SPILLED, shuffle.spilled_records.load(Ordering::Relaxed));
         sorted.release(self.resources.threads);
-        reduced
+        reduced.and_then(|()| self.check_sizes())
+    }
+
+    fn check_sizes(&self) -> Result<()> {
+        let first_parts =
+            self.splits.iter().flat_map(|split| &split.parts).filter(|part| !part.is_rows() && part.start == 0);
+        let files: Vec<_> = first_parts.map(|part| &*part.file).collect();
+        parallel::map(self.resources.threads, files.chunks(1000), |files| {
+            let changed = files.iter().find(|file| file.path.metadata().is_ok_and(|now| now.len() != file.size));
+            changed.map_or(Ok(()), |file| Err(file.changed()))
+        })
+        .map(drop)
     }
 
     /// The job's shuffle, after its planning step.
@@ -221,11 +232,13 @@ impl<'a> Runner<'a> {
         parallel::run_lanes(lanes, items, |claims| lane(claims).inspect_err(stop_all))
     }
 
-    /// The relay through which `legs` pieces of a task write its part. `busy` parts are being written at once.
-    pub(super) fn part(&self, id: TaskId, legs: usize, busy: usize) -> Relay<'_> {
+    /// The relay through which `legs` pieces of a task write its part. It is one of so many `parts`.
+    pub(super) fn part(&self, id: TaskId, legs: usize, parts: usize) -> Relay<'_> {
         let (name, threads) = (self.job.writing.part_name(id), self.resources.threads);
         let (path, shown) = (self.places.building.join(&name), self.places.output.join(name));
-        let mut part = PartWriter::new(&self.job.writing, path, shown, threads.div_ceil(busy.max(1)));
+        // The parts that are being written at once share the threads for compression.
+        let share = threads.div_ceil(parts.max(1)).max(legs.min(threads));
+        let mut part = PartWriter::new(&self.job.writing, path, shown, share);
         Relay::new(legs, threads, Resources::leg_bytes(self.resources.room(threads)), move |bytes| match bytes {
             Some(bytes) => part.write(bytes),
             None => part

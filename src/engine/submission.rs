@@ -185,7 +185,12 @@ impl Prepared<'_> {
     /// Returns the number of settings written.
     pub fn write_job_xml(&self, folder: &JobFolder) -> Result<usize> {
         let (mut stored, path) = (self.config.clone(), folder.path.join(stage::JOB_XML));
-        let request = Request { step: self.step, ..self.defined.request.clone() };
+        let of_chain = |name: &str| {
+            let entry = self.defined.config.entry(name);
+            [name, entry.map_or("", |entry| &entry.value), entry.map_or("", |entry| &entry.origin)].map(str::to_owned)
+        };
+        let overridden = self.spec.settings.iter().map(|(name, _)| &**name).chain([keys::MAPS]).map(of_chain).collect();
+        let request = Request { step: self.step, overridden, ..self.defined.request.clone() };
         stored.set(keys::INVOCATION, serde_json::to_string(&request).at("write", &path)?);
         std::fs::write(&path, config::xml::to_xml(&stored)).at("write", &path)?;
         Ok(stored.entries().count())

@@ -102,10 +102,12 @@ impl Home {
         }
     }
 
-    /// Drops the oldest finished jobs. It looks closely only when `newest` is large or jobs have piled up.
+    /// Drops the oldest finished jobs. It looks closely only when one of the last two is large, or jobs have piled up.
     pub fn prune(&self, newest: &JobFolder) {
         let jobs = self.jobs();
-        if jobs.len() <= KEPT_JOBS + KEPT_JOBS / 5 && storage::tree_size(&newest.path) < KEPT_BYTES / 128 {
+        if jobs.len() <= KEPT_JOBS + KEPT_JOBS / 5
+            && jobs.iter().rev().take(2).all(|job| storage::tree_size(&job.path) < KEPT_BYTES / 128)
+        {
             return;
         }
         let (mut kept, mut bytes) = (1, 0);

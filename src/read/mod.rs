@@ -74,6 +74,11 @@ impl Reading {
         Ok(Self { format: format.clone(), text, threads, events: config.events().clone(), bytes_read: Arc::default() })
     }
 
+    /// Shares the threads for decoding among the splits that are read at once. Two each even out the finish.
+    pub fn share_threads(&mut self, splits: usize) {
+        self.threads = self.threads.div_ceil(splits.max(1)).max(2).min(self.threads);
+    }
+
     /// Whether a range of this file gives the same records when read as several smaller ranges.
     pub fn is_divisible(&self, file: &InputFile) -> bool {
         match self.format {

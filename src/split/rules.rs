@@ -37,6 +37,7 @@ impl Method {
 
 /// What `mr`'s own options say about the place where the job runs.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Model {
     pub cluster: bool,
     pub maps: Option<u64>,

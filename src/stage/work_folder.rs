@@ -3,7 +3,7 @@
 //! That is the launch folder, unless a shipped name or a run bit needs a private one. The private folder links the
 //! launch folder's entries, with shipped files winning; an isolated one holds the shipped files alone.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::Read;
@@ -20,8 +20,8 @@ pub struct WorkFolder {
     pub path: PathBuf,
     staged: Option<PathBuf>,
     is_isolated: bool,
-    /// What we put in a private folder.
-    placed: Option<HashSet<OsString>>,
+    /// What we put in a private folder, and whether each is a link.
+    placed: Option<HashMap<OsString, bool>>,
 }
 
 /// A work folder as the tasks know it.
@@ -43,7 +43,7 @@ impl TaskFolder {
             folder.path = tempfile::TempDir::with_prefix_in(format!("{name}-"), &self.path)
                 .at("create a folder in", &self.path)?
                 .keep();
-            folder.placed = Some(self.names.iter().cloned().collect());
+            folder.placed = Some(self.names.iter().map(|name| (name.clone(), true)).collect());
             self.names
                 .iter()
                 .try_for_each(|name| symlink(self.path.join(name), folder.path.join(name)))
@@ -91,13 +91,13 @@ impl WorkFolder {
             path: private,
             staged: staged.map(Path::to_owned),
             is_isolated: isolate,
-            placed: Some(HashSet::new()),
+            placed: Some(HashMap::new()),
         };
         let placed = folder.placed.get_or_insert_default();
         for item in shipped {
             let source = staged.map_or_else(|| item.path.clone(), |job_folder| staged_path(job_folder, item));
             let target = folder.path.join(&item.name);
-            placed.insert(item.name.clone().into());
+            placed.insert(item.name.clone().into(), false);
             if item.how == Shipment::Archive && source.is_file() {
                 archive::unpack(&source, &item.path, &target)?;
                 continue;
@@ -109,7 +109,7 @@ impl WorkFolder {
             }
         }
         for entry in fs::read_dir(launch).into_iter().flatten().flatten().filter(|_| !isolate) {
-            if placed.insert(entry.file_name()) {
+            if *placed.entry(entry.file_name()).or_insert(true) {
                 symlink(entry.path(), folder.path.join(entry.file_name())).at("link", entry.path())?;
             }
         }
@@ -117,7 +117,7 @@ impl WorkFolder {
     }
 
     pub fn task_folder(&self) -> TaskFolder {
-        let names = self.placed.iter().flatten().cloned().collect();
+        let names = self.placed.iter().flat_map(HashMap::keys).cloned().collect();
         TaskFolder { path: self.path.clone(), staged: self.staged.clone(), is_template: self.is_isolated, names }
     }
 
@@ -133,7 +133,10 @@ impl WorkFolder {
         let mut left = Vec::new();
         for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let path = entry.path();
-            if placed.contains(&entry.file_name()) || entry.file_name() == "__pycache__" {
+            // A task may have put a file of its own in the place of a link.
+            if placed.get(&entry.file_name()).is_some_and(|is_link| !is_link || path.is_symlink())
+                || entry.file_name() == "__pycache__"
+            {
                 let _ = fs::remove_file(&path).or_else(|_| storage::remove_tree(&path));
             } else {
                 left.push(path);

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{At, Cause, Error, Result, show};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Namespace {
     pub working_folder: PathBuf,
     /// The folder that stands in for HDFS, if HDFS paths are allowed.

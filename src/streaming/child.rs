@@ -170,8 +170,13 @@ impl<'a> Child<'a> {
 
     fn has_exited(&self) -> Result<bool> {
         // Not reaping it keeps its group's id from being reused before we have killed the group.
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        Ok(waitid(WaitId::Pid(self.group), options).map_err(system)?.is_some())
+        let options = WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let Some(status) = waitid(WaitId::Pid(self.group), options).map_err(system)? else { return Ok(false) };
+        if matches!(status.stopping_signal(), Some(libc::SIGTTIN | libc::SIGTTOU)) {
+            return Err(Error::new(Cause::TaskFailed, "the child waits for the terminal, and a task has none")
+                .advise("pass what it asks for with -cmdenv, or in a shipped file"));
+        }
+        Ok(!status.stopped())
     }
 
     /// Which outputs can be read, after waiting at most `wait`.

@@ -11,6 +11,7 @@ mod library;
 mod options;
 mod piped;
 mod protocol;
+mod side_files;
 mod stderr;
 mod watchdog;
 

@@ -4,22 +4,21 @@ use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::child::{Child, Ending, Listener, Stdin};
 use super::protocol::{Decoder, Encoder, Protocol};
+use super::side_files::SideFolder;
 use super::stderr::Stderr;
 use super::watchdog::Watchdog;
 use super::{Command, environment};
-use crate::commit::TEMPORARY;
 use crate::config::{Config, keys};
-use crate::error::{At, Cause, Error, Result, os_reason, show, show_path};
+use crate::error::{At, Cause, Error, Result, os_reason, show};
 use crate::event::{Events, Phase, Tally};
 use crate::read::Form;
 use crate::record::{Batch, Sink};
-use crate::storage;
 use crate::task::{Feed, Manner, Mapper, Outlet, Reducer, Source, Task};
 use crate::units::{self, grouped};
 
@@ -73,36 +72,6 @@ impl Listener for Outputs<'_> {
 
     fn stderr(&mut self, bytes: &[u8]) -> Result<bool> {
         self.stderr.take(bytes)
-    }
-}
-
-/// The folder for an attempt's side files, which join the output only if the attempt succeeds.
-struct SideFolder(PathBuf);
-
-impl SideFolder {
-    fn commit(from: &Path, to: &Path, events: &Events) -> std::io::Result<()> {
-        for entry in fs::read_dir(from).into_iter().flatten() {
-            let entry = entry?;
-            let target = to.join(entry.file_name());
-            if entry.file_type()?.is_dir() {
-                fs::create_dir_all(&target)?;
-                Self::commit(&entry.path(), &target, events)?;
-                continue;
-            } else if target.exists() {
-                let name = show_path(entry.file_name().as_ref());
-                events.warn("side-file-replaced", || {
-                    format!("several tasks write the side file {name}; as in Hadoop, only one copy stays")
-                });
-            }
-            fs::rename(entry.path(), target)?;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for SideFolder {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir(&self.0).or_else(|_| storage::remove_tree(&self.0));
     }
 }
 
@@ -204,16 +173,12 @@ impl Piped {
 
     fn run(&self, task: &mut Task, sink: &mut dyn Sink, feed: impl FnOnce(&mut Stdin) -> Result<()>) -> Result<Tally> {
         let (context, events) = (task.context, &task.context.events);
-        let (attempt, temporary) = (context.id.attempt(task.id, task.attempt), context.output_folder.join(TEMPORARY));
-        let side_folder = fs::create_dir_all(&temporary)
-            .and_then(|()| tempfile::TempDir::with_prefix_in(format!("{attempt}-"), &temporary));
-        let (side_folder, work) =
-            (SideFolder(side_folder.at("create", &temporary)?.keep()), context.work.for_child(&task.id.to_string())?);
+        let (side_folder, work) = (SideFolder::create(task)?, context.work.for_child(&task.id.to_string())?);
         let (outlet, stderr) =
             (Outlet::new(sink, self.decoder.protocol.kinds(), events), Stderr::new(context, task.id)?);
         let mut outputs = Outputs { decoder: &self.decoder, outlet, stderr, events, cut_short: None };
         let ran = self
-            .spawn(task, &work.path, &side_folder.0)
+            .spawn(task, &work.path, &side_folder.path)
             .and_then(|(child, _copy)| child.run(feed, &mut outputs, self.timeout, events));
         let ran = outputs.stderr.take(&[]).and(ran).and_then(|ending| {
             (task.child_memory, task.longest_silence) =
@@ -232,8 +197,7 @@ impl Piped {
             error = error.detail(format!("input: {input}"));
             return Err(if error.cause() == Cause::TaskFailed { outputs.stderr.attach(error) } else { error });
         }
-        SideFolder::commit(&side_folder.0, &context.output_folder, events)
-            .at("commit the side files in", &side_folder.0)?;
+        side_folder.commit(context)?;
         task.counters.merge(&outputs.stderr.counters);
         outputs.outlet.finish()
     }

@@ -66,7 +66,7 @@ impl<'a> Stderr<'a> {
     }
 
     fn report(&mut self, report: &[u8]) -> Result<bool> {
-        let (report, events) = (java::repair(report), &self.context.events);
+        let (report, events) = (self.context.secrets.mask(&java::repair(report)), &self.context.events);
         if let Some(status) = report.strip_prefix("status:") {
             events.emit(Event::Status { task: self.task, text: java::trim(status).to_owned() });
             return Ok(true);

@@ -1,8 +1,8 @@
-//! Ends a job's children if `mr` itself is killed.
+//! Ends a job's children, even if `mr` itself is killed.
 //!
-//! One small shell holds a pipe from `mr`, and is told of each child's process group. When the pipe closes without
-//! a farewell, it kills those groups. Where there is a `/proc`, it also kills whatever carries this job's token,
-//! which covers a child that had started but was not yet announced.
+//! One small shell holds a pipe from `mr`, and is told of each child's process group. When the pipe closes, it kills
+//! the groups that are left. Where there is a `/proc`, it also kills whatever carries this job's token: a child that
+//! had not been announced yet, or a process that left its group.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
@@ -17,7 +17,6 @@ while read -r word id; do
   case $word in
     +) groups="$groups$id " ;;
     -) groups="${groups%% $id *} ${groups#* $id }" ;;
-    *) exit ;;
   esac
 done
 for id in $groups; do kill -s KILL -- "-$id"; done
@@ -59,7 +58,6 @@ impl Watchdog {
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        self.tell("done\n");
         let _ = self.shell.wait();
     }
 }

@@ -4,7 +4,7 @@ mod part;
 
 use std::sync::Arc;
 
-pub use part::{PartSink, PartWriter};
+pub use part::{PartSink, PartWriter, side_file_is_part};
 
 use crate::codec::Codec;
 use crate::config::{Config, keys};

@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Format, Writing};
 use crate::codec::Encoder;
-use crate::error::{At, Result};
+use crate::error::{At, Cause, Error, Result, show_path};
 use crate::parallel::Leg;
 use crate::record::{Batch, Sink};
 use crate::seqfile;
@@ -36,7 +36,7 @@ impl<'a> PartWriter<'a> {
         if let Some(open) = self.open.take() {
             return Ok(open);
         }
-        let (file, Writing { format, kinds, codec, packing, .. }) = (File::create(&self.path)?, self.writing);
+        let (file, Writing { format, kinds, codec, packing, .. }) = (File::create_new(&self.path)?, self.writing);
         Ok(match (format, codec) {
             (Format::Sequence, _) => {
                 Open::Sequence(Box::new(seqfile::Writer::new(BufWriter::new(file), *kinds, *packing, self.threads)?))
@@ -46,9 +46,16 @@ impl<'a> PartWriter<'a> {
         })
     }
 
+    fn open_file(&mut self) -> Result<Open> {
+        self.take_open().map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => side_file_is_part(&self.shown),
+            _ => Error::io("create", &self.shown, error),
+        })
+    }
+
     /// Takes bytes from [`Writing::lay_out`].
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        let open = self.take_open().at("create", &self.shown)?;
+        let open = self.open_file()?;
         let written = match self.open.insert(open) {
             Open::Plain(file) => file.write_all(bytes),
             Open::Compressed(encoder) => encoder.write(bytes),
@@ -62,13 +69,27 @@ impl<'a> PartWriter<'a> {
         if self.open.is_none() && (self.writing.lazy || matches!(self.writing.format, Format::Null)) {
             return Ok(0);
         }
-        let file = self.take_open().and_then(|open| match open {
+        let file = match self.open_file()? {
             Open::Plain(file) => Ok(file),
             Open::Compressed(encoder) => encoder.finish(),
-            Open::Sequence(writer) => Ok(writer.finish()?.into_inner()?),
-        });
+            Open::Sequence(writer) => writer.finish().and_then(|buffered| Ok(buffered.into_inner()?)),
+        };
         Ok(file.and_then(|file| file.metadata()).at("write", &self.shown)?.len())
     }
+}
+
+/// An attempt that failed must leave nothing for the next one to commit.
+impl Drop for PartWriter<'_> {
+    fn drop(&mut self) {
+        if self.open.take().is_some() {
+            let _ = std::fs::remove_file(&self.path);
+        }
+    }
+}
+
+pub fn side_file_is_part(name: &Path) -> Error {
+    Error::new(Cause::TaskFailed, format!("a task wrote a side file with the name of the part {}", show_path(name)))
+        .advise("give it another name, or add -lazyOutput if the tasks write all their parts themselves")
 }
 
 pub struct PartSink<'r, 'a> {

@@ -325,3 +325,48 @@ proptest! {
         prop_assert!(sandbox.files("out")["part-00000"] == lines(&records));
     }
 }
+
+#[test]
+fn nothing_that_a_task_writes_is_lost_or_stale() {
+    let flaky = "#!/bin/sh\ncat > /dev/null\ncase $mapreduce_task_attempt_id in *_0) seq 100000; exit 1; esac\n";
+    let sandbox = Sandbox::with(&[("in", "x\n"), ("result", "old\n"), ("far/flaky.sh", flaky)]);
+    run(&sandbox, "-D mapreduce.map.maxattempts=2 -files far/flaky.sh -mapper flaky.sh -reducer NONE -lazyOutput").ok();
+    assert_eq!(sandbox.names("out"), ["_SUCCESS"]);
+    run(&sandbox, "-files far/flaky.sh -mapper \"sh -c 'cat > new; mv new result'\"").ok().says(&["work/result"]);
+    let own_part = "-mapper cat -reducer \"sh -c 'cat > \\${mapreduce_task_output_dir#file:}/part-00000'\"";
+    run(&sandbox, own_part).exits(1).says(&["with the name of the part"]);
+    run(&sandbox, &format!("{own_part} -lazyOutput")).ok();
+    assert_eq!(sandbox.read("out/part-00000"), "x\t\n");
+    run(&sandbox, "-mapper cat -reducer \"sh -c 'cat; echo more >> in'\"").exits(1).says(&["changed size"]);
+}
+
+#[test]
+fn a_secret_stays_masked_in_lists_counters_and_cut_quotes() {
+    let (sandbox, long) = (Sandbox::with(&[("in", "")]), "0123456789abcdefghij".repeat(9));
+    let script = "echo reporter:counter:g,\\$DB_PASSWORD,1 >&2; echo \\$DB_PASSWORD >&2; echo \\$API_TOKEN";
+    let job = format!(
+        "--verbose -D mapreduce.map.env=A=b,PASSWD=hunter44 -cmdenv 'USER=u DB_PASSWORD=hunter22' -cmdenv API_TOKEN={long}"
+    );
+    for reducer in ["cat", "aggregate"] {
+        run(&sandbox, &format!("{job} -mapper \"sh -c '{script}'\" -reducer {reducer}"))
+            .omits("hunter")
+            .omits(&long[..20]);
+        sandbox.sh("mr job show --verbose && mr job logs").ok().omits("hunter").omits(&long[..20]).says(&["******"]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_process_that_leaves_its_group_is_ended_too() {
+    let script = "#!/bin/sh\nsetsid sh -c 'echo $$ > pid; exec sleep 500' >/dev/null 2>&1 &\nuntil [ -s pid ]; do sleep 0.01; done\n";
+    let sandbox = Sandbox::with(&[("in", ""), ("map.sh", script)]);
+    run(&sandbox, "-mapper map.sh").ok();
+    wait_until("it is gone", || !is_alive(&sandbox.read("pid")));
+}
+
+#[test]
+fn a_child_that_asks_the_terminal_fails_instead_of_hanging() {
+    let sandbox = Sandbox::with(&[("in", ""), ("ask.sh", "#!/bin/sh\nread answer < /dev/tty\n")]);
+    let on_terminal = "import pty; pty.spawn('mr run streaming -input in -output out -mapper ask.sh'.split())";
+    Outcome::of(sandbox.command("python3").args(["-c", on_terminal])).says(&["waits for the terminal"]);
+}
