@@ -1,6 +1,12 @@
 //! What the two self-contained pages share. Users' text is escaped by the template, or added as text nodes.
 
-use crate::error::{Cause, Error, Result};
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{At, Cause, Error, Result, show_path};
+
+/// How far the two pages are alike: through the content security policy.
+const COMMON_START: usize = 256;
 
 /// JSON that cannot end the `<script>` element that holds it.
 pub fn embedded(data: &serde_json::Value) -> String {
@@ -9,4 +15,19 @@ pub fn embedded(data: &serde_json::Value) -> String {
 
 pub fn render(page: &impl askama::Template) -> Result<String> {
     page.render().map_err(|error| Error::new(Cause::Io, format!("cannot make the page: {error}")))
+}
+
+/// Writes a page. A file with content is replaced only if it is such a page.
+pub fn save(path: &Path, page: &str) -> Result<()> {
+    if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
+        let mut start = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|old| old.take(COMMON_START as u64).read_to_end(&mut start))
+            .at("read", path)?;
+        if page.as_bytes().get(..COMMON_START) != Some(&start) {
+            let message = format!("{} exists, and is not a page of mr's", show_path(path));
+            return Err(Error::new(Cause::OutputExists, message).advise("give --html a new name"));
+        }
+    }
+    std::fs::write(path, page).at("write", path)
 }

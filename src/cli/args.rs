@@ -17,7 +17,13 @@ use crate::units;
 ///
 /// A job is a name, then Hadoop's generic options (-D, -conf, -files, -archives), then the job's own arguments.
 #[derive(Parser)]
-#[command(name = "mr", version, max_term_width = 100, after_help = "Example:\n  mr run wordcount in out")]
+#[command(
+    name = "mr",
+    version,
+    args_override_self = true,
+    max_term_width = 100,
+    after_help = "Example:\n  mr run wordcount in out"
+)]
 pub struct CommandLine {
     #[command(subcommand)]
     verb: Verb,

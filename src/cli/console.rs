@@ -28,6 +28,7 @@ pub struct Console {
     /// What the job printed, held for the JSON document.
     printed: Mutex<Vec<String>>,
     steps: Mutex<Vec<(&'static str, Vec<String>)>>,
+    write_failure: Mutex<Option<io::Error>>,
     pub narrator: std::sync::OnceLock<Narrator>,
 }
 
@@ -61,7 +62,18 @@ impl Console {
     }
 
     pub fn out_labelled(&self, style: Style, label: &str, text: impl AsRef<str>) {
-        let _ = anstream::stdout().write_all(self.line(style, label, text.as_ref()).as_bytes());
+        self.note_written(anstream::stdout().write_all(self.line(style, label, text.as_ref()).as_bytes()));
+    }
+
+    fn note_written(&self, written: io::Result<()>) {
+        if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            *self.write_failure.lock() = Some(error);
+        }
+    }
+
+    /// Fails if some of the result could not be printed.
+    pub fn check_written(&self) -> Result<()> {
+        self.write_failure.lock().take().map_or(Ok(()), |error| Err(DataOut::failure(error)))
     }
 
     /// A line about the work, on standard error.
@@ -91,7 +103,8 @@ impl Console {
     /// Prints a document that holds no secrets.
     pub fn json(&self, document: &impl serde::Serialize) {
         let mut out = io::BufWriter::new(io::stdout().lock());
-        let _ = serde_json::to_writer(&mut out, document).map(|()| writeln!(out));
+        let written = serde_json::to_writer(&mut out, document).map_err(io::Error::from);
+        self.note_written(written.and_then(|()| writeln!(out)).and_then(|()| out.flush()));
     }
 
     pub fn take_printed(&self) -> Vec<String> {

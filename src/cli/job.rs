@@ -65,6 +65,11 @@ pub enum Action {
     },
 }
 
+/// The cluster's id of a job whose `mr submit` died without ending it.
+fn abandoned(record: &Record) -> Option<&str> {
+    record.cluster.as_ref()?.id.as_deref().filter(|_| record.state == State::Killed && record.finished.is_none())
+}
+
 impl Cli<'_> {
     pub(super) fn job(&self, action: Option<Action>) -> Result<u8> {
         let home = &self.session.home;
@@ -77,12 +82,13 @@ impl Cli<'_> {
             Action::Report { id, html } => {
                 let view = JobView::load(&home.find(id.as_deref(), |_| true)?, &self.session.events)?;
                 let path = html.unwrap_or_else(|| format!("{}.html", view.record.id).into());
-                std::fs::write(&path, report::page(&view)?).at("write", &path)?;
+                crate::html::save(&path, &report::page(&view)?)?;
                 self.answer(json!({ "job": view.record.id, "page": path.to_string_lossy() }), show_path(&path));
             }
             Action::Start { id } => return self.start(id.as_deref()),
             Action::Kill { id } => {
-                let found = home.find(id.as_deref(), |record| record.state == State::Running);
+                let found =
+                    home.find(id.as_deref(), |record| record.state == State::Running || abandoned(record).is_some());
                 let idle =
                     || Error::new(Cause::Refused, "no job is running").advise("to give up a staged one, name it");
                 let record = self.kill(found.map_err(|error| if id.is_some() { error } else { idle() })?)?;
@@ -230,6 +236,10 @@ impl Cli<'_> {
             for _ in (0..6000).take_while(|_| folder.is_live()) {
                 std::thread::sleep(Duration::from_millis(10));
             }
+        } else if let Some(id) = abandoned(&record) {
+            let killed = crate::submit::Client::find().and_then(|client| client.kill(id));
+            killed.map_err(|error| error.detail(format!("{} may still run on the cluster", show(id))))?;
+            folder.save(&Record { finished: Some(now()), ..record })?;
         } else if record.state == State::Staged && folder.claim() && folder.record()?.state == State::Staged {
             folder.save(&Record { state: State::Killed, finished: Some(now()), ..record })?;
         }

@@ -68,7 +68,8 @@ pub fn main_with(
         let cli = Cli { session, options, console: &console };
         verb.map_or_else(|| cli.stand_in(&texts[1..]), |verb| cli.dispatch(verb))
     });
-    let code = outcome.unwrap_or_else(|error| console.fail(&error));
+    let code =
+        outcome.and_then(|code| console.check_written().map(|()| code)).unwrap_or_else(|error| console.fail(&error));
     ExitCode::from(events.signal().filter(|_| code != 0).map_or(code, |signal| 128 + signal as u8))
 }
 
@@ -82,6 +83,13 @@ struct Cli<'a> {
 impl Cli<'_> {
     /// Returns the exit code.
     fn dispatch(&self, verb: Verb) -> Result<u8> {
+        let prints_bytes = matches!(
+            verb,
+            Verb::Fs { .. } | Verb::Cat { .. } | Verb::HadoopHome { .. } | Verb::Completions { .. } | Verb::Man { .. }
+        );
+        if self.options.json && prints_bytes {
+            return Err(Error::usage("this command has no JSON form").advise("leave --json out"));
+        }
         match verb {
             Verb::Run { job } => self.run(job),
             Verb::Stage { job } => self.stage(job),

@@ -65,6 +65,10 @@ impl Cli<'_> {
                     || matches!(rest, [only] if ["-h", "-help", "-info"].contains(&&**only)) =>
             {
                 let Program { name, usage, about, help, .. } = Program::find(programs, name)?;
+                if self.options.json {
+                    self.console.document(json!({ "name": name, "usage": usage, "about": about, "help": help }));
+                    return Ok(true);
+                }
                 self.console.out(format!("{about}\n\nUsage: mr run {name} [GENERIC OPTIONS] {usage}\n{help}"));
                 self.console
                     .out("Generic options: -D NAME=VALUE, -conf FILE, -files LIST, -archives LIST, -libjars LIST");
@@ -101,7 +105,13 @@ impl Cli<'_> {
         let written = units::size(counters.get(names::OUTPUT_GROUP, "Bytes Written") as u64);
         let place = if is_last { show_path(&record.output) } else { "the next job".to_owned() };
         let time = units::duration(record.seconds().unwrap_or_default());
-        self.console.err_labelled(GOOD, "done: ", format!("{} in {time}, {tasks}, {written} to {place}", record.id));
+        // A jar's output and reducers are its own business.
+        let facts = if record.output.as_os_str().is_empty() {
+            String::new()
+        } else {
+            format!(", {tasks}, {written} to {place}")
+        };
+        self.console.err_labelled(GOOD, "done: ", format!("{} in {time}{facts}", record.id));
         counter_lines(counters, self.options.verbose).iter().for_each(|line| self.console.err(line));
     }
 }

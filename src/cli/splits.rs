@@ -10,7 +10,7 @@ use serde_json::json;
 use super::Cli;
 use super::args::positive_size;
 use crate::config::{self, Config, keys};
-use crate::error::{At, Error, Result, relative, show_path};
+use crate::error::{Cause, Error, Result, relative, show_path};
 use crate::explain::{self, Explanation, OwnedLines, TextOptions, Wanted};
 use crate::read::{Format, Reading};
 use crate::split::{Api, MOST_SPLITS, Method, Model, Rules};
@@ -209,14 +209,33 @@ impl Cli<'_> {
         Ok(listing)
     }
 
+    /// A missing first path may be a job's name with a slip in it.
+    fn with_meant_job(&self, error: Error, words: &[String]) -> Error {
+        let missing =
+            words.first().filter(|word| error.cause() == Cause::MissingInput && !std::path::Path::new(word).exists());
+        let names = self.session.programs.iter().map(|program| program.name);
+        match missing.and_then(|word| config::nearest(word, names).filter(|name| name != word)) {
+            Some(name) => error.advise(format!("did you mean the job {name}?")),
+            None => error,
+        }
+    }
+
     pub(super) fn splits(&self, args: &SplitsArgs) -> Result<u8> {
+        if !args.job.is_empty() && self.print_job_help(&args.job)? {
+            return Ok(0);
+        }
         let subject = self.subject(args)?;
         let (cluster, mut rules) = (subject.model.cluster, subject.rules(subject.api, subject.model.cluster)?);
-        let listing = &self.files(args, &subject, &rules)?;
+        let listing = &self.files(args, &subject, &rules).map_err(|error| self.with_meant_job(error, &args.job))?;
+        if self.options.block_size.is_some()
+            && listing.files.iter().any(|file| file.blocks.iter().flatten().next().is_some())
+        {
+            rules.ignored.push("--block-size is ignored for files whose blocks the listing gives".to_owned());
+        }
         let wanted = args.want.map(|maps| explain::want(&rules, listing, maps)).transpose()?;
         rules = wanted.as_ref().map_or(rules, |wanted| wanted.rules.clone());
         if let Some(page) = &args.html {
-            std::fs::write(page, explain::splits_page(&rules, listing)?).at("write", page)?;
+            crate::html::save(page, &explain::splits_page(&rules, listing)?)?;
             self.console.err(format!("wrote {}", show_path(page)));
         }
         let explanation = Explanation::new(

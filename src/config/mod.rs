@@ -10,7 +10,7 @@ pub mod xml;
 use std::collections::BTreeMap;
 
 pub use generic::{Shipment, Shipped, is_generic_option, late_generic_option, parse_generic_options};
-pub use names::old_name;
+pub use names::{current as current_name, old_name};
 pub use review::{nearest, refuse_lacking, warn_of_slips};
 pub use secrets::Secrets;
 

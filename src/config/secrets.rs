@@ -9,6 +9,9 @@ const MASK: &str = "******";
 /// Shorter values are masked only beside their name, or they would blot out ordinary text.
 const LEAST_MASKED_ALONE: usize = 4;
 
+/// So are numbers up to this long, such as a count of tokens.
+const MOST_ORDINARY_DIGITS: usize = 5;
+
 const SENSITIVE: [&str; 12] = [
     "password",
     "passwd",
@@ -78,9 +81,13 @@ impl Secrets {
             return;
         }
         self.replacements.push((format!("{name}={value}"), format!("{name}={MASK}")));
+        let is_ordinary = |line: &str| {
+            line.len() < LEAST_MASKED_ALONE
+                || matches!(line, "true" | "false")
+                || line.len() <= MOST_ORDINARY_DIGITS && line.parse::<u64>().is_ok()
+        };
         // A log is masked line by line.
-        for line in value.lines().filter(|line| line.len() >= LEAST_MASKED_ALONE && !matches!(*line, "true" | "false"))
-        {
+        for line in value.lines().filter(|line| !is_ordinary(line)) {
             self.replacements.extend([line.to_owned(), crate::error::show(line)].map(|text| (text, MASK.into())));
         }
         self.replacements.sort_by(|a, b| b.0.len().cmp(&a.0.len()).then_with(|| a.cmp(b)));

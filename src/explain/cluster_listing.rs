@@ -1,5 +1,6 @@
 //! Reads a cluster's files from the saved output of `hdfs dfs -ls -R` or `hdfs fsck -files -blocks`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,7 +23,7 @@ impl Grammar {
             listed: Regex::new(
                 r"^-[rwxstST-]{9}\+? +\S+ +.*? +(?<size>\d+(?:(?:\.\d+)? [KMGTP])?) +\d{4}-\d\d-\d\d \d\d:\d\d (?<path>.+)$",
             )?,
-            checked: Regex::new(r"^(?<path>/.*?) (?<size>\d+) bytes, .*block\(s\)")?,
+            checked: Regex::new(r"^(?<path>/.*?) (?<size>\d+) bytes, (?:.*, )?(?<blocks>\d+) block\(s\)")?,
             block: Regex::new(r"^\d+\. \S+ len=(?<length>\d+)[^\[]*(?<hosts>.*)")?,
             host: Regex::new(r"(?<rack>/[^\s,\[\]]*)?(?:^|[/\s\[,])(?<name>[\w.-]+:\d+)")?,
         })
@@ -31,6 +32,8 @@ impl Grammar {
 
 fn parse(text: &str) -> Result<Vec<InputFile>, String> {
     let (grammar, mut files) = (Grammar::new().map_err(|error| error.to_string())?, Vec::<InputFile>::new());
+    // How many blocks each file is said to have.
+    let mut promised = Vec::new();
     for (number, line) in text.lines().enumerate().map(|(index, line)| (index + 1, line.trim_start())) {
         let size = |text: &str| {
             let rounded = format!("line {number} has the size {}; save the listing without -h", quote(text));
@@ -38,6 +41,7 @@ fn parse(text: &str) -> Result<Vec<InputFile>, String> {
         };
         if let Some(found) = grammar.listed.captures(line).or_else(|| grammar.checked.captures(line)) {
             files.push(InputFile::sized(Namespace::split_uri(&found["path"]).1, size(&found["size"])?));
+            promised.push(found.name("blocks").and_then(|count| count.as_str().parse().ok()));
         } else if let Some((found, file)) = grammar.block.captures(line).zip(files.last_mut()) {
             let host = |host: regex::Captures| Host {
                 name: host["name"].to_owned(),
@@ -56,7 +60,17 @@ fn parse(text: &str) -> Result<Vec<InputFile>, String> {
             return Err(format!("line {number} is not a whole line of hdfs dfs -ls: {}", quote(line)));
         }
     }
-    files.iter_mut().for_each(|file| _ = file.blocks.get_or_insert_default());
+    let mut seen = HashSet::new();
+    for (file, promised) in files.iter_mut().zip(promised) {
+        let (listed, path) = (file.blocks.get_or_insert_default().len(), show_path(&file.path));
+        if let Some(promised) = promised.filter(|promised: &usize| *promised != listed) {
+            return Err(format!(
+                "it lists {listed} of the {promised} blocks of {path}; it is cut short, or fsck lacked -blocks"
+            ));
+        } else if !seen.insert(file.path.clone()) {
+            return Err(format!("it lists {path} twice, as if two listings were joined"));
+        }
+    }
     if files.is_empty() { Err("it lists no file".to_owned()) } else { Ok(files) }
 }
 

@@ -44,8 +44,15 @@ pub fn want(rules: &Rules, listing: &Listing, maps: u64) -> Result<Wanted> {
         counted => counted,
     };
     let found = |settings: Vec<(&'static str, u64)>| {
+        // An option outranks -D, so a bound that came from one is changed through it.
         let words = settings.iter().flat_map(|(name, value)| match *name {
-            keys::MAPS if !rules.model.cluster => ["--maps".to_owned(), value.to_string()],
+            keys::MAPS if !rules.model.cluster || rules.model.maps.is_some() => {
+                ["--maps".to_owned(), value.to_string()]
+            }
+            keys::MIN_SIZE if rules.min.origin == "--min-size" => [rules.min.origin.clone(), value.to_string()],
+            keys::MAX_SIZE if rules.max.as_ref().is_some_and(|max| max.origin == "--max-size") => {
+                ["--max-size".to_owned(), value.to_string()]
+            }
             _ => ["-D".to_owned(), format!("{name}={value}")],
         });
         let options: Vec<_> = words.collect();

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 
 use super::entry::ABSENT;
 use super::{Entry, Shell};
@@ -29,7 +30,8 @@ fn pour(source: &Entry, file: &mut File) -> io::Result<()> {
 
 /// Copies a file or a tree. `above` holds the folders entered so far, so that a loop of links ends.
 fn copy_entry(shell: &Shell, source: &Entry, target: &Entry, above: &[std::path::PathBuf]) -> Result<()> {
-    if source.path == target.path {
+    let identity = |entry: &Entry| entry.metadata.as_ref().map(|metadata| (metadata.dev(), metadata.ino()));
+    if identity(target).is_some() && identity(source) == identity(target) {
         return Err(source.fault("the source and the target are identical"));
     } else if !source.is_folder() {
         return write_whole(target, shell.has("f"), |file| pour(source, file));
@@ -142,6 +144,9 @@ pub fn merge(shell: &mut Shell, arguments: &[String]) -> Result<()> {
 pub fn append(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     let Some((target, sources)) = arguments.split_last() else { return Ok(()) };
     let (target, local) = (Entry::named(target, &shell.namespace)?, shell.namespace.with_local_default());
+    if sources.len() > 1 && sources.iter().any(|source| source == "-") {
+        return Err(target.fault("stdin (-) must be the sole input argument when present"));
+    }
     let files = sources
         .iter()
         .filter(|source| *source != "-")

@@ -14,7 +14,7 @@ const QUEUE: usize = 256;
 const MOST_SHORT_KEY: usize = 15;
 const FIRST_SLOTS: usize = 2048;
 const MOST_SHORT_BYTES: usize = 128 * MIB;
-const MOST_LONG_BYTES: usize = 32 * MIB;
+const MOST_LONG_BYTES: usize = 256 * MIB;
 
 /// An associative, commutative operation on values whose payload has a fixed length.
 pub trait Fold {

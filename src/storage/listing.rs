@@ -102,7 +102,7 @@ pub fn list(
         let (hidden, visible): (Vec<_>, Vec<_>) =
             expand(&namespace.place(input)?)?.into_iter().partition(|path| is_hidden(path));
         if visible.is_empty() {
-            return Err(no_match(input, !hidden.is_empty()));
+            return Err(no_match(input, !hidden.is_empty(), namespace.hdfs_path(&namespace.place(input)?.path())));
         }
         walk.listing.hidden.extend(hidden);
         matched += visible.len();
@@ -128,14 +128,20 @@ pub fn list_folder(folder: &Path, events: &Events) -> Result<Listing> {
     Ok(walk.listing)
 }
 
-fn no_match(input: &str, hidden: bool) -> Error {
+fn no_match(input: &str, hidden: bool, in_hdfs: Option<PathBuf>) -> Error {
+    let put = in_hdfs.map(|path| {
+        format!(
+            "here it means {} in HDFS; mr fs -put copies files there, and mr run reads local ones",
+            show(path.as_os_str().as_bytes())
+        )
+    });
     let (problem, advice) = match input {
         _ if hidden => ("is hidden", "Hadoop skips names that start with _ or .; rename it"),
         _ if input.contains(['*', '?', '[', '{']) => {
             ("matches no file", "check the pattern, or put a backslash before a character that is part of the name")
         }
         _ if input.contains(',') => ("does not exist", "a comma is part of the name here; write {a,b} for a list"),
-        _ => ("does not exist", "check the spelling and the current folder"),
+        _ => ("does not exist", put.as_deref().unwrap_or("check the spelling and the current folder")),
     };
     Error::new(Cause::MissingInput, format!("the input {} {problem}", show(input))).advise(advice)
 }

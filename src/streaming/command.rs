@@ -114,6 +114,11 @@ impl Command {
             cannot_start(format!("there is no program {name} in the task's folder or on PATH"), advice)
         })?;
         let start = first_bytes(&program);
+        // With CR alone, the whole script is its #! line, and env would run it for ever.
+        if start.starts_with(b"#!") && start.contains(&b'\r') && !start.contains(&b'\n') {
+            let message = format!("{name} has CR alone for line ends, so all of it is one #! line");
+            return Err(cannot_start(message, format!("run mac2unix {name}, or save it with LF line ends")));
+        }
         let is_python = program.extension().is_some_and(|extension| extension == "py") || start.starts_with(b"import ");
         let before = match interpreter(&start) {
             Some(_) if is_executable(&program) => Vec::new(),

@@ -24,6 +24,7 @@ pub use key_fields::choose as choose_key_fields;
 pub use options::Options;
 pub use piped::Piped;
 pub use stderr::with_stderr;
+pub use watchdog::Watchdog;
 
 use crate::config::{Config, Shipment, keys};
 use crate::engine::{Arguments, Chain, JobSpec, Program};

@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::error::{At, Cause, Error, Result, shell_words};
 use crate::event::Events;
+use crate::streaming::Watchdog;
 
 /// Set for the client, so that a stand-in which was taken for one refuses to play along.
 pub const SUBMITTING: &str = "MR_SUBMITTING";
@@ -100,6 +101,7 @@ impl Client {
         mut each: impl FnMut(&str),
     ) -> Result<ExitStatus> {
         let line = self.command_line(words);
+        let watchdog = Watchdog::start().at("run", "/bin/sh")?;
         let spawn = || {
             let (output, end) = io::pipe()?;
             let mut command = Command::new(&line[0]);
@@ -110,6 +112,7 @@ impl Client {
         let (mut child, output) = spawn()
             .at("run", &line[0])
             .map_err(|error| error.advise("HADOOP_STREAMING_JAR names the streaming jar where there is no mapred"))?;
+        watchdog.watch(child.id());
         let (sender, lines) = sync_channel(64);
         std::thread::spawn(move || {
             let (mut output, mut line) = (BufReader::new(output), Vec::new());
@@ -130,7 +133,13 @@ impl Client {
             }
         }
         let status = child.wait().at("wait for", &line[0]);
+        watchdog.forget(child.id());
         stopped.and(status)
+    }
+
+    /// Ends a job on the cluster.
+    pub fn kill(&self, id: &str) -> Result<()> {
+        self.call(&["job", "-kill", id].map(str::to_owned), None).map(drop)
     }
 
     /// Runs a command that must succeed, and returns its lines.

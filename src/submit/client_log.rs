@@ -21,6 +21,11 @@ pub struct ClientLog {
 }
 
 impl ClientLog {
+    /// False for Java's stack frames, counters and routine lines, which would crowd out the rest.
+    pub fn is_printed(line: &str) -> bool {
+        !line.starts_with('\t') && !line.contains(" INFO ") && !line.trim().is_empty()
+    }
+
     /// Returns a line for the user, if this one tells of progress.
     pub fn take(&mut self, line: &str) -> Option<String> {
         let after = |marker: &str| line.split_once(marker).map(|(_, rest)| rest.trim());
@@ -32,8 +37,7 @@ impl ClientLog {
             return None;
         }
         self.group = after(": Counters: ").map(|_| String::new());
-        // Java's stack frames and routine lines would crowd out the cause.
-        if !line.starts_with('\t') && !line.contains(" INFO ") && !line.trim().is_empty() {
+        if Self::is_printed(line) {
             self.last.push_back(show(line));
             self.last.drain(..self.last.len().saturating_sub(KEPT_LINES));
             if let Some((_, reason)) = self.failed_attempt.as_mut().filter(|(_, reason)| reason.is_empty()) {

@@ -40,6 +40,8 @@ pub struct Submission<'a> {
     jobs: Vec<Vec<String>>,
     output: String,
     fetch_to: Option<PathBuf>,
+    /// The local files and folders that are uploaded.
+    sources: Vec<PathBuf>,
     /// A folder of ours on the cluster, for uploads and a chain's output between jobs.
     scratch: Option<String>,
 }
@@ -62,6 +64,7 @@ impl<'a> Submission<'a> {
         if name == JAR_JOB && (choices.upload || choices.fetch || !choices.settings.is_empty()) {
             return Err(Error::usage("a jar goes to Hadoop as it is, without mr's options"));
         }
+        let mut sources = Vec::new();
         for (number, input) in inputs.iter_mut().enumerate().filter(|_| choices.upload) {
             let folder = format!("{scratch}/input{number}");
             let block_size = choices
@@ -69,18 +72,19 @@ impl<'a> Submission<'a> {
                 .iter()
                 .filter(|(name, _)| *name == crate::config::keys::DFS_BLOCK_SIZE)
                 .map(|(name, size)| format!("-D{name}={size}"));
-            let sources = storage::expand(&namespace.place(input)?)?.into_iter().map(|path| local_uri(&path));
+            let matched = storage::expand(&namespace.place(input)?)?;
             uploads.push(words(["fs", "-mkdir", "-p", &folder]));
             uploads.push(
                 words(["fs"])
                     .into_iter()
                     .chain(block_size)
                     .chain(words(["-put"]))
-                    .chain(sources)
+                    .chain(matched.iter().map(|path| local_uri(path)))
                     .chain([folder.clone()])
                     .collect(),
             );
             *input = folder + "/*";
+            sources.extend(matched);
         }
         let ours: Vec<_> =
             choices.settings.iter().flat_map(|(name, value)| words(["-D", &format!("{name}={value}")])).collect();
@@ -111,7 +115,7 @@ impl<'a> Submission<'a> {
         };
         let fetch_to = choices.fetch.then(|| namespace.path(local_name)).transpose()?;
         let scratch = (choices.upload || chain.len() > 1).then_some(scratch);
-        Ok(Self { defined, client, uploads, jobs, output, fetch_to, scratch })
+        Ok(Self { defined, client, uploads, jobs, output, fetch_to, sources, scratch })
     }
 
     fn clean_up(&self) -> Option<Vec<String>> {
@@ -133,7 +137,12 @@ impl<'a> Submission<'a> {
 
     /// Returns the record of each job that was started; only the last can have failed.
     pub fn run(&self, session: &Session) -> Result<Vec<Record>> {
-        let overwrite = self.defined.request.overwrite.then(Overwrite::default);
+        let request = &self.defined.request;
+        let overwrite = request.overwrite.then(|| {
+            let sent = self.sources.iter().chain(request.shipped.iter().map(|item| &item.path));
+            let inputs = sent.flat_map(walkdir::WalkDir::new).flatten().map(|entry| entry.into_path()).collect();
+            Overwrite { inputs, ..Overwrite::default() }
+        });
         self.fetch_to.iter().try_for_each(|local| commit::check(local, overwrite.as_ref()))?;
         let records = self.run_all(session, overwrite.as_ref());
         // This must happen after Ctrl-C too, so it does not listen to the job's events.
@@ -181,29 +190,24 @@ impl<'a> Submission<'a> {
             cluster: Some(ClusterJob::default()),
             ..job.new_record(&folder, self.output.as_ref(), State::Running)?
         };
-        let mut log = ClientLog::default();
+        let (mut log, is_jar) = (ClientLog::default(), self.defined.request.words[0] == JAR_JOB);
         let _ = folder.save(&record);
         let status = self.client.run(words, Some(events), |line| {
             if let Some(note) = log.take(line) {
                 record.cluster = Some(log.job.clone());
                 let _ = folder.save(&record);
                 events.emit(Event::Note(note));
+            } else if is_jar && ClientLog::is_printed(line) {
+                events.emit(Event::Printed(line.to_owned()));
             }
         });
         let error = match status {
             Ok(status) if status.success() => None,
             Ok(_) => Some(self.failure(&log, &folder, session)),
-            Err(error) => Some(
-                match log
-                    .job
-                    .id
-                    .iter()
-                    .try_for_each(|id| self.client.call(&self::words(["job", "-kill", id]), None).map(drop))
-                {
-                    Ok(()) => error,
-                    Err(unkilled) => error.detail(format!("it may still run on the cluster: {unkilled}")),
-                },
-            ),
+            Err(error) => Some(match log.job.id.iter().try_for_each(|id| self.client.kill(id)) {
+                Ok(()) => error,
+                Err(unkilled) => error.detail(format!("it may still run on the cluster: {unkilled}")),
+            }),
         };
         (record.maps, record.statistics.counters, record.cluster) = (log.maps, log.counters, Some(log.job));
         record.end(error.map(|error| error.rewrite(|text| secrets.mask(text))));
@@ -256,7 +260,11 @@ fn streaming_words(defined: &Defined, choices: &Choices, inputs: &[String]) -> R
         return Ok(defined.request.own_words().to_vec());
     }
     let options = Options::parse(defined.request.own_words(), &defined.config.events().muted())?.0.into_iter();
-    let kept = options.filter(|(name, _)| *name != "input" && (*name != "numReduceTasks" || !sets_reducers));
+    let is_reducers = |name: &str, value: &str| match (name, value.split_once('=')) {
+        ("jobconf", Some((setting, _))) => crate::config::current_name(setting) == crate::config::keys::REDUCES,
+        _ => name == "numReduceTasks",
+    };
+    let kept = options.filter(|(name, value)| *name != "input" && !(sets_reducers && is_reducers(name, value)));
     let all = inputs.iter().map(|input| ("input", input.clone())).chain(kept);
     Ok(all
         .flat_map(|(name, value)| [format!("-{name}")].into_iter().chain(Options::takes_value(name).then_some(value)))

@@ -150,3 +150,40 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_listing_that_is_cut_or_doubled_is_refused() {
+    let file = "/f 160 bytes, replicated: replication=1, 2 block(s):  OK\n0. blk_1 len=100 Live_repl=1\n";
+    let whole = format!("{file}1. blk_2 len=60 Live_repl=1\n");
+    let sandbox = Sandbox::with(&[("cut", file), ("whole", &whole), ("doubled", &whole.repeat(2))]);
+    sandbox.sh("mr splits --listing cut").exits(1).says(&["1 of the 2 blocks of /f"]);
+    sandbox.sh("mr splits --listing doubled").exits(1).says(&["/f twice"]);
+    sandbox.sh("mr splits --listing whole --block-size 10").ok().says(&["--block-size is ignored"]);
+}
+
+#[test]
+fn a_page_replaces_only_a_page() {
+    let sandbox = Sandbox::with(&[("in", "a\n")]);
+    sandbox.sh("mr splits in --html in").exits(1).says(&["not a page"]);
+    assert_eq!(sandbox.read("in"), "a\n");
+    sandbox.sh("mr splits in --html p && mr splits --size 1G --html p && mr run wordcount in out && mr job report --html p").ok();
+}
+
+#[test]
+fn wanted_settings_outrank_the_options_that_were_given() {
+    let sandbox = Sandbox::new();
+    for given in ["--size 1G --min-size 100M", "--size 1G --cluster --maps 2", "--size 1G --api new --max-size 10M"] {
+        let wanted = sandbox.sh(&format!("mr splits --json {given} --want 20")).ok().json();
+        let words: Vec<_> =
+            wanted["want"]["options"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
+        assert_eq!(sandbox.sh(&format!("mr splits --json {given} {}", words.join(" "))).ok().json()["maps"], 20);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_result_that_cannot_be_printed_is_a_failure() {
+    for form in ["", "--json"] {
+        Sandbox::new().sh(&format!("mr splits {form} --size 1G > /dev/full")).exits(1).says(&["standard output"]);
+    }
+}

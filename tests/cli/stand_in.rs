@@ -152,3 +152,44 @@ fn a_carried_job_gives_the_same_parts() {
         assert!(sandbox.files("here").into_values().eq(sandbox.files("there").into_values()), "{job}");
     }
 }
+
+/// A client that logs its commands, and whose jobs print a result or, while `hang` exists, never end.
+fn with_mock_client() -> Sandbox {
+    let client = "#!/bin/sh\necho \"$*\" >> calls\n[ \"$1\" = jar ] || exit 0\n\
+        echo '1 INFO mapreduce.Job: Running job: job_1_0001'\necho 'Pi is 3.14'\nwhile [ -e hang ]; do sleep 0.1; done\n";
+    let sandbox = Sandbox::with(&[("client/bin/hadoop", client), ("res/part-00000", "a\n")]);
+    sandbox.set_mode("client/bin/hadoop", 0o755);
+    sandbox
+}
+
+#[test]
+fn submit_shows_what_a_jar_prints_and_never_fetches_over_its_input() {
+    let sandbox = with_mock_client();
+    sandbox.sh("HADOOP_HOME=client mr submit mine.jar pi").ok().says(&["Pi is 3.14"]).omits("reducer");
+    sandbox
+        .sh("HADOOP_HOME=client mr submit --upload --fetch --overwrite streaming -input res -output res -mapper cat")
+        .exits(1)
+        .says(&["holds the input"]);
+    sandbox
+        .sh("mr submit --dry-run --reducers 3 streaming -input a -output b -mapper cat -jobconf mapred.reduce.tasks=1")
+        .ok()
+        .omits("-jobconf");
+}
+
+#[test]
+fn a_job_outlives_a_killed_submit_until_job_kill() {
+    let sandbox = with_mock_client();
+    let script = "export HADOOP_HOME=client; touch hang; mr submit mine.jar 2> log & \
+        until grep -qs job_1_0001 log; do sleep 0.05; done; kill -9 $!; wait; mr job kill";
+    sandbox.sh(script).ok().says(&["is now killed"]);
+    assert!(sandbox.read("calls").ends_with("job -kill job_1_0001\n"));
+}
+
+#[test]
+fn fs_loses_nothing_to_a_link_or_to_mixed_sources() {
+    let sandbox = Sandbox::with(&[("a/x", "kept\n")]);
+    sandbox.sh("ln -s a b; mr fs -moveFromLocal -f a/x file://$PWD/b/x").exits(1).says(&["identical"]);
+    assert_eq!(sandbox.read("a/x"), "kept\n");
+    sandbox.sh("echo more | mr fs -appendToFile a/x - joined").exits(1).says(&["sole input"]);
+    sandbox.sh("mr streaming -input a -output out -mapper cat").says(&["in HDFS", "mr fs -put"]);
+}

@@ -370,3 +370,9 @@ fn a_child_that_asks_the_terminal_fails_instead_of_hanging() {
     let on_terminal = "import pty; pty.spawn('mr run streaming -input in -output out -mapper ask.sh'.split())";
     Outcome::of(sandbox.command("python3").args(["-c", on_terminal])).says(&["waits for the terminal"]);
 }
+
+#[test]
+fn a_script_with_cr_alone_is_refused() {
+    let sandbox = Sandbox::with(&[("in", "a\n"), ("m.py", "#!/usr/bin/env python3\rprint(1)\r")]);
+    sandbox.sh("mr run streaming -files m.py -input in -output out -mapper m.py").exits(1).says(&["CR alone"]);
+}
