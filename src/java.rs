@@ -17,6 +17,10 @@ pub fn string_hash(text: &str) -> i32 {
 /// `String.length` of valid UTF-8: its UTF-16 units.
 #[inline]
 pub fn utf16_length(text: &[u8]) -> usize {
+    // Most words are short and ASCII, which one load can tell.
+    if text.len() < 16 && crate::sys::padded_prefix(text) & u128::from_ne_bytes([0x80; 16]) == 0 {
+        return text.len();
+    }
     text.iter().map(|&byte| usize::from(byte as i8 >= -64) + usize::from(byte >= 0xf0)).sum()
 }
 

@@ -19,7 +19,7 @@ use crate::storage;
 
 const RECORD: &str = "job.json";
 
-/// Pruning keeps the newest finished jobs that fit both limits.
+/// Pruning keeps the newest jobs that fit both limits, and all that have not ended.
 const KEPT_JOBS: usize = 100;
 const KEPT_BYTES: u64 = 1 << 30;
 
@@ -111,9 +111,10 @@ impl Home {
             return;
         }
         let (mut kept, mut bytes) = (1, 0);
-        for mut job in jobs.into_iter().rev().filter(|job| job.id != newest.id && job.is_disposable()) {
+        for mut job in jobs.into_iter().rev().filter(|job| job.id != newest.id) {
             (kept, bytes) = (kept + 1, bytes + storage::tree_size(&job.path));
-            if kept > KEPT_JOBS || bytes > KEPT_BYTES {
+            // A record of many tasks is slow to read, so only those past the limits are.
+            if (kept > KEPT_JOBS || bytes > KEPT_BYTES) && job.is_disposable() {
                 let _ = job.remove();
             }
         }

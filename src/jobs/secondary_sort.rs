@@ -5,8 +5,8 @@ use crate::{Arguments, Chain, Emit, Input, Output, Result, Text, words};
 const RULE: &[u8] = &[b'-'; 48];
 
 fn integer(word: &[u8]) -> Result<i32, String> {
-    let text = String::from_utf8_lossy(word);
-    text.parse().map_err(|_| format!("{text:?} is not a 32-bit integer"))
+    let number = str::from_utf8(word).ok().and_then(|text| text.parse().ok());
+    number.ok_or_else(|| format!("{:?} is not a 32-bit integer", String::from_utf8_lossy(word)))
 }
 
 /// Java's `Math.abs` leaves the least integer negative, and so would the remainder.
@@ -41,7 +41,8 @@ pub fn secondary_sort(arguments: &mut Arguments) -> Result<Chain> {
             let mut line = String::with_capacity(32) + digits.format(first) + &separator;
             let start = line.len();
             for second in seconds {
-                line.replace_range(start.., digits.format(second));
+                line.truncate(start);
+                line.push_str(digits.format(second));
                 out.emit(line.as_bytes(), ());
             }
         },
