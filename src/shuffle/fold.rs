@@ -222,9 +222,14 @@ impl<V: Copy> LongTable<V> {
     }
 
     fn drain<F: Fold<Value = V>>(&mut self, fold: &F) {
+        // A record may lie across several cache lines. The mean key says about where it ends.
+        let span = (self.queued_keys.len() / self.queue.len().max(1) + size_of::<V>()).min(128);
         for (hash, _) in &self.queue {
-            let position = self.slots[(hash >> self.shift) as usize] & Self::POSITION;
-            sys::prefetch(self.records.data().as_ptr().wrapping_add(position as usize));
+            let home = (hash >> self.shift) as usize;
+            let next = self.slots[(home + 1) & (self.slots.len() - 1)];
+            let slot = if next & !Self::POSITION == *hash { next } else { self.slots[home] };
+            let record = self.records.data().as_ptr().wrapping_add((slot & Self::POSITION) as usize);
+            [0, span / 2, span].into_iter().for_each(|offset| sys::prefetch(record.wrapping_add(offset)));
         }
         let (mask, mut queued) = (self.slots.len() - 1, Layout::default());
         for (hash, value) in self.queue.drain(..) {

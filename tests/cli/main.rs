@@ -15,4 +15,5 @@ mod properties;
 mod settings;
 mod splits;
 mod stand_in;
+mod stored;
 mod streaming;
