@@ -112,11 +112,8 @@ def crowd():
     for _ in range(4):
         done = sh("rm -rf out*; for n in $(seq 50); do mr run wordcount in out$n & done; wait")
         ids = {line.split()[1] for line in done.stderr.splitlines() if line.startswith("done: ")}
-        assert (
-            len(ids) == 50
-            and "warning" not in done.stderr
-            and all(files(f"out{n}") == files("out1") for n in range(2, 51))
-        )
+        assert len(ids) == 50 and "warning" not in done.stderr, done.stderr
+        assert all(files(f"out{n}") == files("out1") for n in range(2, 51))
     return f"200 jobs, {len(os.listdir('home/staging'))} kept"
 
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -82,8 +83,10 @@ impl Console {
     }
 
     pub fn err_labelled(&self, style: Style, label: &str, text: impl AsRef<str>) {
-        let line = self.line(style, label, text.as_ref());
-        self.progress.around(|| drop(anstream::stderr().write_all(line.as_bytes())));
+        // One write for each line keeps the lines of jobs that share a log whole.
+        let mut line = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
+        let _ = line.write_all(self.line(style, label, text.as_ref()).as_bytes());
+        self.progress.around(|| drop(io::stderr().write_all(&line.into_inner())));
     }
 
     /// Prints the one JSON document.

@@ -24,6 +24,7 @@ use crate::units::KIB;
 
 const TICK: Duration = Duration::from_millis(20);
 const READ_BYTES: usize = 256 * KIB;
+const SMALL_READ: usize = 32 * KIB;
 
 /// How long a process that the child left behind may hold stdout, or stderr alone, without writing.
 const STDOUT_GRACE: Duration = Duration::from_secs(2);
@@ -215,7 +216,7 @@ impl<'a> Child<'a> {
         };
         let (mut stdout, mut stderr) = (Pending::default(), [0; 16 * KIB]);
         let (mut last_life, mut last_look, mut consumed) = (Instant::now(), Instant::now(), 0);
-        let (mut exited_at, mut nap) = (None, Duration::from_micros(20));
+        let (started, mut exited_at, mut nap) = (last_life, None, Duration::from_micros(20));
         loop {
             events.proceed()?;
             let is_open = self.outputs.iter().any(Option::is_some);
@@ -224,6 +225,10 @@ impl<'a> Child<'a> {
             if ready[0] {
                 let read = self.read(0, stdout.room())?;
                 stdout.offer(read, listener)?;
+                // Waking for each small write of a script costs more than its bytes do, so let some pile up.
+                if (1..SMALL_READ).contains(&read) && started.elapsed() > TICK {
+                    std::thread::sleep(Duration::from_millis(1));
+                }
             }
             if ready[1] {
                 let read = self.read(1, &mut stderr)?;
