@@ -1,7 +1,6 @@
 //! `mr` under Hadoop's names, and `mr submit` as far as it goes without a cluster.
 
-use crate::library::READINGS;
-use crate::support::{Outcome, Sandbox, example};
+use crate::support::{Outcome, Sandbox};
 
 const STREAMING: &str = "hadoop jar $HADOOP_HOME/share/hadoop/tools/lib/hadoop-streaming-*.jar";
 
@@ -138,6 +137,8 @@ fn submit_skips_mr_itself_and_refuses_what_cannot_work() {
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[test]
 fn a_carried_job_gives_the_same_parts() {
+    use crate::{library::READINGS, support::example};
+
     let sandbox = Sandbox::with(&[("readings", READINGS), ("pairs", "5 2\n-3 1\n5 -7\n0\n9 9\n"), ("stop.txt", "")]);
     sandbox.write("text", b"b a\xff a\0 b\nc b a\0\n");
     let readings = example("readings").display().to_string();
