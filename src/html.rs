@@ -1,6 +1,5 @@
 //! What the two self-contained pages share. Users' text is escaped by the template, or added as text nodes.
 
-use std::io::Read;
 use std::path::Path;
 
 use crate::error::{At, Cause, Error, Result, show_path};
@@ -20,10 +19,7 @@ pub fn render(page: &impl askama::Template) -> Result<String> {
 /// Writes a page. A file with content is replaced only if it is such a page.
 pub fn save(path: &Path, page: &str) -> Result<()> {
     if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
-        let mut start = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|old| old.take(COMMON_START as u64).read_to_end(&mut start))
-            .at("read", path)?;
+        let start = crate::storage::first_bytes(path, COMMON_START).at("read", path)?;
         if page.as_bytes().get(..COMMON_START) != Some(&start) {
             let message = format!("{} exists, and is not a page of mr's", show_path(path));
             return Err(Error::new(Cause::OutputExists, message).advise("give --html a new name"));

@@ -10,7 +10,6 @@ use crate::config::keys;
 use crate::debug::as_command;
 use crate::engine::HADOOPS_OWN_COUNTERS;
 use crate::error::{Result, quote};
-use crate::event::MOST_COUNTERS;
 use crate::record::{Batch, Kind};
 use crate::units::{self, MIB, grouped};
 
@@ -135,8 +134,7 @@ pub fn review(lab: &Lab, baseline: &Baseline) -> Result<Vec<Finding>> {
             findings.push(Finding::new("container-memory", summary).fault_if(memory > container));
         }
     }
-    let (counters, most) =
-        (observed.counters.user_count(), config.number(keys::MOST_COUNTERS)?.unwrap_or(MOST_COUNTERS));
+    let (counters, most) = (observed.counters.user_count(), config.most_counters()?);
     if counters + HADOOPS_OWN_COUNTERS > most {
         let summary = format!(
             "the job has {counters} counters beside Hadoop's own {HADOOPS_OWN_COUNTERS} or so, and a cluster allows {most}"

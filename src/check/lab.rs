@@ -64,7 +64,7 @@ pub struct Lab<'a> {
 
 impl<'a> Lab<'a> {
     pub fn new(runner: &'a Runner<'a>, sample: Sample, folder: TaskFolder) -> Result<Self> {
-        let shuffle = (runner.job.reducers > 0).then(|| runner.shuffle()).transpose()?;
+        let shuffle = runner.shuffle_if_reducing()?;
         Ok(Self { runner, spec: &runner.job.spec, sample, shuffle, folder, runs: AtomicUsize::new(0) })
     }
 

@@ -149,8 +149,10 @@ pub fn failed(lab: &Lab, records: &[Record], failure: Finding) -> Result<Finding
                 .with(failure.evidence));
         }
     }
-    if lab.reducers() > 1 && tried(lab.reduce_alone(records))?.is_ok() {
-        return Ok(super::partitioning::blame(lab, records, &lab.reduce_alone(records)?, lab.reducers())?
+    if lab.reducers() > 1
+        && let Ok(alone) = tried(lab.reduce_alone(records))?
+    {
+        return Ok(super::partitioning::blame(lab, records, &alone, lab.reducers())?
             .with([failure.summary])
             .with(failure.evidence));
     }

@@ -40,10 +40,7 @@ fn is_own_file(path: &Path) -> bool {
 
 fn by_absolute_path(user: &str, path: &Path) -> Finding {
     // A program, such as an interpreter, may well be installed in the same place on the nodes.
-    let mut start = [0; 64];
-    let is_program = std::fs::File::open(path)
-        .and_then(|mut file| std::io::Read::read(&mut file, &mut start))
-        .is_ok_and(|read| start[..read].contains(&0))
+    let is_program = crate::storage::first_bytes(path, 64).is_ok_and(|start| start.contains(&0))
         || path.parent().is_some_and(|folder| folder.ends_with("shims"));
     Finding::new(
         "unshipped-file",

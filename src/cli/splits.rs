@@ -227,9 +227,7 @@ impl Cli<'_> {
         let subject = self.subject(args)?;
         let (cluster, mut rules) = (subject.model.cluster, subject.rules(subject.api, subject.model.cluster)?);
         let listing = &self.files(args, &subject, &rules).map_err(|error| self.with_meant_job(error, &args.job))?;
-        if self.options.block_size.is_some()
-            && listing.files.iter().any(|file| file.blocks.iter().flatten().next().is_some())
-        {
+        if self.options.block_size.is_some() && listing.has_blocks() {
             rules.ignored.push("--block-size is ignored for files whose blocks the listing gives".to_owned());
         }
         let wanted = args.want.map(|maps| explain::want(&rules, listing, maps)).transpose()?;

@@ -1,7 +1,6 @@
 //! Decides whether `--overwrite` may replace a folder: only one that holds nothing but an earlier job's files.
 
 use std::collections::HashSet;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -35,7 +34,7 @@ impl Overwrite {
         if !output.symlink_metadata().at("read", output)?.is_dir() {
             return refuse("it is a file or a link, not a folder".to_owned());
         }
-        let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+        let identity = |path: &Path| path.metadata().ok().as_ref().map(crate::storage::identity);
         if identity(output) == identity(Path::new(".")) {
             return refuse("it is the current folder".to_owned());
         }

@@ -176,6 +176,10 @@ impl Config {
         N::try_from(number).map(Some).map_err(|_| out_of_range().advise("give it a value in range, or leave it out"))
     }
 
+    pub(crate) fn most_counters(&self) -> Result<usize> {
+        Ok(self.number(keys::MOST_COUNTERS)?.unwrap_or(crate::event::MOST_COUNTERS))
+    }
+
     /// `true` or `false` in any case. Anything else means `default`, as in Hadoop, with a warning.
     pub fn flag(&self, name: &str, default: bool) -> Result<bool> {
         let Some(value) = self.get(name)? else { return Ok(default) };

@@ -44,7 +44,7 @@ impl Replay<'_> {
         }
         let is_whole_input = self.id.phase == Phase::Reduce || runner.job.spec.planner.is_some();
         check_unchanged(if is_whole_input { runner.splits } else { &runner.splits[number..=number] })?;
-        let shuffle = (runner.job.reducers > 0).then(|| runner.shuffle()).transpose()?;
+        let shuffle = runner.shuffle_if_reducing()?;
         match &shuffle {
             Some(shuffle) if self.id.phase == Phase::Reduce => self.replay_reduce(shuffle, out, heard),
             _ => self.replay_map(shuffle.as_ref(), out, heard),

@@ -155,7 +155,7 @@ fn why(runner: &Runner, shuffle: &Shuffle, key: &[u8], partition: usize) -> Stri
 
 pub fn trace(runner: &Runner, wanted: &[u8]) -> Result<Trace> {
     check_unchanged(runner.splits)?;
-    let (shuffle, seen) = ((runner.job.reducers > 0).then(|| runner.shuffle()).transpose()?, false.into());
+    let (shuffle, seen) = (runner.shuffle_if_reducing()?, false.into());
     let one_map = |number| {
         guarded(|| trace_map(runner, shuffle.as_ref(), number, wanted, &seen))
             .map_err(|error| error.in_task(TaskId::map(number)))

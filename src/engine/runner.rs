@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::{Planning, Prepared};
 use crate::config::keys;
 use crate::error::{Cause, Error, Result};
-use crate::event::{Counters, Event, JobId, MOST_COUNTERS, Phase, Tally, TaskId, check_counter_limit, names};
+use crate::event::{Counters, Event, JobId, Phase, Tally, TaskId, check_counter_limit, names};
 use crate::history::{Statistics, TaskReport};
 use crate::memory::Resources;
 use crate::parallel::{self, Relay};
@@ -65,7 +65,7 @@ impl<'a> Runner<'a> {
             splits,
             resources,
             attempts: [attempts(keys::MAP_ATTEMPTS)?, attempts(keys::REDUCE_ATTEMPTS)?],
-            most_counters: config.number(keys::MOST_COUNTERS)?.unwrap_or(MOST_COUNTERS),
+            most_counters: config.most_counters()?,
             started: Instant::now(),
             statistics: Mutex::new(Statistics { tasks, ..Statistics::default() }),
             context: Context {
@@ -108,8 +108,12 @@ impl<'a> Runner<'a> {
         .map(drop)
     }
 
+    pub fn shuffle_if_reducing(&self) -> Result<Option<Shuffle>> {
+        (self.job.reducers > 0).then(|| self.shuffle()).transpose()
+    }
+
     /// The job's shuffle, after its planning step.
-    pub fn shuffle(&self) -> Result<Shuffle> {
+    fn shuffle(&self) -> Result<Shuffle> {
         let Prepared { spec, reducers, reading, .. } = self.job;
         let mut partitioner = spec.partitioner.clone();
         if let Some(planner) = &spec.planner {

@@ -94,22 +94,17 @@ impl Prepared<'_> {
         ] {
             let items: Vec<_> = request.shipped.iter().filter(|item| item.how == how).collect();
             let paths: Vec<PathBuf> = items.iter().map(|item| stage::staged_path(&folder.path, item)).collect();
+            let sizes: Vec<_> = paths.iter().map(|path| storage::tree_size(path)).collect();
             let joined =
                 |describe: &dyn Fn(&PathBuf) -> String| paths.iter().map(describe).collect::<Vec<_>>().join(",");
             config.set(setting, joined(&|path| uri(path)));
-            config.set(&format!("{setting}.filesizes"), joined(&|path| storage::tree_size(path).to_string()));
+            config.set(&format!("{setting}.filesizes"), sizes.iter().map(u64::to_string).collect::<Vec<_>>().join(","));
             config.set(&format!("{setting}.timestamps"), joined(&|_| now().to_string()));
             config.set(&format!("{setting}.visibilities"), joined(&|_| "false".to_owned()));
             copied
                 .extend(items.is_empty().then(|| format!("{}/ is not made: nothing is shipped with -{0}", how.word())));
-            copied.extend(items.iter().zip(&paths).map(|(item, path)| {
-                format!(
-                    "{}/{} from {} ({})",
-                    how.word(),
-                    show(&item.name),
-                    show_path(&item.path),
-                    units::size(storage::tree_size(path))
-                )
+            copied.extend(items.iter().zip(sizes).map(|(item, size)| {
+                format!("{}/{} from {} ({})", how.word(), show(&item.name), show_path(&item.path), units::size(size))
             }));
         }
         step(config, "Shipped files", copied);

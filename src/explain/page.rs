@@ -50,9 +50,8 @@ pub fn splits_page(own: &Rules, listing: &Listing) -> Result<String> {
     let near = own.block.value.min(largest / 2);
     let around = |shifts: &'static [i32]| shifts.iter().map(move |shift| (near as f64 * 2f64.powi(*shift)) as u64);
     let own_max = own.max.as_ref().map_or(u64::MAX, |max| max.value);
-    let is_listed = listing.files.iter().any(|file| file.blocks.as_ref().is_some_and(|blocks| !blocks.is_empty()));
-    let floor = if let Method::Files { floor, .. } = own.method { floor } else { 1 };
-    let blocks = positions(own.block.value, around(&[-2, -1, 0, 1, 2]), by_size && !is_listed);
+    let floor = own.method.floor();
+    let blocks = positions(own.block.value, around(&[-2, -1, 0, 1, 2]), by_size && !listing.has_blocks());
     let mins = positions(own.min.value, around(&[-1, 0, 1, 2]).chain([floor]).map(|min| min.max(floor)), by_size);
     let maxes =
         positions(own_max, around(&[-3, -2, -1, 0, 1]).chain([u64::MAX]), by_size || own.method == Method::Combine);

@@ -26,12 +26,7 @@ fn applied(rules: &Rules, settings: &[(&'static str, u64)]) -> Rules {
             keys::MAPS => rules.hint = bound,
             keys::MAX_SIZE => rules.max = Some(bound),
             keys::LINES_PER_MAP => rules.lines_per_map = bound,
-            _ => {
-                rules.min = Bound::new(
-                    value.max(if let Method::Files { floor, .. } = rules.method { floor } else { 1 }),
-                    "--want",
-                )
-            }
+            _ => rules.min = Bound::new(value.max(rules.method.floor()), "--want"),
         }
     }
     rules

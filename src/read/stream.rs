@@ -64,9 +64,7 @@ impl Seek for FileStream {
 }
 
 pub(super) fn first_bytes(file: &InputFile) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    File::open(&file.path)?.take(64).read_to_end(&mut start)?;
-    Ok(start)
+    crate::storage::first_bytes(&file.path, 64)
 }
 
 /// Explains a parser's complaint about a file that should have been in `format`.

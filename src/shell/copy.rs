@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 
 use super::entry::ABSENT;
 use super::{Entry, Shell};
@@ -30,7 +29,7 @@ fn pour(source: &Entry, file: &mut File) -> io::Result<()> {
 
 /// Copies a file or a tree. `above` holds the folders entered so far, so that a loop of links ends.
 fn copy_entry(shell: &Shell, source: &Entry, target: &Entry, above: &[std::path::PathBuf]) -> Result<()> {
-    let identity = |entry: &Entry| entry.metadata.as_ref().map(|metadata| (metadata.dev(), metadata.ino()));
+    let identity = |entry: &Entry| entry.metadata.as_ref().map(crate::storage::identity);
     if identity(target).is_some() && identity(source) == identity(target) {
         return Err(source.fault("the source and the target are identical"));
     } else if !source.is_folder() {

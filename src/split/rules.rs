@@ -33,6 +33,11 @@ pub enum Method {
 
 impl Method {
     pub const TEXT: Self = Self::Files { floor: 1, codecs: true };
+
+    /// The least split size, whatever the settings say.
+    pub fn floor(self) -> u64 {
+        if let Self::Files { floor, .. } = self { floor } else { 1 }
+    }
 }
 
 /// What `mr`'s own options say about the place where the job runs.
@@ -104,7 +109,7 @@ impl Rules {
             None if model.cluster || model.obeys_hint => setting(keys::MAPS)?,
             None => None,
         };
-        let floor = if let Method::Files { floor, .. } = method { floor } else { 1 };
+        let floor = method.floor();
         let least = Bound::new(floor, if floor > 1 { "the SequenceFile formats' floor" } else { "the default" });
         let min: Option<i64> = config.number(keys::MIN_SIZE)?;
         let descent = match (config.flag(keys::RECURSIVE, false)?, config.flag(keys::IGNORE_SUBDIRS, false)?) {

@@ -5,8 +5,7 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
-use std::io::Read;
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -55,11 +54,8 @@ impl TaskFolder {
 
 /// Whether the launch folder already offers this file as a task needs it.
 fn is_in_place(item: &Shipped, launch: &Path) -> bool {
-    let starts_as_program = || {
-        let mut start = [0; 2];
-        File::open(&item.path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && matches!(&start, b"#!" | b"\x7fE")
-    };
+    let starts_as_program =
+        || storage::first_bytes(&item.path, 2).is_ok_and(|start| matches!(&start[..], b"#!" | b"\x7fE"));
     let runs = item.path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o100 != 0);
     item.how != Shipment::Archive && item.path == launch.join(&item.name) && (runs || !starts_as_program())
 }

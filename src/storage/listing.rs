@@ -80,6 +80,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Whether a cluster's listing gave any file its blocks.
+    pub fn has_blocks(&self) -> bool {
+        self.files.iter().any(|file| file.blocks.as_ref().is_some_and(|blocks| !blocks.is_empty()))
+    }
+
     pub fn bytes(&self) -> u64 {
         self.files.iter().fold(0, |total, file| total.saturating_add(file.size))
     }
@@ -180,7 +185,7 @@ impl Walk<'_> {
 
     fn enter(&mut self, folder: &Path, metadata: &Metadata) -> Result<()> {
         self.events.proceed()?;
-        let identity = (metadata.dev(), metadata.ino());
+        let identity = super::identity(metadata);
         if self.entered.contains(&identity) {
             let message = format!("{} links back to a folder above it", show_path(folder));
             return Err(Error::new(Cause::BadInput, message).advise("remove the link"));

@@ -8,7 +8,7 @@ mod tree;
 pub use glob::{expand, matcher, split_list};
 pub use listing::{BlockLocation, Descent, Host, InputFile, Listing, is_hidden, list, list_folder};
 pub use namespace::{Namespace, Place};
-pub use tree::{copy_tree, private_folder, read_text, remove_tree, tree_size, try_lock};
+pub use tree::{copy_tree, first_bytes, identity, private_folder, read_text, remove_tree, tree_size, try_lock};
 
 pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()

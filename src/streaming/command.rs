@@ -1,8 +1,6 @@
 //! A mapper's or reducer's command: how Hadoop splits it, finds its program, and why that may not start.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -43,9 +41,7 @@ fn is_shell_syntax(word: &str) -> bool {
 }
 
 fn first_bytes(path: &Path) -> Vec<u8> {
-    let mut start = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(512).read_to_end(&mut start));
-    start
+    crate::storage::first_bytes(path, 512).unwrap_or_default()
 }
 
 fn is_executable(path: &Path) -> bool {

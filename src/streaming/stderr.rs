@@ -6,7 +6,6 @@ use std::io::Write;
 
 use bstr::ByteSlice;
 
-use crate::config::keys;
 use crate::error::{Error, Result, quote, show};
 use crate::event::{Counters, Event, TaskId};
 use crate::history::log_file;
@@ -39,7 +38,7 @@ pub struct Stderr<'a> {
 impl<'a> Stderr<'a> {
     pub fn new(context: &'a Context, task: TaskId) -> Result<Self> {
         let prefix = context.config.text("stream.stderr.reporter.prefix", "reporter:")?;
-        let most_counters = context.config.number(keys::MOST_COUNTERS)?.unwrap_or(crate::event::MOST_COUNTERS);
+        let most_counters = context.config.most_counters()?;
         let (counters, line, fresh, log, tail, overflow) = Default::default();
         Ok(Self { context, task, prefix, most_counters, counters, line, fresh, log, tail, overflow })
     }
@@ -99,9 +98,10 @@ impl<'a> Stderr<'a> {
             let (logs, mut options) = (&self.context.log_folder, File::options());
             let file = crate::storage::private_folder(logs)
                 .and_then(|()| options.create(true).append(true).open(log_file(logs, self.task)));
-            let room =
-                |file: &File| HALF_LOG.saturating_sub(file.metadata().map_or(0, |metadata| metadata.len() as usize));
-            self.log = file.ok().map(|file| (room(&file), file)).map(|(room, file)| (file, room));
+            self.log = file.ok().map(|file| {
+                let room = HALF_LOG.saturating_sub(file.metadata().map_or(0, |metadata| metadata.len() as usize));
+                (file, room)
+            });
         }
         if let Some((file, room)) = &mut self.log {
             let kept = fresh.len().min(*room);

@@ -1,6 +1,5 @@
 //! Turns a Rust job into a streaming job whose mapper and reducer are this binary. `node` is the other end.
 
-use std::io::Read;
 use std::path::Path;
 
 use crate::config::{BY_DEFAULT, keys};
@@ -49,8 +48,7 @@ fn cannot_carry(job: &Prepared, what: &str) -> Error {
 /// Nodes are taken to be Linux on x86-64, unless the user brings a build for them.
 fn check_binary(binary: &Path, is_users: bool) -> Result<()> {
     const X86_64: u8 = 62;
-    let mut header = Vec::new();
-    std::fs::File::open(binary).and_then(|file| file.take(20).read_to_end(&mut header)).at("read", binary)?;
+    let header = crate::storage::first_bytes(binary, 20).at("read", binary)?;
     let problem = match header[..] {
         [0x7f, b'E', b'L', b'F', .., machine, _] if machine == X86_64 || is_users => return Ok(()),
         [0x7f, b'E', b'L', b'F', ..] => "is not built for x86-64",

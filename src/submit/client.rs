@@ -27,9 +27,7 @@ pub struct Client {
 
 /// Hadoop's launcher is a script. A binary of that name is asked who it is.
 fn is_stand_in(candidate: &Path) -> bool {
-    let mut start = [0; 2];
-    let is_script =
-        std::fs::File::open(candidate).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!";
+    let is_script = crate::storage::first_bytes(candidate, 2).is_ok_and(|start| start == b"#!");
     let version = || Command::new(candidate).arg("version").env_remove(SUBMITTING).stdin(Stdio::null()).output();
     !is_script && version().is_ok_and(|answer| String::from_utf8_lossy(&answer.stdout).contains(STAND_IN_LINE))
 }

@@ -177,7 +177,7 @@ pub fn serve(
     let runner = Runner::new(JobId { minute: 0, number: 1 }, job, &splits, bench.places.clone(), session.resources)?;
     let id = TaskId { phase, number: number("mapreduce.task.partition") as usize };
     let mut task = Task::new(&runner.context, id, (phase == Phase::Map).then_some(&splits[0]));
-    let shuffle = (job.reducers > 0).then(|| runner.shuffle()).transpose()?;
+    let shuffle = runner.shuffle_if_reducing()?;
     let mut wire = Wire { out, job, shuffle: shuffle.as_ref().filter(|_| phase == Phase::Map), bytes: Vec::new() };
     if phase == Phase::Map {
         // Hadoop drops what a reducer without keys writes, so the first map sends each one a record to pass over.
