@@ -1,0 +1,1 @@
+//! Every verb and class keeps to the memory budget.

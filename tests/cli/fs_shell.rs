@@ -1,0 +1,1 @@
+//! `hadoop fs` on the private HDFS and on local files.

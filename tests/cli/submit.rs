@@ -1,0 +1,1 @@
+//! `mr submit` against a stand-in for the cluster's client.

@@ -1,0 +1,1 @@
+//! Where the files that a task writes end up.
