@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::Finding;
 use super::compare::{Difference, Lines};
 use super::lab::{Lab, Observed, Setting, records, tried};
+use super::room::Held;
 use crate::debug::bisect_map;
 use crate::error::{Cause, Error, Result, show};
 use crate::event::{Phase, TaskId};
@@ -255,7 +256,7 @@ fn failed_map(lab: &Lab, error: &Error) -> Result<Finding> {
     setting.context.work = lab.runner.context.work.clone();
     let (split, reading) = (&lab.runner.splits[input.number], &lab.runner.job.reading);
     let culprit = bisect_map(split, reading, input.records.end, error, |window| {
-        lab.map_window(&setting, input, window).map(drop)
+        lab.map_window(&setting, input, window, &Held::default()).map(drop)
     })?;
     let evidence =
         [culprit.verdict].into_iter().chain(culprit.records).chain(brief(&culprit.failure).into_iter().skip(1));

@@ -6,6 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::compare::Lines;
+use super::room::{Held, Room};
 use super::sample::{MapInput, Sample};
 use crate::config::keys;
 use crate::debug::{Window, as_command};
@@ -59,13 +60,15 @@ pub struct Lab<'a> {
     pub shuffle: Option<Shuffle>,
     /// The folder of the experiments: the isolated one, unless the job cannot do without the user's files.
     pub folder: TaskFolder,
+    pub room: Room,
     runs: AtomicUsize,
 }
 
 impl<'a> Lab<'a> {
     pub fn new(runner: &'a Runner<'a>, sample: Sample, folder: TaskFolder) -> Result<Self> {
         let shuffle = runner.shuffle_if_reducing()?;
-        Ok(Self { runner, spec: &runner.job.spec, sample, shuffle, folder, runs: AtomicUsize::new(0) })
+        let room = Room::new(runner.resources.memory, &sample);
+        Ok(Self { runner, spec: &runner.job.spec, sample, shuffle, folder, room, runs: AtomicUsize::new(0) })
     }
 
     pub fn runs(&self) -> usize {
@@ -92,18 +95,15 @@ impl<'a> Lab<'a> {
         &self,
         setting: &Setting,
         task: Task,
+        held: &Held,
         work: impl FnOnce(&mut Task, &mut dyn Sink) -> Result<()>,
     ) -> Result<Batch> {
         let (mut task, mut output) =
             (Task { attempt: setting.attempt, ..task }, Batch::new(self.spec.map_kinds, Batch::SMALL));
-        let most = self.runner.resources.memory / 16;
         let mut keep = |batch: &Batch| {
+            self.room.admit(held, batch)?;
             output.append(batch);
-            let too_much = || {
-                Error::new(Cause::Io, "a task's output for the sample outgrows the memory")
-                    .advise("lower --sample, or raise --memory")
-            };
-            if output.data().len() > most.max(16 << 20) { Err(too_much()) } else { Ok(()) }
+            Ok(())
         };
         self.runs.fetch_add(1, Ordering::Relaxed);
         let outcome = guarded(|| work(&mut task, &mut keep));
@@ -118,23 +118,31 @@ impl<'a> Lab<'a> {
         Window::new(&self.runner.splits[input.number], &self.runner.job.reading, [input.records.clone()])
     }
 
-    pub fn map_window(&self, setting: &Setting, input: &MapInput, window: &mut Window) -> Result<Batch> {
+    pub fn map_window(&self, setting: &Setting, input: &MapInput, window: &mut Window, held: &Held) -> Result<Batch> {
         let task = Task::new(&setting.context, TaskId::map(input.number), Some(&input.told));
-        self.run(setting, task, |task, sink| self.spec.mapper.map(task, window, sink).map(drop))
+        self.run(setting, task, held, |task, sink| self.spec.mapper.map(task, window, sink).map(drop))
     }
 
     pub fn map(&self, setting: &Setting, inputs: &[MapInput]) -> Result<Vec<Batch>> {
+        let held = Held::default();
         parallel::map(self.runner.resources.threads, inputs, |input| {
-            self.map_window(setting, input, &mut self.window(input))
+            self.map_window(setting, input, &mut self.window(input), &held)
         })
     }
 
     /// Sorts the records, keeping equal keys in their order, and gives them all to one task.
-    pub fn feed(&self, setting: &Setting, reducer: &dyn Reducer, id: TaskId, records: &[Record]) -> Result<Batch> {
+    fn feed(
+        &self,
+        setting: &Setting,
+        reducer: &dyn Reducer,
+        id: TaskId,
+        records: &[Record],
+        held: &Held,
+    ) -> Result<Batch> {
         let Some(own) = &self.shuffle else { return Err(Error::interrupted()) };
         let shuffle = Shuffle { events: setting.context.events.clone(), ..own.with_partitions(1) };
         let told = self.sample.inputs.first().filter(|_| id.phase == Phase::Map).map(|input| &input.told);
-        self.run(setting, Task::new(&setting.context, id, told), |task, sink| {
+        self.run(setting, Task::new(&setting.context, id, told), held, |task, sink| {
             let mut collector = shuffle.collector();
             let mut out = Outlet::new(&mut collector, shuffle.kinds, &shuffle.events);
             records.iter().try_for_each(|(key, value)| out.push(key, value))?;
@@ -146,7 +154,13 @@ impl<'a> Lab<'a> {
 
     /// The output of one reducer that gets all these records.
     pub fn reduce_alone(&self, records: &[Record]) -> Result<Lines> {
-        Ok(Lines::of(&[self.feed(&self.setting(), &*self.spec.reducer, TaskId::reduce(0), records)?]))
+        Ok(Lines::of(&[self.feed(
+            &self.setting(),
+            &*self.spec.reducer,
+            TaskId::reduce(0),
+            records,
+            &Held::default(),
+        )?]))
     }
 
     /// The records of each partition that has any.
@@ -165,8 +179,9 @@ impl<'a> Lab<'a> {
 
     /// The part of each reducer that gets a key.
     pub fn reduce_parts(&self, setting: &Setting, partitions: &[(usize, Vec<Record>)]) -> Result<Vec<Batch>> {
+        let held = Held::default();
         let reduce = |(partition, records): &(usize, Vec<Record>)| {
-            self.feed(setting, &*self.spec.reducer, TaskId::reduce(*partition), records)
+            self.feed(setting, &*self.spec.reducer, TaskId::reduce(*partition), records, &held)
         };
         parallel::map(self.runner.resources.threads, partitions, reduce)
     }
@@ -187,7 +202,9 @@ impl<'a> Lab<'a> {
 
     pub fn combine(&self, setting: &Setting, records: &[Record]) -> Result<Batch> {
         match &self.spec.combiner {
-            Some(combiner) if !records.is_empty() => self.feed(setting, &**combiner, TaskId::map(0), records),
+            Some(combiner) if !records.is_empty() => {
+                self.feed(setting, &**combiner, TaskId::map(0), records, &Held::default())
+            }
             _ => Ok(Batch::new(self.spec.map_kinds, Batch::SMALL)),
         }
     }

@@ -12,6 +12,7 @@ mod lab;
 mod mapper;
 mod partitioning;
 mod reducer;
+mod room;
 mod sample;
 mod statics;
 
@@ -28,7 +29,7 @@ use crate::event::JobId;
 use crate::parallel;
 use baseline::Baseline;
 use lab::Lab;
-use sample::Sample;
+use sample::{Limits, Sample};
 
 #[derive(Default)]
 pub struct Report {
@@ -62,20 +63,7 @@ pub fn check(session: &Session, defined: &Defined, sample_bytes: u64) -> Result<
         let (isolated, linked) = (isolated?, linked?);
         let runner =
             Runner::new(JobId { minute: 0, number: 1 }, &job, &plan.splits, linked.places.clone(), session.resources)?;
-        let sample = match Sample::take(&job, &plan.splits, sample_bytes) {
-            Err(error) if error.cause() == Cause::BadInput => {
-                report.findings.push(Finding::of_error("bad-input", &error));
-                break;
-            }
-            sample => sample?,
-        };
-        report.samples.push(sample.description.clone());
-        let mut lab = Lab::new(&runner, sample, isolated.places.work.clone())?;
-        if let Some(baseline) = Baseline::establish(&mut lab, &mut report.findings)? {
-            let found = parallel::map(threads.max(2), EXPERIMENTS, |experiment| experiment(&lab, &baseline))?;
-            report.findings.extend(found.into_iter().flatten().chain(health::review(&lab, &baseline)?));
-        }
-        report.runs += lab.runs();
+        examine(&runner, &isolated, Limits::of_size(sample_bytes), &mut report)?;
         if job.is_last() || report.findings.iter().any(|finding| finding.severity == Severity::Fault) {
             break;
         }
@@ -85,4 +73,38 @@ pub fn check(session: &Session, defined: &Defined, sample_bytes: u64) -> Result<
     report.findings.extend(events.warnings().iter().map(Finding::of_warning));
     finding::settle(&mut report.findings);
     Ok(report)
+}
+
+/// Adds the findings on the largest sample within `limits` whose experiments fit in memory.
+fn examine(runner: &Runner, isolated: &Bench, mut limits: Limits, report: &mut Report) -> Result<()> {
+    loop {
+        let sample = match Sample::take(runner.job, runner.splits, limits) {
+            Err(error) if error.cause() == Cause::BadInput => {
+                report.findings.push(Finding::of_error("bad-input", &error));
+                return Ok(());
+            }
+            sample => sample?,
+        };
+        let mut lab = Lab::new(runner, sample, isolated.places.work.clone())?;
+        let findings = run_experiments(&mut lab);
+        if lab.room.is_outgrown() {
+            limits = lab.sample.halved().ok_or_else(room::too_small)?;
+            continue;
+        }
+        report.findings.extend(findings?);
+        report.samples.push(lab.sample.describe(runner.splits));
+        report.runs += lab.runs();
+        return Ok(());
+    }
+}
+
+fn run_experiments(lab: &mut Lab) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    if let Some(baseline) = Baseline::establish(lab, &mut findings)? {
+        let lanes = lab.room.lanes(lab.runner.resources.threads);
+        let found = parallel::map(lanes, EXPERIMENTS, |experiment| experiment(lab, &baseline))?;
+        findings.extend(found.into_iter().flatten());
+        findings.extend(health::review(lab, &baseline)?);
+    }
+    Ok(findings)
 }

@@ -157,8 +157,9 @@ pub fn failed(lab: &Lab, records: &[Record], failure: Finding) -> Result<Finding
             .with(failure.evidence));
     }
     // A sample may lack the other side of a join.
-    let note = (!lab.sample.is_whole)
-        .then(|| "the input was sampled, which may be the cause; try a larger --sample".to_owned());
+    let note = (!lab.sample.is_whole).then(|| {
+        format!("the input was sampled, which may be the cause; try a larger {}", lab.sample.limiting_option())
+    });
     Ok(failure.with(note).fault_if(lab.sample.is_whole))
 }
 

@@ -83,6 +83,10 @@ impl<'a> Groups<'a> {
         }
     }
 
+    pub fn shuffle(&self) -> &'a Shuffle {
+        self.shuffle
+    }
+
     pub fn kinds(&self) -> Kinds {
         self.shuffle.kinds
     }
