@@ -93,7 +93,14 @@ impl Cli<'_> {
             let prints = !self.options.json && !args.bisect && args.save.is_none();
             DataOut::with(|out| {
                 let heard = || log = std::fs::read(log_file(&runner.context.log_folder, id)).unwrap_or_default();
-                let mut print = |batch: &Batch| if prints { out.write(&crate::write::lines_of(batch)) } else { Ok(()) };
+                let mut print = |batch: &Batch| {
+                    if !prints {
+                        return Ok(());
+                    }
+                    let mut lines = crate::write::lines_of(batch);
+                    runner.context.secrets.blot_out(&mut lines);
+                    out.write(&lines)
+                };
                 let replay = Replay { runner, id, bisect: args.bisect, save: args.save.as_deref() };
                 replayed = Some(replay.run(&mut print, heard)?);
                 Ok(())

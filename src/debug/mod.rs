@@ -4,6 +4,7 @@ mod bench;
 mod bisect;
 mod replay;
 mod save;
+mod script;
 mod trace;
 mod window;
 

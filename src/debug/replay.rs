@@ -62,7 +62,7 @@ impl Replay<'_> {
         let mut tally =
             guarded(|| self.runner.map_alone(task, shuffle, input, out)).map_err(|error| error.in_task(self.id))?;
         tally += input.tally;
-        Ok((tally, std::mem::take(&mut task.counters)))
+        Ok((tally, context.secrets.mask_counters(&task.counters)))
     }
 
     fn replay_map(&self, shuffle: Option<&Shuffle>, out: &mut dyn Sink, heard: impl FnOnce()) -> Result<Replayed> {
@@ -90,7 +90,7 @@ impl Replay<'_> {
         let mut tally = guarded(|| self.runner.job.spec.reducer.reduce(&mut task, &feed, out))
             .map_err(|error| error.in_task(self.id))?;
         tally += feed.into_seen().0;
-        Ok((tally, task.counters))
+        Ok((tally, self.runner.context.secrets.mask_counters(&task.counters)))
     }
 
     fn replay_reduce(&self, shuffle: &Shuffle, out: &mut dyn Sink, heard: impl FnOnce()) -> Result<Replayed> {

@@ -5,8 +5,8 @@ use std::io::{BufWriter, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use super::script::Script;
 use super::{Window, as_command};
-use crate::config::Secrets;
 use crate::engine::Runner;
 use crate::error::{At, Cause, Error, Result, posix_word, show_path};
 use crate::event::TaskId;
@@ -15,6 +15,7 @@ use crate::stage::WorkFolder;
 use crate::streaming::Piped;
 use crate::task::{Feed, Identity, Mapper, Reducer};
 
+/// What a task reads.
 pub enum Input<'a, 'b> {
     Map(&'a mut Window<'b>),
     Reduce(&'a Feed<'b>),
@@ -25,12 +26,36 @@ pub fn save(runner: &Runner, id: TaskId, input: Input, folder: &Path) -> Result<
         return Err(Error::new(Cause::OutputExists, format!("{} is not empty", show_path(folder)))
             .advise("give --save a new folder"));
     }
-    let (folder, spec) = (&std::path::absolute(folder).at("create", folder)?, &runner.job.spec);
-    fs::create_dir_all(folder.join("side")).at("create", folder)?;
-    let path = folder.join("input");
-    let mut file = BufWriter::new(File::create(&path).at("create", &path)?);
-    let mut write = |bytes: &[u8]| file.write_all(bytes).at("write", &path);
-    let command = as_command(if matches!(input, Input::Map(_)) { &*spec.mapper } else { &*spec.reducer });
+    let folder = std::path::absolute(folder).at("create", folder)?;
+    fs::create_dir_all(folder.join("side")).at("create", &folder)?;
+    let command = match input {
+        Input::Map(_) => as_command(&*runner.job.spec.mapper),
+        Input::Reduce(_) => as_command(&*runner.job.spec.reducer),
+    };
+    write_input(runner, id, input, command, &folder.join("input"))?;
+    let body = match command {
+        Some(command) => command_script(runner, id, command, &folder)?,
+        None => own_script(runner, id)?,
+    };
+    let job = runner.context.id;
+    let heading =
+        format!("#!/bin/sh\n# Task {id} of {job}. Arguments go before its command, as in ./run.sh gdb --args\n");
+    write_executable(&folder.join("run.sh"), &(heading + &body))
+}
+
+/// Writes the input as the command reads it or, for a task without a command, as text.
+fn write_input(runner: &Runner, id: TaskId, input: Input, command: Option<&Piped>, path: &Path) -> Result<()> {
+    let context = &runner.context;
+    let mut file = BufWriter::new(File::create(path).at("create", path)?);
+    let mut write = |records: &[u8]| {
+        let mut records = records.to_vec();
+        if context.secrets.blot_out(&mut records) {
+            context.events.warn("masked-input", || {
+                format!("the task's input holds a secret of the job, so {} has stars in its place", show_path(path))
+            });
+        }
+        file.write_all(&records).at("write", path)
+    };
     match (input, command) {
         (Input::Map(window), Some(command)) => command.render_split(window, write)?,
         (Input::Reduce(feed), Some(command)) => command.render_partition(feed, write)?,
@@ -42,22 +67,12 @@ pub fn save(runner: &Runner, id: TaskId, input: Input, folder: &Path) -> Result<
             };
         }
     }
-    file.flush().at("write", &path)?;
+    file.flush().at("write", path)
+}
 
-    let body = command.map_or_else(|| own_script(runner, id), |command| command_script(runner, id, command, folder))?;
-    let script = format!(
-        "#!/bin/sh\n# Task {id} of {}. Arguments go before its command, as in ./run.sh gdb --args\n{body}",
-        runner.context.id
-    );
-    let path = folder.join("run.sh");
-    File::options()
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .mode(0o755)
-        .open(&path)
-        .and_then(|mut file| file.write_all(script.as_bytes()))
-        .at("write", &path)
+fn write_executable(path: &Path, text: &str) -> Result<()> {
+    let mut file = File::options().write(true).create(true).truncate(true).mode(0o755).open(path).at("create", path)?;
+    file.write_all(text.as_bytes()).at("write", path)
 }
 
 /// A Rust job's task lives in this binary.
@@ -71,7 +86,7 @@ fn own_script(runner: &Runner, id: TaskId) -> Result<String> {
 }
 
 fn command_script(runner: &Runner, id: TaskId, command: &Piped, folder: &Path) -> Result<String> {
-    let (request, secrets) = (&runner.job.defined.request, &runner.context.secrets);
+    let request = &runner.job.defined.request;
     let work = WorkFolder::prepare(
         folder.join("work"),
         &request.namespace.working_folder,
@@ -80,19 +95,7 @@ fn command_script(runner: &Runner, id: TaskId, command: &Piped, folder: &Path) -
         request.isolate,
     )?
     .keep();
-    let mut lines = vec![format!("cd {} || exit", posix_word(&work.to_string_lossy()))];
-    let mut assignments = Vec::new();
-    for (name, value) in command.variables(&runner.task(id), &folder.join("side"))? {
-        let value = value.to_string_lossy();
-        if Secrets::is_sensitive(&name) || secrets.mask(&value) != value {
-            lines.push(format!("# {} is secret and is not written here: export it first.", crate::error::show(&name)));
-        } else {
-            assignments.push(format!("  {} \\", posix_word(&format!("{name}={value}"))));
-        }
-    }
+    let variables = command.variables(&runner.task(id), &folder.join("side"))?;
     let words = command.command.resolve(&work)?;
-    let words: Vec<_> = words.iter().map(|word| posix_word(&secrets.mask(&word.to_string_lossy()))).collect();
-    lines.extend(["exec env \\".to_owned()].into_iter().chain(assignments));
-    lines.push(format!("  \"$@\" {} < {}\n", words.join(" "), posix_word(&folder.join("input").to_string_lossy())));
-    Ok(lines.join("\n"))
+    Ok(Script::new(&runner.context.secrets, &variables, &words).body(&work, &folder.join("input")))
 }

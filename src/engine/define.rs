@@ -210,6 +210,6 @@ impl Defined {
 
     /// The job as it was typed, with secrets masked.
     pub fn command(&self) -> String {
-        crate::error::shell_words(self.request.words.iter().map(|word| self.secrets.mask(word)))
+        crate::error::shell_words(self.secrets.mask_words(&self.request.words))
     }
 }

@@ -169,6 +169,7 @@ impl Session<'_> {
         record.warnings = self.events.warnings();
         record.warnings.iter_mut().for_each(|warning| warning.message = secrets.mask(&warning.message));
         record.statistics.heaviest_keys.0.iter_mut().for_each(|(key, _)| *key = secrets.mask(key));
+        record.statistics.counters = secrets.mask_counters(&record.statistics.counters);
         self.events.emit(match &record.error {
             None => Event::JobSucceeded { id, counters: record.statistics.counters.clone() },
             Some(error) => Event::JobFailed { id, error: error.clone() },

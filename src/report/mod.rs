@@ -41,9 +41,12 @@ pub fn local_time(milliseconds: i64) -> String {
 impl JobView {
     pub fn load(folder: &JobFolder, events: &Events) -> Result<Self> {
         const MOST_LOGS: usize = 20;
-        let record = folder.record()?;
+        let mut record = folder.record()?;
         let (request, config) = Defined::stored(&folder.path, &events.muted())?;
         let secrets = crate::config::Secrets::of_words(&request.words).with_settings(&config);
+        record.command = secrets.mask(&record.command);
+        record.queue = secrets.mask(&record.queue);
+        record.error = record.error.map(|error| error.rewrite(|text| secrets.mask(text)));
         let setting = |(name, entry): (&str, &crate::config::Entry)| Setting {
             name: show(name),
             value: show(secrets.mask_setting(name, &entry.value)),
@@ -55,7 +58,7 @@ impl JobView {
         let mut logged = folder.logged_tasks();
         let failed = record.error.as_ref().and_then(|error| TaskId::parse(error.task()?));
         logged.sort_by_key(|task| Some(*task) != failed);
-        let logs = logged.into_iter().take(MOST_LOGS).map(|task| (task, folder.log(task))).collect();
+        let logs = logged.into_iter().take(MOST_LOGS).map(|task| (task, secrets.mask(&folder.log(task)))).collect();
         Ok(Self { settings: config.entries().map(setting).collect(), record, splits, logs })
     }
 

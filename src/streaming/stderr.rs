@@ -50,14 +50,20 @@ impl<'a> Stderr<'a> {
             bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).chain(bytes.is_empty().then_some(bytes))
         {
             self.line.extend_from_slice(piece);
-            if matches!(piece, [] | [.., b'\n' | b'\r']) || self.line.len() >= MOST_LINE {
-                let line = std::mem::take(&mut self.line);
+            let is_ended = matches!(piece, [] | [.., b'\n' | b'\r']);
+            if is_ended || self.line.len() >= MOST_LINE {
+                let mut line = std::mem::take(&mut self.line);
+                let mut taken = line.len();
                 match line.strip_prefix(self.prefix.as_bytes()) {
                     Some(report) if self.report(report)? => reported = true,
-                    _ => self.fresh.extend_from_slice(&line),
+                    _ if is_ended => self.fresh.extend_from_slice(&line),
+                    _ => {
+                        taken = self.context.secrets.complete_length(&line);
+                        self.fresh.extend_from_slice(&line[..taken]);
+                    }
                 }
+                line.drain(..taken);
                 self.line = line;
-                self.line.clear();
             }
         }
         self.keep_fresh();
