@@ -23,12 +23,12 @@ fn tokens(line: &[u8]) -> Vec<&[u8]> {
 }
 
 /// A line's text with its numbers taken out, and the numbers.
-fn skeleton(line: &[u8]) -> (Vec<u8>, Vec<&str>) {
+fn skeleton(line: &[u8]) -> (Box<[u8]>, Box<[&str]>) {
     static NUMBER: std::sync::LazyLock<Option<regex::bytes::Regex>> =
         std::sync::LazyLock::new(|| regex::bytes::Regex::new(r"(?-u)-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?").ok());
-    let Some(number) = &*NUMBER else { return (line.to_vec(), Vec::new()) };
+    let Some(number) = &*NUMBER else { return (line.into(), Box::default()) };
     (
-        number.replace_all(line, &b"#"[..]).into_owned(),
+        number.replace_all(line, &b"#"[..]).into(),
         number.find_iter(line).filter_map(|found| found.as_bytes().to_str().ok()).collect(),
     )
 }
@@ -84,19 +84,27 @@ impl Lines {
         Self(lines)
     }
 
-    /// What is left of each list after pairing off the items that `order` finds equal.
-    fn unpaired<T>(a: Vec<T>, b: Vec<T>, order: impl Fn(&T, &T) -> Ordering) -> (Vec<T>, Vec<T>) {
-        let (mut a, mut b, mut left) = (a.into_iter().peekable(), b.into_iter().peekable(), (Vec::new(), Vec::new()));
-        while let (Some(x), Some(y)) = (a.peek(), b.peek()) {
-            match order(x, y) {
-                Ordering::Less => left.0.extend(a.next()),
-                Ordering::Greater => left.1.extend(b.next()),
-                Ordering::Equal => drop((a.next(), b.next())),
+    /// What is left of each list after pairing off the items that `order` finds equal. Neither list is copied.
+    fn unpaired<T>(mut a: Vec<T>, mut b: Vec<T>, order: impl Fn(&T, &T) -> Ordering) -> (Vec<T>, Vec<T>) {
+        let mut is_paired = vec![false; b.len()];
+        let mut next = 0;
+        a.retain(|item| {
+            while let Some(other) = b.get(next) {
+                match order(item, other) {
+                    Ordering::Less => break,
+                    Ordering::Greater => next += 1,
+                    Ordering::Equal => {
+                        is_paired[next] = true;
+                        next += 1;
+                        return false;
+                    }
+                }
             }
-        }
-        left.0.extend(a);
-        left.1.extend(b);
-        left
+            true
+        });
+        let mut is_paired = is_paired.into_iter();
+        b.retain(|_| is_paired.next() == Some(false));
+        (a, b)
     }
 
     /// `None` if the outputs are the same.
@@ -109,7 +117,7 @@ impl Lines {
         };
         let [a, b] = [a, b].map(|lines| {
             let mut parsed: Vec<_> = lines.into_iter().map(|line| (skeleton(line), line)).collect();
-            parsed.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0).then_with(|| numerically(&a.1, &b.1, false)));
+            parsed.sort_unstable_by(|(a, _), (b, _)| a.0.cmp(&b.0).then_with(|| numerically(&a.1, &b.1, false)));
             parsed
         });
         let (a, b) = Self::unpaired(a, b, |(a, _), (b, _)| a.0.cmp(&b.0).then_with(|| numerically(&a.1, &b.1, true)));

@@ -11,7 +11,7 @@ use crate::record::Batch;
 use crate::units::MIB;
 
 /// What one experiment spends on a record beside its bytes: its places in lists, groups and comparisons.
-const RECORD_COST: usize = 400;
+const RECORD_COST: usize = 640;
 
 /// How many copies of a record's bytes one experiment holds at its peak.
 const COPIES: usize = 8;

@@ -310,7 +310,13 @@ impl Cli<'_> {
                 .get_or_insert_default()
                 .push(SplitDocument { parts: parts.collect::<Result<_>>()?, hosts: &split.hosts });
         }
-        self.console.json(&Document { summary, splits });
+        let document = Document { summary, splits };
+        // Records may hold secrets.
+        if reading.is_some() {
+            self.console.document(json!(document));
+        } else {
+            self.console.json(&document);
+        }
         Ok(())
     }
 }

@@ -76,15 +76,15 @@ fn a_histogram_is_the_same_whether_or_not_it_spills() {
 
 #[test]
 fn the_debugging_verbs_stream_one_huge_key() {
-    let line = format!("key\t{}\n", "x".repeat(4000));
-    let sandbox = Sandbox::with(&[("in", &line.repeat(16_000))]);
+    let line = format!("key\t{}\n", "x".repeat(8000));
+    let sandbox = Sandbox::with(&[("in", &line.repeat(8000))]);
     let job = "streaming -input in -output out -mapper cat -reducer cat";
     within_budget(&sandbox, &format!("run {job}")).ok();
-    within_budget(&sandbox, "trace key").ok().says(&["16,000 times"]);
+    within_budget(&sandbox, "trace key").ok().says(&["8,000 times"]);
     within_budget(&sandbox, "replay r0 --save task").ok();
     within_budget(&sandbox, &format!("splits --records {job}")).ok();
     within_budget(&sandbox, "cat out > copy").ok();
     for copy in ["task/input", "copy"] {
-        assert_eq!(sandbox.path(copy).metadata().unwrap().len(), 16_000 * line.len() as u64);
+        assert_eq!(sandbox.path(copy).metadata().unwrap().len(), 8000 * line.len() as u64);
     }
 }
