@@ -14,7 +14,7 @@ use crate::units::MIB;
 const RECORD_COST: usize = 640;
 
 /// How many copies of a record's bytes one experiment holds at its peak.
-const COPIES: usize = 8;
+const COPIES: usize = 16;
 
 /// This many experiments always run side by side, since they mostly wait for children.
 const MIN_LANES: usize = 2;
