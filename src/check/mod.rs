@@ -56,8 +56,9 @@ pub fn check(session: &Session, defined: &Defined, sample_bytes: u64) -> Result<
     let (events, threads, request) = (defined.config.events(), session.resources.threads, &defined.request);
     let (mut report, mut earlier): (_, Option<(PathBuf, Bench)>) = (Report::default(), None);
     for step in 0..defined.chain.jobs.len() {
-        let job = defined.prepare(step, threads, events)?;
+        let mut job = defined.prepare(step, threads, events)?;
         let plan = job.plan(earlier.as_ref().map(|(output, _)| &**output), threads)?;
+        job.share_threads(&plan.splits, session.resources);
         report.findings.extend(without_running(&job, &plan.listing));
         let [isolated, linked] = [Folder::Isolated, Folder::Linked].map(|folder| Bench::new(session, request, folder));
         let (isolated, linked) = (isolated?, linked?);

@@ -1,7 +1,7 @@
 //! `mr cat`: any file or output folder as text.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Cli;
@@ -15,34 +15,45 @@ impl Cli<'_> {
         let namespace = Namespace::local()?;
         DataOut::with(|out| {
             for text in paths {
-                let place = namespace.place(text)?;
-                let found = if place.path().exists() { vec![place.path()] } else { storage::expand(&place)? };
-                if found.is_empty() {
-                    return Err(Error::new(Cause::MissingInput, format!("{} does not exist", show(text))));
-                }
-                for path in found {
-                    storage::list_folder(&path, &self.session.events)?
-                        .files
-                        .iter()
-                        .try_for_each(|file| self.print(file, out))?;
+                for path in find(text, &namespace)? {
+                    for file in storage::list_folder(&path, &self.session.events)?.files {
+                        self.print(&file, out)?;
+                    }
                 }
             }
             Ok(())
-        })
-        .map(|()| 0)
+        })?;
+        Ok(0)
     }
 
     pub(super) fn print(&self, file: &Arc<InputFile>, out: &mut DataOut) -> Result<()> {
         match describe_split_file(&file.path).at("read", &file.path)? {
             Some(text) => out.write(text.as_bytes()),
-            None => crate::read::print_file(file, self.session.resources.threads, |text| out.write(text)),
+            None => crate::read::print_file(file, crate::read::decoding_threads(self.session.resources), |text| {
+                out.write(text)
+            }),
         }
     }
 }
 
+/// The file or folder with this name, or else those that match it as a pattern.
+fn find(text: &str, namespace: &Namespace) -> Result<Vec<PathBuf>> {
+    let place = namespace.place(text)?;
+    if place.path().exists() {
+        return Ok(vec![place.path()]);
+    }
+    let mut found = storage::expand(&place)?;
+    found.retain(|path| !storage::is_checksum_file(path));
+    if found.is_empty() {
+        return Err(Error::new(Cause::MissingInput, format!("{} does not exist", show(text))));
+    }
+    Ok(found)
+}
+
 /// The entries of a `job.split` or `job.splitmetainfo`, one to a line; `None` for any other file.
 fn describe_split_file(path: &Path) -> std::io::Result<Option<String>> {
-    let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+    let mut file = std::fs::File::open(path)?;
+    let mut bytes = Vec::new();
     file.by_ref().take(INDEX_HEADER.len() as u64).read_to_end(&mut bytes)?;
     if !bytes.starts_with(SPLITS_HEADER) && bytes != INDEX_HEADER {
         return Ok(None);
@@ -52,12 +63,10 @@ fn describe_split_file(path: &Path) -> std::io::Result<Option<String>> {
     if bytes.starts_with(SPLITS_HEADER) {
         lines.push("map\toffset\tstart\tlength\tpath\tclass\n".to_owned());
         for (map, split) in split_files::parse_splits(&bytes)?.iter().enumerate() {
-            let (offset, class) = (split.offset, show(&split.class));
-            lines.extend(
-                split.parts.iter().map(|(uri, start, length)| {
-                    format!("{map}\t{offset}\t{start}\t{length}\t{}\t{class}\n", show(uri))
-                }),
-            );
+            let class = show(&split.class);
+            for (uri, start, length) in &split.parts {
+                lines.push(format!("{map}\t{}\t{start}\t{length}\t{}\t{class}\n", split.offset, show(uri)));
+            }
         }
     } else {
         lines.push("map\toffset\tlength\thosts\n".to_owned());

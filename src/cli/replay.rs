@@ -66,8 +66,9 @@ impl Cli<'_> {
         defined.request.isolate |= self.options.isolate;
         self.console.keep_secret(&defined.secrets);
         self.catch_signals()?;
-        let job = defined.prepare(defined.request.step, session.resources.threads, &session.events)?;
+        let mut job = defined.prepare(defined.request.step, session.resources.threads, &session.events)?;
         let splits = split_files::read(&folder.path, job.namespace())?;
+        job.share_threads(&splits, session.resources);
         let bench =
             Bench::new(session, &defined.request, if staged { Folder::Staged(&folder.path) } else { Folder::AsRun });
         let bench = bench.map_err(|error| {

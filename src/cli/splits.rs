@@ -243,7 +243,14 @@ impl Cli<'_> {
         )?;
         let reading = args
             .records
-            .then(|| Reading::new(&subject.format, false, &subject.config, self.session.resources.threads))
+            .then(|| {
+                Reading::new(
+                    &subject.format,
+                    false,
+                    &subject.config,
+                    crate::read::decoding_threads(self.session.resources),
+                )
+            })
             .transpose()?;
         let both = args
             .compare

@@ -13,7 +13,7 @@ use crate::units::{KIB, MIB};
 const WRITTEN_CHUNK: usize = 128 * KIB;
 
 /// The largest chunk read, packed or decoded. Hadoop writes 256 KiB unless its buffer size is raised.
-const MOST_CHUNK: usize = 64 * MIB;
+const MAX_CHUNK: usize = 64 * MIB;
 
 pub fn encode(codec: Codec, data: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
     if data.is_empty() {
@@ -30,6 +30,7 @@ pub fn encode(codec: Codec, data: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
+/// Decodes a stream of blocks, one chunk at a time.
 pub struct BlockReader<R> {
     codec: Codec,
     source: R,
@@ -53,12 +54,14 @@ impl<R: BufRead> BlockReader<R> {
             self.left_in_block = checked_length(self.source.int()?)?;
         }
         let length = self.source.int()?;
-        let too_large = || damaged(format!("a chunk's length field says {length}, past the limit of {MOST_CHUNK}"));
-        let length = usize::try_from(length).ok().filter(|length| *length <= MOST_CHUNK).ok_or_else(too_large)?;
+        if !(0..=MAX_CHUNK as i32).contains(&length) {
+            return Err(damaged(format!("a chunk's length field says {length}, past the limit of {MAX_CHUNK}")));
+        }
+        let length = length as usize;
         self.packed.clear();
         self.source.append(length, &mut self.packed)?;
         // Neither format expands more than 255 times.
-        let room = self.left_in_block.min(MOST_CHUNK).min(255 * length);
+        let room = self.left_in_block.min(MAX_CHUNK).min(255 * length);
         if self.decoded.len() < room {
             self.decoded = vec![0; room];
         }
@@ -75,7 +78,11 @@ impl<R: BufRead> BlockReader<R> {
 
 impl<R: BufRead> Read for BlockReader<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        while self.unread.is_empty() && self.next_chunk()? {}
+        while self.unread.is_empty() {
+            if !self.next_chunk()? {
+                return Ok(0);
+            }
+        }
         let read = (&self.decoded[self.unread.clone()]).read(out)?;
         self.unread.start += read;
         Ok(read)

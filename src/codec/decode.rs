@@ -10,6 +10,7 @@ use super::blocks::BlockReader;
 use crate::record::MOST_RECORD_BYTES;
 use crate::record::wire::damaged;
 
+/// The decoded bytes of a stream.
 pub type Decoder<'a> = Box<dyn Read + Send + 'a>;
 
 impl Codec {
@@ -38,18 +39,22 @@ impl<R: BufRead, D: BorrowMut<Decompress>> Read for ZlibReader<R, D> {
         loop {
             let input = self.source.fill_buf()?;
             let at_end = input.is_empty();
-            if self.ended && at_end || out.is_empty() {
+            if out.is_empty() || (self.ended && at_end) {
                 return Ok(0);
-            } else if self.ended {
+            }
+            if self.ended {
                 inflater.reset(true);
             }
-            let before = (inflater.total_in(), inflater.total_out());
+            let taken_before = inflater.total_in();
+            let given_before = inflater.total_out();
             self.ended = inflater.decompress(input, out, FlushDecompress::None)? == Status::StreamEnd;
-            self.source.consume((inflater.total_in() - before.0) as usize);
-            match inflater.total_out() - before.1 {
-                0 if at_end && !self.ended => return Err(io::ErrorKind::UnexpectedEof.into()),
-                0 => {}
-                decoded => return Ok(decoded as usize),
+            self.source.consume((inflater.total_in() - taken_before) as usize);
+            let decoded = inflater.total_out() - given_before;
+            if decoded > 0 {
+                return Ok(decoded as usize);
+            }
+            if at_end && !self.ended {
+                return Err(io::ErrorKind::UnexpectedEof.into());
             }
         }
     }

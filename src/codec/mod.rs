@@ -1,15 +1,21 @@
 //! Hadoop's compression codecs, as streams and on small values.
 
 mod blocks;
+mod bzip2_bits;
 pub mod bzip2_blocks;
+mod bzip2_scan;
+mod content;
 mod decode;
 mod encode;
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+pub use content::{TableFormat, announced_format};
 pub use decode::{Decoder, ValueDecoder};
 pub use encode::{Encoder, ValueEncoder};
+
+use crate::units::MIB;
 
 const PACKAGE: &str = "org.apache.hadoop.io.compress.";
 
@@ -30,14 +36,23 @@ pub enum Codec {
     Zstd,
 }
 
-/// Each codec's extension, class and everyday name.
-const CODECS: [(Codec, &str, &str, &str); 6] = [
-    (Codec::Deflate, ".deflate", "DefaultCodec", "zlib"),
-    (Codec::Gzip, ".gz", "GzipCodec", "gzip"),
-    (Codec::Bzip2, ".bz2", "BZip2Codec", "bzip2"),
-    (Codec::Snappy, ".snappy", "SnappyCodec", "Hadoop's snappy"),
-    (Codec::Lz4, ".lz4", "Lz4Codec", "Hadoop's lz4"),
-    (Codec::Zstd, ".zst", "ZStandardCodec", "zstd"),
+/// What is known about a codec.
+struct Facts {
+    codec: Codec,
+    extension: &'static str,
+    class: &'static str,
+    /// Its everyday name.
+    name: &'static str,
+}
+
+/// In the order of the variants.
+const CODECS: [Facts; 6] = [
+    Facts { codec: Codec::Deflate, extension: ".deflate", class: "DefaultCodec", name: "zlib" },
+    Facts { codec: Codec::Gzip, extension: ".gz", class: "GzipCodec", name: "gzip" },
+    Facts { codec: Codec::Bzip2, extension: ".bz2", class: "BZip2Codec", name: "bzip2" },
+    Facts { codec: Codec::Snappy, extension: ".snappy", class: "SnappyCodec", name: "Hadoop's snappy" },
+    Facts { codec: Codec::Lz4, extension: ".lz4", class: "Lz4Codec", name: "Hadoop's lz4" },
+    Facts { codec: Codec::Zstd, extension: ".zst", class: "ZStandardCodec", name: "zstd" },
 ];
 
 impl Codec {
@@ -45,42 +60,54 @@ impl Codec {
     pub(crate) fn of_path(path: &Path) -> Option<Self> {
         let name = path.as_os_str().as_bytes();
         let extension = &name[memchr::memrchr(b'.', name)?..];
-        CODECS.iter().find(|row| extension.eq_ignore_ascii_case(row.1.as_bytes())).map(|row| row.0)
+        let facts = CODECS.iter().find(|facts| extension.eq_ignore_ascii_case(facts.extension.as_bytes()))?;
+        Some(facts.codec)
     }
 
     pub(crate) fn from_class(class: &str) -> Option<Self> {
         let name = class.trim().strip_prefix(PACKAGE)?.replace("DeflateCodec", "DefaultCodec");
-        CODECS.iter().find(|row| row.2 == name).map(|row| row.0)
+        let facts = CODECS.iter().find(|facts| facts.class == name)?;
+        Some(facts.codec)
     }
 
     pub(crate) fn known_classes() -> String {
-        format!("the codecs are {PACKAGE}{{{}}}", CODECS.map(|row| row.2).join(","))
+        format!("the codecs are {PACKAGE}{{{}}}", CODECS.map(|facts| facts.class).join(","))
     }
 
     pub(crate) fn extension(self) -> &'static str {
-        CODECS[self as usize].1
+        CODECS[self as usize].extension
     }
 
     pub(crate) fn class(self) -> String {
-        format!("{PACKAGE}{}", CODECS[self as usize].2)
+        format!("{PACKAGE}{}", CODECS[self as usize].class)
     }
 
     pub(crate) fn name(self) -> &'static str {
-        CODECS[self as usize].3
+        CODECS[self as usize].name
+    }
+
+    /// About how much memory a thread needs to decode, with the blocks that wait for their reader.
+    pub(crate) fn decoder_bytes(self) -> usize {
+        match self {
+            Self::Deflate | Self::Gzip | Self::Snappy | Self::Lz4 => MIB,
+            // zstd's largest window without the options --ultra and --long is 8 MiB.
+            Self::Bzip2 | Self::Zstd => 9 * MIB,
+        }
+    }
+
+    /// About how much memory a thread needs to encode, with the blocks that wait for it.
+    pub(crate) fn encoder_bytes(self) -> usize {
+        match self {
+            Self::Deflate | Self::Gzip | Self::Snappy | Self::Lz4 => 5 * MIB,
+            Self::Bzip2 | Self::Zstd => 10 * MIB,
+        }
     }
 }
 
-/// The format that a file's first bytes announce, for explaining a failure. It never chooses a reader.
-pub fn announced_format(start: &[u8]) -> Option<&'static str> {
-    Some(match start {
-        [0x1f, 0x8b, 8, ..] => "gzip",
-        [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, 0x41 | 0x72, ..] => "bzip2",
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd",
-        [0x04, 0x22, 0x4d, 0x18, ..] => "the lz4 tool's frame format, which Hadoop cannot read",
-        [0xff, 6, 0, 0, b's', b'N', ..] => "snappy's frame format, which Hadoop cannot read",
-        [0xfd, b'7', b'z', b'X', b'Z', ..] => "xz, which Hadoop cannot read",
-        [b'P', b'K', 3, 4, ..] => "a zip archive, which Hadoop cannot read as input",
-        [b'S', b'E', b'Q', 0..=6, ..] => "a SequenceFile",
-        _ => return None,
-    })
+/// How many threads that each need `bytes_each` may work under a budget of `memory`. One always may.
+///
+/// Records can fill the budget itself. The process may pass it by a quarter and 32 MB, and codecs get most of that.
+pub fn workers_within(memory: usize, bytes_each: usize) -> usize {
+    let room = memory / 4 + 16 * MIB;
+    (room / bytes_each.max(1)).max(1)
 }

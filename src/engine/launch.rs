@@ -191,7 +191,7 @@ impl Session<'_> {
 
     fn execute(&self, staged: &mut Staged) -> Result<()> {
         let Staged { folder, record, job, splits, is_restored, .. } = staged;
-        job.reading.share_threads(splits.len());
+        job.share_threads(splits, self.resources);
         let request = &job.defined.request;
         let output = if job.is_last() { job.final_output()? } else { folder.path.join("output") };
         let overwrite = self.overwrite(job, splits, &output);

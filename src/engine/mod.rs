@@ -1,5 +1,6 @@
 //! Plans a job, stages it, runs its tasks on every core, and commits its output.
 
+mod codec_room;
 mod define;
 mod launch;
 mod map_phase;

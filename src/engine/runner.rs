@@ -38,6 +38,8 @@ pub struct Runner<'a> {
     pub splits: &'a [Split],
     pub context: Context,
     pub resources: Resources,
+    /// How many threads the budget allows to decode or encode at once.
+    codec_workers: usize,
     places: Places,
     /// How often a map and a reduce may be tried.
     attempts: [u32; 2],
@@ -54,6 +56,8 @@ impl<'a> Runner<'a> {
         places: Places,
         resources: Resources,
     ) -> Result<Self> {
+        let codec_workers = job.codec_workers(splits, resources);
+        let resources = Resources { threads: resources.threads.min(codec_workers), ..resources };
         let mut config = job.config.clone();
         config.set(keys::MAPS, splits.len());
         let attempts = |name| Ok::<_, Error>(config.number(name)?.unwrap_or(1).max(1));
@@ -64,6 +68,7 @@ impl<'a> Runner<'a> {
             job,
             splits,
             resources,
+            codec_workers,
             attempts: [attempts(keys::MAP_ATTEMPTS)?, attempts(keys::REDUCE_ATTEMPTS)?],
             most_counters: config.most_counters()?,
             started: Instant::now(),
@@ -147,7 +152,11 @@ impl<'a> Runner<'a> {
     /// The lanes for so many items. Children get extra ones where that spares a last, half-empty round.
     pub(super) fn lanes(&self, manner: Manner, items: usize) -> usize {
         let threads = self.resources.threads;
-        if manner == Manner::Child && items > threads { items.div_ceil(items / threads) } else { threads.min(items) }
+        if manner == Manner::Child && items > threads {
+            items.div_ceil(items / threads).min(self.codec_workers)
+        } else {
+            threads.min(items)
+        }
     }
 
     /// Microseconds since the run began.
@@ -242,6 +251,7 @@ impl<'a> Runner<'a> {
         let (path, shown) = (self.places.building.join(&name), self.places.output.join(name));
         // The parts that are being written at once share the threads for compression.
         let share = threads.div_ceil(parts.max(1)).max(legs.min(threads));
+        let share = share.min(self.codec_workers / parts.clamp(1, 2 * threads));
         let mut part = PartWriter::new(&self.job.writing, path, shown, share);
         Relay::new(legs, threads, Resources::leg_bytes(self.resources.room(threads)), move |bytes| match bytes {
             Some(bytes) => part.write(bytes),

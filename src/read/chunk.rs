@@ -8,6 +8,7 @@ use crate::record::{Batch, Kind, Kinds, lines, number};
 use crate::split::Part;
 use crate::units::{self, KIB};
 
+/// Where a chunk keeps its records.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     /// [`Chunk::text`] is whole lines with their terminators. A line's key is its offset.
@@ -18,6 +19,7 @@ pub enum Form {
     Records,
 }
 
+/// A reader's buffers, and the records that it put there last.
 pub struct Chunk {
     /// The range being read.
     pub part: Part,
@@ -39,13 +41,22 @@ impl Chunk {
 
     pub fn new(part: &Part) -> Self {
         let batch = Batch::new((Kind::Long, Kind::Text), Batch::SMALL);
-        let (part, form) = (part.clone(), Form::Records);
-        Self { part, form, batch, offsets: Vec::new(), buffer: Vec::new(), filled: 0..0, offset: 0, lead: 0 }
+        Self {
+            part: part.clone(),
+            form: Form::Records,
+            batch,
+            offsets: Vec::new(),
+            buffer: Vec::new(),
+            filled: 0..0,
+            offset: 0,
+            lead: 0,
+        }
     }
 
     /// Empties the chunk, for a reader that will push records.
     pub fn start_records(&mut self, kinds: Kinds) -> &mut Batch {
-        (self.form, self.batch.kinds) = (Form::Records, kinds);
+        self.form = Form::Records;
+        self.batch.kinds = kinds;
         self.offsets.clear();
         self.batch.clear();
         &mut self.batch
@@ -116,7 +127,9 @@ impl Chunk {
 
     /// A chunk of only some of the records.
     pub fn select(&self, wanted: impl Fn(usize) -> bool) -> Self {
-        let (mut some, offsets, mut index) = (Self::new(&self.part), self.record_offsets(), 0);
+        let offsets = self.record_offsets();
+        let mut index = 0;
+        let mut some = Self::new(&self.part);
         some.start_records(self.kinds());
         self.for_each(|key, value| {
             if wanted(index) {
@@ -130,23 +143,30 @@ impl Chunk {
 
     /// Where a record lies and what it holds, for a failure's message.
     pub fn describe(&self, index: usize) -> String {
-        let (mut shown, mut seen, kinds) = (String::new(), 0, self.kinds());
+        let (key_kind, value_kind) = self.kinds();
+        let has_offsets = self.form != Form::Records || !self.offsets.is_empty();
+        let mut shown = String::new();
+        let mut seen = 0;
         self.for_each(|key, value| {
             if seen == index {
-                shown = quote(kinds.1.text(value));
-                if kinds.0 != Kind::Long || self.form == Form::Records && self.offsets.is_empty() {
-                    shown = format!("key {}, value {shown}", quote(kinds.0.text(key)));
+                shown = quote(value_kind.text(value));
+                if key_kind != Kind::Long || !has_offsets {
+                    shown = format!("key {}, value {shown}", quote(key_kind.text(key)));
                 }
             }
             seen += 1;
         });
-        let (file, offset) = (&self.part.file, self.record_offsets().get(index).copied());
+        format!("{}: {shown}", self.place_of(index))
+    }
+
+    fn place_of(&self, index: usize) -> String {
+        let Some(offset) = self.record_offsets().get(index).copied() else { return self.part.to_string() };
+        let path = show_path(&self.part.file.path);
         let is_text = !matches!(self.form, Form::Fixed { .. });
-        match (offset, offset.filter(|_| is_text).and_then(|offset| super::line_number(&self.part, offset))) {
-            (_, Some(line)) => format!("{} line {line}: {shown}", show_path(&file.path)),
-            (Some(offset), _) => format!("{} at byte {}: {shown}", show_path(&file.path), units::grouped(offset)),
-            _ => format!("{}: {shown}", self.part),
+        if is_text && let Some(line) = super::line_number(&self.part, offset) {
+            return format!("{path} line {line}");
         }
+        format!("{path} at byte {}", units::grouped(offset))
     }
 }
 

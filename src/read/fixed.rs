@@ -18,10 +18,12 @@ pub struct FixedReader {
 
 impl FixedReader {
     pub fn open(part: &Part, key: usize, value: usize, reading: &Reading) -> Result<Self> {
-        let (row, size) = ((key + value) as u64, part.file.size);
+        let row = (key + value) as u64;
+        let size = part.file.size;
         let unread = part.start.next_multiple_of(row)..part.end().next_multiple_of(row);
         if unread.end > size && !unread.is_empty() {
-            let (path, start) = (show_path(&part.file.path), size - size % row);
+            let path = show_path(&part.file.path);
+            let start = size - size % row;
             let message =
                 format!("{path} ends inside a row: the one at byte {start} has {} of {row} bytes", size % row);
             return Err(
@@ -35,21 +37,26 @@ impl FixedReader {
 impl RecordReader for FixedReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let most = Chunk::BYTES.next_multiple_of(self.key + self.value) as u64;
-        let (wanted, mut filled) = (most.min(self.unread.end - self.unread.start) as usize, 0);
+        let wanted = most.min(self.unread.end - self.unread.start) as usize;
+        let mut filled = 0;
         top_up(&mut self.stream, &mut chunk.buffer, &mut filled, wanted).at("read", &chunk.part.file.path)?;
         chunk.form = Form::Fixed { key: self.key, value: self.value };
-        (chunk.filled, chunk.offset) = (0..filled, self.unread.start);
+        chunk.filled = 0..filled;
+        chunk.offset = self.unread.start;
         self.unread.start += filled as u64;
         Ok(filled > 0)
     }
 }
 
+/// The numbers that are still to be handed out.
 pub struct RowNumbers(pub Range<u64>);
 
 impl RecordReader for RowNumbers {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let batch = chunk.start_records((Kind::Long, Kind::Null));
-        self.0.by_ref().take(4096).for_each(|row| batch.push(&number::encode::<8>(row as i64), &[]));
+        for row in self.0.by_ref().take(4096) {
+            batch.push(&number::encode::<8>(row as i64), &[]);
+        }
         Ok(!batch.is_empty())
     }
 }

@@ -3,18 +3,20 @@
 //! A reader that does not start the file discards through its first terminator, and every reader goes on while a
 //! line starts at or before the range's end. So a line belongs to the range that holds the byte before it.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use memchr::memmem;
 
 use super::chunk::{Chunk, Form, top_up};
 use super::stream::Decoded;
+use crate::error::{Error, show_path};
 use crate::record::{MOST_RECORD_BYTES, lines, too_large};
 
 /// How far past its end a reader looks at first, to finish its last line.
 const OVERHANG: u64 = 2048;
 
+/// What ends a line.
 #[derive(Clone)]
 pub enum Terminator {
     /// LF, CRLF or CR.
@@ -47,27 +49,11 @@ impl Terminator {
         }
     }
 
-    /// Whether two occurrences can share bytes, as `;;` does in `;;;`.
-    pub fn overlaps_itself(&self) -> bool {
-        matches!(self, Self::Delimiter(bytes) if (1..bytes.len()).any(|shift| bytes.starts_with(&bytes[shift..])))
-    }
-
-    /// Moves `start` past a delimiter that one pass over the file would find across it.
-    pub fn aligned(&self, file: &mut (impl Read + Seek), start: u64) -> io::Result<u64> {
-        let Self::Delimiter(bytes) = self else { return Ok(start) };
-        let (lag, mut back) = (self.lag(), 256);
-        loop {
-            let from = file.seek(SeekFrom::Start(start.saturating_sub(back)))?;
-            let (border, mut window) = ((start - from) as usize, Vec::new());
-            file.by_ref().take((border + lag) as u64).read_to_end(&mut window)?;
-            let across = |at: usize| (at.saturating_sub(lag)..at).find(|begin| window[*begin..].starts_with(bytes));
-            let clear = std::iter::successors(Some(border), |at| across(*at)).last().unwrap_or(border);
-            if from == 0 || clear >= lag {
-                let last_end = clear + self.complete_length(&window[clear..]);
-                return Ok(start.max(from + last_end as u64));
-            }
-            back *= 4;
-        }
+    /// The delimiter, if two occurrences of it can share bytes, as `;;` does in `;;;`.
+    pub fn self_overlapping(&self) -> Option<&[u8]> {
+        let Self::Delimiter(bytes) = self else { return None };
+        let overlaps = (1..bytes.len()).any(|shift| bytes.starts_with(&bytes[shift..]));
+        overlaps.then_some(bytes)
     }
 }
 
@@ -87,6 +73,7 @@ impl Read for Text {
     }
 }
 
+/// Fills chunks with whole lines.
 pub struct LineReader {
     source: Text,
     terminator: Terminator,
@@ -122,45 +109,71 @@ impl LineReader {
         top_up(&mut &self.carry[..], &mut chunk.buffer, &mut filled, self.carry.len())?;
         let mut start = 0;
         let length = loop {
-            let needed = self.last_start().map_or(u64::MAX, |last| last.saturating_sub(self.position) + OVERHANG);
-            // Doubling keeps the work on one long line linear.
-            let wanted =
-                (needed.min(Chunk::BYTES as u64) as usize).max(2 * filled).min(MOST_RECORD_BYTES + Chunk::BYTES);
+            let wanted = self.wanted_bytes(filled);
             let ended = top_up(&mut self.source, &mut chunk.buffer, &mut filled, wanted)?;
             if self.skipping {
-                let found = self.terminator.next_start(&chunk.buffer[..filled], 0);
-                start = found.unwrap_or(filled.saturating_sub(if ended { 0 } else { self.terminator.lag().max(1) }));
-                self.position += start as u64;
-                self.skipping = found.is_none();
+                start = self.skip(&chunk.buffer[..filled], ended);
             }
-            let (text, last_start) = (&chunk.buffer[start..filled], self.last_start());
-            self.finished = true;
-            if last_start.is_some_and(|last| self.position > last) {
-                break 0;
-            }
-            let stop = last_start.and_then(|last| self.terminator.next_start(text, (last - self.position) as usize));
-            if let Some(length) = stop.or(ended.then_some(text.len())).filter(|_| ended || !self.skipping) {
+            let text = &chunk.buffer[start..filled];
+            if let Some(length) = self.final_length(text, ended) {
+                self.finished = true;
                 break length;
             }
-            self.finished = false;
-            match self.terminator.complete_length(text) {
-                0 if text.len() > MOST_RECORD_BYTES => {
-                    let line = format!(
-                        "the line at byte {} of {}",
-                        self.position,
-                        crate::error::show_path(&chunk.part.file.path)
-                    );
-                    return Err(too_large(&line).advise("check that the file is text with line ends").into());
-                }
-                0 => chunk.buffer.copy_within(start..filled, 0),
-                length => break length,
+            let length = self.terminator.complete_length(text);
+            if length > 0 {
+                break length;
             }
-            (start, filled) = (0, filled - start);
+            if text.len() > MOST_RECORD_BYTES {
+                return Err(self.too_long(chunk).into());
+            }
+            chunk.buffer.copy_within(start..filled, 0);
+            filled -= start;
+            start = 0;
         };
         self.carry.clear();
         self.carry.extend_from_slice(&chunk.buffer[start + length..filled]);
-        (chunk.form, chunk.filled, chunk.offset, chunk.lead) = (Form::Lines, start..start + length, self.position, 0);
+        chunk.form = Form::Lines;
+        chunk.filled = start..start + length;
+        chunk.offset = self.position;
+        chunk.lead = 0;
         self.position += length as u64;
         Ok(length > 0)
+    }
+
+    /// How many bytes the buffer should hold next, when it has `filled`.
+    fn wanted_bytes(&self, filled: usize) -> usize {
+        let needed = self.last_start().map_or(u64::MAX, |last| last.saturating_sub(self.position) + OVERHANG);
+        let usual = needed.min(Chunk::BYTES as u64) as usize;
+        // Doubling keeps the work on one long line linear.
+        usual.max(2 * filled).min(MOST_RECORD_BYTES + Chunk::BYTES)
+    }
+
+    /// Passes over the line that belongs to the range before, as far as `text` has it. Returns the bytes passed.
+    fn skip(&mut self, text: &[u8], ended: bool) -> usize {
+        let found = self.terminator.next_start(text, 0);
+        // The last bytes may be the start of a terminator.
+        let kept = if ended { 0 } else { self.terminator.lag().max(1) };
+        let skipped = found.unwrap_or(text.len().saturating_sub(kept));
+        self.position += skipped as u64;
+        self.skipping = found.is_none();
+        skipped
+    }
+
+    /// How much of `text` is this reader's, if its last line ends there.
+    fn final_length(&self, text: &[u8], ended: bool) -> Option<usize> {
+        let last_start = self.last_start();
+        if last_start.is_some_and(|last| self.position > last) {
+            return Some(0);
+        }
+        if self.skipping && !ended {
+            return None;
+        }
+        let stop = last_start.and_then(|last| self.terminator.next_start(text, (last - self.position) as usize));
+        if stop.is_none() && ended { Some(text.len()) } else { stop }
+    }
+
+    fn too_long(&self, chunk: &Chunk) -> Error {
+        let line = format!("the line at byte {} of {}", self.position, show_path(&chunk.part.file.path));
+        too_large(&line).advise("check that the file is text with line ends")
     }
 }

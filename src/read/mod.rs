@@ -3,8 +3,10 @@
 mod chunk;
 mod fixed;
 mod lines;
+mod overlap;
 mod print;
 mod sequence;
+mod start;
 mod stream;
 mod text;
 mod xml;
@@ -15,14 +17,16 @@ use std::sync::atomic::AtomicU64;
 pub use chunk::{Chunk, Form};
 pub use print::print_file;
 pub use sequence::{Rendering, starts_as_sequence_file};
+pub use start::is_utf16;
 pub use stream::{Decoded, FileStream};
-pub use text::{is_utf16, line_number};
+pub use text::line_number;
 pub use xml::XmlMarks;
 
-use crate::codec::Codec;
+use crate::codec::{self, Codec};
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::Events;
+use crate::memory::Resources;
 use crate::split::Part;
 use crate::storage::InputFile;
 use text::TextOptions;
@@ -36,6 +40,12 @@ pub trait RecordReader: Send {
 /// Opens a byte range in a format that the job brings.
 pub type Opener = Arc<dyn Fn(&Part, &Reading) -> Result<Box<dyn RecordReader>> + Send + Sync>;
 
+/// The threads for decoding when only one file is read at a time.
+pub fn decoding_threads(resources: Resources) -> usize {
+    resources.threads.min(codec::workers_within(resources.memory, Codec::Bzip2.decoder_bytes()))
+}
+
+/// How a file's bytes become records.
 #[derive(Clone)]
 pub enum Format {
     /// Offsets and lines.
@@ -74,9 +84,25 @@ impl Reading {
         Ok(Self { format: format.clone(), text, threads, events: config.events().clone(), bytes_read: Arc::default() })
     }
 
-    /// Shares the threads for decoding among the splits that are read at once. Two each even out the finish.
-    pub fn share_threads(&mut self, splits: usize) {
-        self.threads = self.threads.div_ceil(splits.max(1)).max(2).min(self.threads);
+    /// Shares the threads for decoding among the splits that are read at once, with at most `workers` in all.
+    pub fn share_threads(&mut self, splits: usize, workers: usize) {
+        // Two each even out the finish.
+        let wanted = self.threads.div_ceil(splits.max(1)).max(2);
+        // A streaming job may have up to two lanes for each thread.
+        let affordable = (workers / splits.clamp(1, 2 * self.threads)).max(1);
+        self.threads = self.threads.min(wanted).min(affordable);
+    }
+
+    /// About how much memory each thread needs that decodes this file.
+    pub fn decoder_bytes(&self, file: &InputFile) -> usize {
+        match self.format {
+            Format::Lines | Format::BareLines | Format::KeyValue => {
+                Codec::of_path(&file.path).map_or(0, Codec::decoder_bytes)
+            }
+            // Only its header tells a SequenceFile's codec, so this takes the costliest.
+            Format::Sequence(_) | Format::Auto => Codec::Bzip2.decoder_bytes(),
+            Format::Xml(_) | Format::Fixed { .. } | Format::Rows | Format::Custom(_) => 0,
+        }
     }
 
     /// Whether a range of this file gives the same records when read as several smaller ranges.
@@ -108,7 +134,8 @@ impl Reading {
 
     /// Calls `each` with every chunk of a range, until it returns false.
     pub fn read(&self, part: &Part, mut each: impl FnMut(&Chunk) -> Result<bool>) -> Result<()> {
-        let (mut reader, mut chunk) = (self.open(part)?, Chunk::new(part));
+        let mut reader = self.open(part)?;
+        let mut chunk = Chunk::new(part);
         while reader.fill(&mut chunk)? && each(&chunk)? {
             self.events.proceed()?;
         }

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use super::sequence::SequenceReader;
+use super::start::refuse_table;
 use super::stream::first_bytes;
 use super::{Chunk, Decoded, RecordReader, Rendering};
 use crate::codec::Codec;
@@ -13,25 +14,37 @@ use crate::split::Part;
 use crate::storage::InputFile;
 
 pub fn print_file(file: &Arc<InputFile>, threads: usize, mut print: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let (start, whole) = (first_bytes(file).at("read", &file.path)?, Part::new(file, 0, file.size));
-    let mut text = Vec::new();
+    let start = first_bytes(file).at("read", &file.path)?;
+    let whole = Part::new(file, 0, file.size);
+    // A SequenceFile's version is a byte that text does not have.
     if start.starts_with(seqfile::MAGIC) && start.get(3).is_none_or(|version| *version < b'\t') {
-        let (mut reader, mut chunk) =
-            (SequenceReader::open(&whole, Rendering::Text, &Arc::default())?, Chunk::new(&whole));
-        while reader.fill(&mut chunk)? {
-            text.clear();
-            chunk.for_each(|key, value| {
-                [key, b"\t", value, b"\n"].iter().for_each(|piece| text.extend_from_slice(piece))
-            });
-            print(&text)?;
-        }
-        return Ok(());
+        return print_records(&whole, print);
     }
     let codec = if start.starts_with(&[0x1f, 0x8b]) { Some(Codec::Gzip) } else { Codec::of_path(&file.path) };
     let mut decoded = Decoded::open(&whole, codec, threads, &Arc::default())?;
-    text.resize(if codec.is_some() { Chunk::BYTES } else { Chunk::BYTES.min(file.size as usize) }, 0);
-    while let length @ 1.. = decoded.read(&mut text).at("read", &file.path)? {
+    let mut text = vec![0; if codec.is_some() { Chunk::BYTES } else { Chunk::BYTES.min(file.size as usize) }];
+    let mut length = decoded.read(&mut text).at("read", &file.path)?;
+    refuse_table(file, &text[..length])?;
+    while length > 0 {
         print(&text[..length])?;
+        length = decoded.read(&mut text).at("read", &file.path)?;
+    }
+    Ok(())
+}
+
+fn print_records(whole: &Part, mut print: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let mut reader = SequenceReader::open(whole, Rendering::Text, &Arc::default())?;
+    let mut chunk = Chunk::new(whole);
+    let mut text = Vec::new();
+    while reader.fill(&mut chunk)? {
+        text.clear();
+        for (key, value) in chunk.batch.iter() {
+            text.extend_from_slice(key);
+            text.push(b'\t');
+            text.extend_from_slice(value);
+            text.push(b'\n');
+        }
+        print(&text)?;
     }
     Ok(())
 }

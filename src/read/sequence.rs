@@ -28,6 +28,7 @@ pub enum Rendering {
     Binary,
 }
 
+/// Reads the records of one range.
 pub struct SequenceReader {
     reader: seqfile::Reader<FileStream>,
     rendering: Rendering,
@@ -48,26 +49,32 @@ impl RecordReader for SequenceReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let kind = if self.rendering == Rendering::Text { Kind::Text } else { Kind::Bytes };
         let batch = chunk.start_records((kind, kind));
-        self.reader.fill(if self.rendering == Rendering::Typed { batch } else { &mut self.typed }).map_err(
-            |error| {
-                damage(&chunk.part.file, FORMAT, &format!("at byte {}", units::grouped(self.reader.position())), error)
-            },
-        )?;
-        let (kinds, mut both) = (self.typed.kinds, Vec::new());
-        let put = if kind == Kind::Text { Kind::put_text } else { Kind::serialise };
-        for (key, value) in self.typed.iter() {
-            both.clear();
-            put(kinds.0, key, &mut both);
-            let cut = both.len();
-            put(kinds.1, value, &mut both);
-            match both.split_at(cut) {
-                (key, value) if kind == Kind::Text => {
-                    chunk.batch.push(java::repair(key).as_bytes(), java::repair(value).as_bytes())
-                }
-                (key, value) => chunk.batch.push(key, value),
-            }
+        let target = if self.rendering == Rendering::Typed { batch } else { &mut self.typed };
+        if let Err(error) = self.reader.fill(target) {
+            let place = format!("at byte {}", units::grouped(self.reader.position()));
+            return Err(damage(&chunk.part.file, FORMAT, &place, error));
         }
+        render(&self.typed, kind, &mut chunk.batch);
         self.typed.clear();
         Ok(!chunk.batch.is_empty())
+    }
+}
+
+/// Adds each record to `out` as text or as its stored bytes, whichever `kind` is.
+fn render(typed: &Batch, kind: Kind, out: &mut Batch) {
+    let (key_kind, value_kind) = typed.kinds;
+    let put = if kind == Kind::Text { Kind::put_text } else { Kind::serialise };
+    let mut both = Vec::new();
+    for (key, value) in typed.iter() {
+        both.clear();
+        put(key_kind, key, &mut both);
+        let key_length = both.len();
+        put(value_kind, value, &mut both);
+        let (key, value) = both.split_at(key_length);
+        if kind == Kind::Text {
+            out.push(java::repair(key).as_bytes(), java::repair(value).as_bytes());
+        } else {
+            out.push(key, value);
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::codec::bzip2_blocks::BlockStream;
-use crate::codec::{self, Codec, Decoder};
+use crate::codec::{self, Codec, Decoder, TableFormat};
 use crate::error::{At, Cause, Error, Result, show_path};
 use crate::split::Part;
 use crate::storage::InputFile;
@@ -25,6 +25,7 @@ pub struct FileStream {
 impl FileStream {
     pub fn open(file: &Arc<InputFile>, start: u64, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
         let handle = File::open(&file.path).at("open", &file.path)?;
+        file.check_really_empty(&handle)?;
         Ok(Self {
             handle,
             file: Arc::clone(file),
@@ -43,7 +44,7 @@ impl Read for FileStream {
         }
         let read = self.handle.read_at(&mut out[..wanted], position).at("read", &self.file.path)?;
         if read == 0 {
-            return Err(self.file.changed().into());
+            return Err(self.file.wrong_size(&self.handle).into());
         }
         self.position.store(position + read as u64, Ordering::Relaxed);
         self.bytes_read.fetch_add(read as u64, Ordering::Relaxed);
@@ -74,28 +75,40 @@ pub(super) fn damage(file: &InputFile, format: &str, place: &str, error: io::Err
         Ok(ours) => return ours,
         Err(error) => error,
     };
-    let (path, start) = (show_path(&file.path), first_bytes(file).unwrap_or_default());
-    let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
-    let is_utf8 = str::from_utf8(&start).err().is_none_or(|cut| cut.error_len().is_none());
-    let is_magic = start.starts_with(b"BZh") || start == crate::seqfile::MAGIC;
-    let looks_plain = !start.is_empty() && start.iter().all(is_text) && is_utf8 && !is_magic;
-    let (message, advice) = match codec::announced_format(&start).or(looks_plain.then_some("plain text")) {
-        Some(content) if content != format => (
-            format!("{path} is read as {format}, but its content is {content}"),
-            "the extension picks the codec, and the job picks the format: rename or convert the file",
-        ),
-        _ if error.kind() == io::ErrorKind::UnexpectedEof => (
-            format!("{path} is cut short: as {format}, it cannot end at byte {}", units::grouped(file.size)),
-            "copy it again from its source, or leave it out of the input",
-        ),
-        _ => (
-            format!("{path}, read as {format}, is corrupt {place}: {error}"),
-            "copy it again from its source, or leave it out of the input",
-        ),
+    if let Ok(Some(table)) = TableFormat::of_file(file) {
+        return table.refusal(file, format);
+    }
+    let path = show_path(&file.path);
+    if let Some(content) = apparent_format(&first_bytes(file).unwrap_or_default())
+        && content != format
+    {
+        return Error::new(Cause::BadInput, format!("{path} is read as {format}, but its content is {content}"))
+            .advise("the extension picks the codec, and the job picks the format: rename or convert the file");
+    }
+    let message = if error.kind() == io::ErrorKind::UnexpectedEof {
+        format!("{path} is cut short: as {format}, it cannot end at byte {}", units::grouped(file.size))
+    } else {
+        format!("{path}, read as {format}, is corrupt {place}: {error}")
     };
-    Error::new(Cause::BadInput, message).advise(advice)
+    Error::new(Cause::BadInput, message).advise("copy it again from its source, or leave it out of the input")
 }
 
+/// What a file with these first bytes seems to hold.
+fn apparent_format(start: &[u8]) -> Option<&'static str> {
+    if let Some(format) = codec::announced_format(start) {
+        return Some(format);
+    }
+    let has_controls = start.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    // The last character may be cut in two.
+    let is_utf8 = str::from_utf8(start).err().is_none_or(|cut| cut.error_len().is_none());
+    let is_magic = start.starts_with(b"BZh") || start == crate::seqfile::MAGIC;
+    if start.is_empty() || has_controls || !is_utf8 || is_magic {
+        return None;
+    }
+    Some("plain text")
+}
+
+/// Where decoded bytes come from.
 enum Source {
     Plain(FileStream),
     Stream(Decoder<'static>),
@@ -113,6 +126,12 @@ pub struct Decoded {
 impl Decoded {
     pub fn open(part: &Part, codec: Option<Codec>, threads: usize, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
         let stream = FileStream::open(&part.file, part.start, bytes_read)?;
+        // Every codec writes a few bytes even for no data.
+        if let Some(codec) = codec
+            && part.file.size == 0
+        {
+            return Err(damage(&part.file, codec.name(), "at byte 0", io::ErrorKind::UnexpectedEof.into()));
+        }
         let position = Arc::clone(&stream.position);
         let source = match codec {
             None => Source::Plain(stream),

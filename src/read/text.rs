@@ -2,9 +2,12 @@
 
 use std::convert::Infallible;
 use std::io::{Cursor, Read};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::{LineReader, Terminator, Text};
+use super::overlap::ClearOffsets;
+use super::start::{has_utf16_mark, is_utf16, magic, refuse_table};
 use super::{Chunk, Decoded, FileStream, Format, Reading, RecordReader};
 use crate::codec::{self, Codec};
 use crate::config::{Config, keys};
@@ -17,6 +20,7 @@ use crate::storage::InputFile;
 
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 
+/// A job's settings for reading lines.
 #[derive(Clone)]
 pub struct TextOptions {
     terminator: Terminator,
@@ -25,37 +29,67 @@ pub struct TextOptions {
     key_separator: Option<u8>,
     repair: bool,
     bare: bool,
+    clear_offsets: Arc<ClearOffsets>,
 }
 
 impl TextOptions {
     pub fn new(format: &Format, repair: bool, config: &Config) -> Result<Self> {
-        let bare = matches!(format, Format::BareLines);
-        let delimiter = config.get(keys::DELIMITER)?.filter(|_| !bare);
-        let separator = config.text(keys::KEY_VALUE_SEPARATOR, "\t")?.encode_utf16().next();
-        Ok(Self {
-            terminator: delimiter.map_or(Terminator::Any, |text| Terminator::Delimiter(text.as_bytes().into())),
-            line_limit: config.number(keys::LINE_LIMIT)?.filter(|_| !bare),
-            key_separator: separator.filter(|_| matches!(format, Format::KeyValue)).map(|unit| unit as u8),
+        let mut options = Self {
+            terminator: Terminator::Any,
+            line_limit: None,
+            key_separator: None,
             repair,
-            bare,
-        })
+            bare: matches!(format, Format::BareLines),
+            clear_offsets: Arc::default(),
+        };
+        let delimiter = config.get(keys::DELIMITER)?;
+        let separator = config.text(keys::KEY_VALUE_SEPARATOR, "\t")?;
+        let line_limit = config.number(keys::LINE_LIMIT)?;
+        if options.bare {
+            return Ok(options);
+        }
+        options.line_limit = line_limit;
+        if let Some(delimiter) = delimiter {
+            options.terminator = Terminator::Delimiter(delimiter.as_bytes().into());
+        }
+        if matches!(format, Format::KeyValue) {
+            // Hadoop takes the low byte of the first Java character.
+            options.key_separator = separator.encode_utf16().next().map(|unit| unit as u8);
+        }
+        Ok(options)
     }
-}
 
-fn has_utf16_mark(text: &[u8]) -> bool {
-    matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+    /// The range in which to look for the lines of `part`; `None` if other parts read them all.
+    fn range_to_read(&self, part: &Part) -> Result<Option<Range<u64>>> {
+        let file = &part.file;
+        let overlapping = self.terminator.self_overlapping();
+        // Such a delimiter is only found rightly by looking back, which a compressed range cannot do.
+        let first_reads_all = Codec::of_path(&file.path).is_some() && (self.bare || overlapping.is_some());
+        if part.follows && (first_reads_all || is_utf16(file)) {
+            return Ok(None);
+        }
+        if first_reads_all {
+            return Ok(Some(part.start..file.size));
+        }
+        if self.bare {
+            return Ok(Some(part.start.saturating_sub(1)..part.end().saturating_sub(1)));
+        }
+        let mut start = part.start;
+        if let Some(delimiter) = overlapping
+            && start > 0
+        {
+            let mut stream = FileStream::open(file, 0, &Arc::default())?;
+            start = self.clear_offsets.next(&file.path, &mut stream, delimiter, start).at("read", &file.path)?;
+            if start >= part.end() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(start..part.end()))
+    }
 }
 
 fn as_utf8(source: impl Read + Send + 'static) -> Box<dyn Read + Send> {
     Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source))
-}
-
-/// Whether the decoded file starts with UTF-16's byte-order mark. Damage is left for the reader to report.
-pub fn is_utf16(file: &Arc<InputFile>) -> bool {
-    *file.is_utf16.get_or_init(|| {
-        let mut start = [0; 2];
-        Decoded::whole(file, 1).is_ok_and(|mut text| text.read_exact(&mut start).is_ok() && has_utf16_mark(&start))
-    })
 }
 
 /// The number, from 1, of the line at an offset that a reader of `part` gave.
@@ -66,13 +100,16 @@ pub fn line_number(part: &Part, offset: u64) -> Option<u64> {
     let decoded = Decoded::whole(&part.file, 1).ok()?;
     let before: Box<dyn Read + Send> = if is_utf16(&part.file) { as_utf8(decoded) } else { Box::new(decoded) };
     let mut reader = LineReader::new(Text::Whole(Box::new(before.take(offset))), Terminator::Any, 0, false);
-    let (mut chunk, mut number) = (Chunk::new(part), 1);
+    let mut chunk = Chunk::new(part);
+    let mut number = 1;
     while reader.fill(&mut chunk).ok()? {
-        number += chunk.count() - u64::from(!matches!(chunk.text(), [.., b'\n' | b'\r']));
+        let ends_inside_line = !matches!(chunk.text(), [.., b'\n' | b'\r']);
+        number += chunk.count() - u64::from(ends_inside_line);
     }
     Some(number)
 }
 
+/// Reads the lines of one range.
 pub struct TextReader {
     /// `None` for a range whose text the file's first range reads.
     lines: Option<LineReader>,
@@ -84,33 +121,24 @@ pub struct TextReader {
 
 impl TextReader {
     pub fn open(part: &Part, reading: &Reading) -> Result<Self> {
-        let (file, options) = (Arc::clone(&part.file), reading.text.clone());
-        let (codec, mut part) = (Codec::of_path(&file.path), part.clone());
-        // Such a delimiter is only found rightly by looking back, which a compressed range cannot do.
-        let first_reads_all = codec.is_some() && (options.bare || options.terminator.overlaps_itself());
-        let mut reader =
-            Self { lines: None, at_file_start: !part.follows, events: reading.events.clone(), file, options };
-        if part.follows && (first_reads_all || is_utf16(&part.file)) {
-            return Ok(reader);
+        if part.follows {
+            refuse_table(&part.file, magic(&part.file))?;
         }
-        let (mut start, mut end) = (part.start, part.end());
-        if first_reads_all {
-            end = part.file.size;
-        } else if reader.options.bare {
-            (start, end) = (start.saturating_sub(1), end.saturating_sub(1));
-        } else if start > 0 && reader.options.terminator.overlaps_itself() {
-            let mut stream = FileStream::open(&part.file, 0, &reading.bytes_read)?;
-            start = reader.options.terminator.aligned(&mut stream, start).at("read", &part.file.path)?;
-            if start >= end {
-                return Ok(reader);
-            }
-        }
+        let mut reader = Self {
+            lines: None,
+            file: Arc::clone(&part.file),
+            options: reading.text.clone(),
+            events: reading.events.clone(),
+            at_file_start: !part.follows,
+        };
+        let Some(Range { start, end }) = reader.options.range_to_read(part)? else { return Ok(reader) };
+        let codec = Codec::of_path(&part.file.path);
         if reader.options.bare && codec.is_some() {
             let message =
                 || format!("Hadoop's multifilewc would count the raw bytes of {}; mr decodes it", reader.name());
             reader.events.warn("compressed-multifile-input", message);
         }
-        (part.start, part.length) = (start, end - start);
+        let part = Part { start, length: end - start, ..part.clone() };
         let source = Text::Range(Decoded::open(&part, codec, reading.threads, &reading.bytes_read)?);
         reader.lines = Some(LineReader::new(source, reader.options.terminator.clone(), start, part.follows));
         Ok(reader)
@@ -122,6 +150,7 @@ impl TextReader {
 
     /// Deals with what can only stand at the start of a file. False if no text is left.
     fn examine_start(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        refuse_table(&self.file, chunk.text())?;
         if let Some(content) = codec::announced_format(chunk.text()) {
             let message = || format!("{} is read as plain text, but its content is {content}", self.name());
             self.events.warn("content-belies-name", message);
@@ -131,8 +160,11 @@ impl TextReader {
             self.events.warn("byte-order-mark", message);
         } else if chunk.text().starts_with(UTF8_MARK) {
             chunk.filled.start += UTF8_MARK.len();
-            (chunk.offset, chunk.lead) = (UTF8_MARK.len() as u64, UTF8_MARK.len() as u64);
-        } else if let Some(raw) = self.lines.take_if(|_| has_utf16_mark(chunk.text())) {
+            chunk.offset = UTF8_MARK.len() as u64;
+            chunk.lead = UTF8_MARK.len() as u64;
+        } else if has_utf16_mark(chunk.text())
+            && let Some(raw) = self.lines.take()
+        {
             self.events.warn("utf-16-input", || {
                 format!(
                     "{} is UTF-16. mr reads it as text, but a cluster would garble it: save it as UTF-8",
@@ -153,8 +185,10 @@ impl TextReader {
         if matches!(terminator, Terminator::Any) && line_limit.is_none() && key_separator.is_none() && !broken {
             return;
         }
-        chunk.start_records((if key_separator.is_some() { Kind::Text } else { Kind::Long }, Kind::Text));
-        let (first_offset, base) = (chunk.line_offset(0), chunk.offset);
+        let key_kind = if key_separator.is_some() { Kind::Text } else { Kind::Long };
+        chunk.start_records((key_kind, Kind::Text));
+        let first_offset = chunk.line_offset(0);
+        let base = chunk.offset;
         let text = &chunk.buffer[chunk.filled.clone()];
         let mut push = |at: usize, line: &[u8], terminator_length: usize| {
             let offset = if at == 0 { first_offset } else { base + at as u64 };
@@ -200,11 +234,16 @@ impl TextReader {
 impl RecordReader for TextReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let Some(lines) = &mut self.lines else { return Ok(false) };
-        let found = lines.fill(chunk).at("read", &self.file.path)?
-            && (!std::mem::take(&mut self.at_file_start) || self.examine_start(chunk)?);
-        if found {
-            self.refine(chunk);
+        if !lines.fill(chunk).at("read", &self.file.path)? {
+            return Ok(false);
         }
-        Ok(found)
+        if self.at_file_start {
+            self.at_file_start = false;
+            if !self.examine_start(chunk)? {
+                return Ok(false);
+            }
+        }
+        self.refine(chunk);
+        Ok(true)
     }
 }

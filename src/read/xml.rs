@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
+use super::start::{magic, refuse_table};
 use super::{Chunk, FileStream, Reading, RecordReader};
 use crate::codec::Codec;
 use crate::error::{At, Cause, Error, Result, quote, show_path};
@@ -13,12 +14,14 @@ use crate::pattern::Pattern;
 use crate::record::{Kind, MOST_RECORD_BYTES, too_large};
 use crate::split::Part;
 
+/// What begins or ends a record.
 enum Mark {
     Literal(String),
     /// Matched only outside CDATA.
     Slow(Pattern),
 }
 
+/// The two marks around a job's records.
 pub struct XmlMarks {
     begin: Mark,
     end: Mark,
@@ -83,8 +86,18 @@ impl XmlReader {
             let message = format!("Hadoop's XML reader does not decompress {}", show_path(&part.file.path));
             return Err(Error::new(Cause::Unsupported, message).advise("decompress it first"));
         }
-        let (stream, marks) = (FileStream::open(&part.file, part.start, &reading.bytes_read)?, Arc::clone(marks));
-        Ok(Self { stream, marks, part: part.clone(), window: Vec::new(), base: part.start, used: 0, ended: false })
+        if part.start > 0 {
+            refuse_table(&part.file, magic(&part.file))?;
+        }
+        Ok(Self {
+            stream: FileStream::open(&part.file, part.start, &reading.bytes_read)?,
+            marks: Arc::clone(marks),
+            part: part.clone(),
+            window: Vec::new(),
+            base: part.start,
+            used: 0,
+            ended: false,
+        })
     }
 
     fn position(&self) -> u64 {
@@ -106,17 +119,31 @@ impl XmlReader {
                     show_path(&self.part.file.path)
                 )));
             }
-            let more = text.len().max(Chunk::BYTES) as u64;
-            self.base += self.window.drain(..std::mem::take(&mut self.used)).len() as u64;
-            let read = self.stream.by_ref().take(more).read_to_end(&mut self.window);
-            self.ended = read.at("read", &self.part.file.path)? == 0;
+            self.read_more(text.len().max(Chunk::BYTES))?;
         }
     }
 
+    /// Drops the used part of the window, and adds up to `length` bytes.
+    fn read_more(&mut self, length: usize) -> Result<()> {
+        let at_file_start = self.base == 0 && self.window.is_empty();
+        self.window.drain(..self.used);
+        self.base += self.used as u64;
+        self.used = 0;
+        let read = self.stream.by_ref().take(length as u64).read_to_end(&mut self.window);
+        self.ended = read.at("read", &self.part.file.path)? == 0;
+        if at_file_start {
+            refuse_table(&self.part.file, &self.window)?;
+        }
+        Ok(())
+    }
+
     fn refuse(&self, at: usize, problem: &str, advice: &str) -> Error {
-        let (path, offset) = (show_path(&self.part.file.path), self.position() + at as u64);
+        let path = show_path(&self.part.file.path);
+        let offset = self.position() + at as u64;
+        let start = self.used + at;
+        let surroundings = &self.window[start.saturating_sub(8)..self.window.len().min(start + 60)];
         Error::new(Cause::BadInput, format!("{path} at byte {offset}: {problem}"))
-            .detail(quote(&self.window[(self.used + at).saturating_sub(8)..self.window.len().min(self.used + at + 60)]))
+            .detail(quote(surroundings))
             .advise(advice)
     }
 

@@ -22,6 +22,7 @@ pub const SYNC_INTERVAL: u64 = 102_400;
 /// An i32 -1 and the file's 16 random bytes.
 type Mark = [u8; 20];
 
+/// What a file compresses: nothing, each value alone, or blocks of records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Packing {
     None,
@@ -29,6 +30,7 @@ pub enum Packing {
     Blocks(Codec),
 }
 
+/// What the start of a file says about its records.
 struct Header {
     kinds: Kinds,
     packing: Packing,
@@ -43,30 +45,22 @@ impl Header {
         } else if version != VERSION {
             return Err(damaged(format!("it has version {version}, and mr reads version {VERSION}")));
         }
-        let unknown = |what: &str, class: &[u8], advice: String| {
-            let message = format!("mr cannot read the SequenceFile {what} {}", show(class));
-            io::Error::from(Error::new(Cause::Unsupported, message).advise(advice))
-        };
-        let kind = |class: Vec<u8>| {
-            let advice = "mr runs no Java, so only the standard Writables work; convert it with hadoop fs -text";
-            Kind::from_class(&String::from_utf8_lossy(&class)).ok_or_else(|| unknown("class", &class, advice.into()))
-        };
-        let kinds = (kind(input.text()?)?, kind(input.text()?)?);
-        let packing = match input.array()? {
-            [0, _] => Packing::None,
-            [_, blocks] => {
-                let class = input.text()?;
-                let codec = Codec::from_class(&String::from_utf8_lossy(&class));
-                let codec = codec.ok_or_else(|| unknown("codec", &class, Codec::known_classes()))?;
-                if blocks == 0 { Packing::Records(codec) } else { Packing::Blocks(codec) }
-            }
+        let key_kind = read_kind(input)?;
+        let value_kind = read_kind(input)?;
+        let [is_compressed, is_in_blocks] = input.array()?;
+        let packing = if is_compressed == 0 {
+            Packing::None
+        } else if is_in_blocks == 0 {
+            Packing::Records(read_codec(input)?)
+        } else {
+            Packing::Blocks(read_codec(input)?)
         };
         for _metadata in 0..2 * checked_length(input.int()?)? {
             input.text()?;
         }
         let mut mark = [0xff; 20];
         input.read_exact(&mut mark[4..])?;
-        Ok(Self { kinds, packing, mark })
+        Ok(Self { kinds: (key_kind, value_kind), packing, mark })
     }
 
     fn bytes(&self) -> io::Result<Vec<u8>> {
@@ -75,12 +69,47 @@ impl Header {
             let class = kind.class().ok_or_else(|| io::Error::other("Hadoop has no class for a pair"))?;
             wire::put_text(&mut out, class.as_bytes());
         }
-        out.extend([self.packing != Packing::None, matches!(self.packing, Packing::Blocks(_))].map(u8::from));
+        out.push(u8::from(self.packing != Packing::None));
+        out.push(u8::from(matches!(self.packing, Packing::Blocks(_))));
         if let Packing::Records(codec) | Packing::Blocks(codec) = self.packing {
             wire::put_text(&mut out, codec.class().as_bytes());
         }
+        // No metadata.
         out.extend([0; 4]);
         out.extend(&self.mark[4..]);
         Ok(out)
+    }
+}
+
+fn read_kind(input: &mut impl Read) -> io::Result<Kind> {
+    let class = input.text()?;
+    let advice = "mr runs no Java, so only the standard Writables work; convert it with hadoop fs -text";
+    Kind::from_class(&String::from_utf8_lossy(&class)).ok_or_else(|| unknown("class", &class, advice))
+}
+
+fn read_codec(input: &mut impl Read) -> io::Result<Codec> {
+    let class = input.text()?;
+    Codec::from_class(&String::from_utf8_lossy(&class)).ok_or_else(|| unknown("codec", &class, &Codec::known_classes()))
+}
+
+fn unknown(what: &str, class: &[u8], advice: &str) -> io::Error {
+    let message = format!("mr cannot read the SequenceFile {what} {}", show(class));
+    Error::new(Cause::Unsupported, message).advise(advice).into()
+}
+
+/// The records of one block, in the four buffers that are compressed apart.
+#[derive(Default)]
+struct Block {
+    records: usize,
+    key_lengths: Vec<u8>,
+    keys: Vec<u8>,
+    value_lengths: Vec<u8>,
+    values: Vec<u8>,
+}
+
+impl Block {
+    /// In the order in which they are stored.
+    fn buffers(&mut self) -> [&mut Vec<u8>; 4] {
+        [&mut self.key_lengths, &mut self.keys, &mut self.value_lengths, &mut self.values]
     }
 }

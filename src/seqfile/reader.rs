@@ -3,12 +3,13 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use super::{Header, Packing};
+use super::{Block, Header, Packing};
 use crate::codec::ValueDecoder;
 use crate::record::wire::{self, Input, checked_length, damaged};
 use crate::record::{Batch, Kinds};
 use crate::units::KIB;
 
+/// Reads the records of one split.
 pub struct Reader<R> {
     input: BufReader<R>,
     header: Header,
@@ -18,8 +19,9 @@ pub struct Reader<R> {
     end: u64,
     ended: bool,
     stored: Vec<u8>,
-    /// A block's key lengths, keys, value lengths and values.
-    decoded: [Vec<u8>; 4],
+    /// The last value or block that was decoded.
+    value: Vec<u8>,
+    block: Block,
 }
 
 impl<R: Read + Seek> Reader<R> {
@@ -33,10 +35,21 @@ impl<R: Read + Seek> Reader<R> {
             Packing::Records(codec) | Packing::Blocks(codec) => Some(ValueDecoder::new(codec)),
         };
         let input = BufReader::with_capacity(128 * KIB, source);
-        let (stored, decoded) = Default::default();
-        let mut reader = Self { input, header, decoder, position, end: split.end, ended: false, stored, decoded };
+        let mut reader = Self {
+            input,
+            header,
+            decoder,
+            position,
+            end: split.end,
+            ended: position >= split.end,
+            stored: Vec::new(),
+            value: Vec::new(),
+            block: Block::default(),
+        };
         // The end of the header counts as a mark.
-        reader.ended = position >= split.end || split.start > header_end && !reader.seek_mark()?;
+        if !reader.ended && split.start > header_end {
+            reader.ended = !reader.seek_mark()?;
+        }
         Ok(reader)
     }
 
@@ -57,7 +70,10 @@ impl<R: Read + Seek> Reader<R> {
                 self.input.seek_relative(at as i64 - window.len() as i64)?;
                 return Ok(true);
             }
-            self.position += window.drain(..window.len().saturating_sub(self.header.mark.len() - 1)).len() as u64;
+            // The last bytes may be the start of a mark.
+            let passed = window.len().saturating_sub(self.header.mark.len() - 1);
+            window.drain(..passed);
+            self.position += passed as u64;
         }
         Ok(false)
     }
@@ -93,28 +109,34 @@ impl<R: Read + Seek> Reader<R> {
         let (key, mut value) =
             record.split_at_checked(key_length).ok_or_else(|| damaged("a key is longer than its record"))?;
         if let Some(decoder) = &mut self.decoder {
-            decoder.decode(value, &mut self.decoded[3])?;
-            value = &self.decoded[3];
+            decoder.decode(value, &mut self.value)?;
+            value = &self.value;
         }
         push(batch, key, value)?;
-        self.input.consume(if buffered { length } else { 0 });
+        if buffered {
+            self.input.consume(length);
+        }
         self.position += 8 + length as u64;
         Ok(())
     }
 
     fn read_block(&mut self, batch: &mut Batch) -> io::Result<()> {
         let Some(decoder) = &mut self.decoder else { return Ok(()) };
-        let records = checked_length(self.input.vint()?)?;
-        for buffer in &mut self.decoded {
+        self.block.records = checked_length(self.input.vint()?)?;
+        for buffer in self.block.buffers() {
             self.stored.clear();
             let length = checked_length(self.input.vint()?)?;
             self.input.append(length, &mut self.stored)?;
             decoder.decode(&self.stored, buffer)?;
         }
-        let [mut key_lengths, mut keys, mut value_lengths, mut values] = self.decoded.each_ref().map(Vec::as_slice);
-        for _ in 0..records {
+        let mut key_lengths = &self.block.key_lengths[..];
+        let mut keys = &self.block.keys[..];
+        let mut value_lengths = &self.block.value_lengths[..];
+        let mut values = &self.block.values[..];
+        for _ in 0..self.block.records {
             let key = wire::take(&mut keys, checked_length(key_lengths.vint()?)?)?;
-            push(batch, key, wire::take(&mut values, checked_length(value_lengths.vint()?)?)?)?;
+            let value = wire::take(&mut values, checked_length(value_lengths.vint()?)?)?;
+            push(batch, key, value)?;
         }
         if !key_lengths.is_empty() {
             return Err(damaged("a block holds more records than its count says"));
@@ -126,7 +148,9 @@ impl<R: Read + Seek> Reader<R> {
 
 #[inline]
 fn push(batch: &mut Batch, key: &[u8], value: &[u8]) -> io::Result<()> {
-    let [key_scratch, value_scratch] = &mut [[0; 8]; 2];
-    batch.push(batch.kinds.0.deserialise(key, key_scratch)?, batch.kinds.1.deserialise(value, value_scratch)?);
+    let mut key_scratch = [0; 8];
+    let mut value_scratch = [0; 8];
+    let (key_kind, value_kind) = batch.kinds;
+    batch.push(key_kind.deserialise(key, &mut key_scratch)?, value_kind.deserialise(value, &mut value_scratch)?);
     Ok(())
 }

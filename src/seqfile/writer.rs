@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 
-use super::{Header, Packing, SYNC_INTERVAL};
-use crate::codec::ValueEncoder;
+use super::{Block, Header, Packing, SYNC_INTERVAL};
+use crate::codec::{Codec, ValueEncoder};
 use crate::parallel::Pipeline;
 use crate::record::wire::{self, Input};
 use crate::record::{Batch, Kinds};
@@ -33,13 +33,7 @@ pub fn put_records(batch: &Batch, packing: Packing, out: &mut Vec<u8>) -> io::Re
     Ok(())
 }
 
-#[derive(Default)]
-struct Block {
-    records: i64,
-    /// Key lengths, keys, value lengths and values.
-    buffers: [Vec<u8>; 4],
-}
-
+/// Writes one file, and compresses its blocks on several threads.
 pub struct Writer<W> {
     out: W,
     header: Header,
@@ -62,15 +56,18 @@ impl<W: Write> Writer<W> {
 
     /// Takes whole records from [`put_records`].
     pub fn write(&mut self, records: &[u8]) -> io::Result<()> {
-        let (mut unwritten, mut rest) = (records, records);
+        let mut unwritten = records;
+        let mut rest = records;
         let in_blocks = matches!(self.header.packing, Packing::Blocks(_));
         while !rest.is_empty() {
             if self.since_mark >= SYNC_INTERVAL && !in_blocks {
                 self.out.write_all(&unwritten[..unwritten.len() - rest.len()])?;
                 self.out.write_all(&self.header.mark)?;
-                (unwritten, self.since_mark) = (rest, 0);
+                unwritten = rest;
+                self.since_mark = 0;
             }
-            let (length, key_length) = (rest.int()? as usize, rest.int()? as usize);
+            let length = rest.int()? as usize;
+            let key_length = rest.int()? as usize;
             let (key, value) = wire::take(&mut rest, length)?.split_at(key_length);
             self.since_mark += 8 + length as u64;
             if in_blocks {
@@ -81,34 +78,45 @@ impl<W: Write> Writer<W> {
     }
 
     fn add_to_block(&mut self, key: &[u8], value: &[u8]) -> io::Result<()> {
-        let [key_lengths, keys, value_lengths, values] = &mut self.block.buffers;
-        wire::put_vint(key_lengths, key.len() as i64);
-        keys.extend_from_slice(key);
-        wire::put_vint(value_lengths, value.len() as i64);
-        values.extend_from_slice(value);
-        self.block.records += 1;
-        if (keys.len() + values.len()).max(key_lengths.len()) >= BLOCK_BYTES { self.end_block(false) } else { Ok(()) }
+        let block = &mut self.block;
+        wire::put_vint(&mut block.key_lengths, key.len() as i64);
+        block.keys.extend_from_slice(key);
+        wire::put_vint(&mut block.value_lengths, value.len() as i64);
+        block.values.extend_from_slice(value);
+        block.records += 1;
+        // Records of no bytes fill only the lengths.
+        if block.keys.len() + block.values.len() >= BLOCK_BYTES || block.key_lengths.len() >= BLOCK_BYTES {
+            self.end_block(false)?;
+        }
+        Ok(())
     }
 
-    fn end_block(&mut self, last: bool) -> io::Result<()> {
-        if let (Packing::Blocks(codec), 1..) = (self.header.packing, self.block.records) {
-            let (block, mut out) = (std::mem::take(&mut self.block), self.header.mark.to_vec());
-            self.encoded.push(move || {
-                let (mut encoder, mut stream) = (ValueEncoder::new(codec), Vec::new());
-                wire::put_vint(&mut out, block.records);
-                for buffer in &block.buffers {
-                    stream.clear();
-                    encoder.encode(buffer, &mut stream)?;
-                    wire::put_text(&mut out, &stream);
-                }
-                Ok(out)
-            });
+    fn end_block(&mut self, is_last: bool) -> io::Result<()> {
+        if let Packing::Blocks(codec) = self.header.packing
+            && self.block.records > 0
+        {
+            let block = std::mem::take(&mut self.block);
+            let mark = self.header.mark;
+            self.encoded.push(move || encode_block(block, codec, &mark));
         }
-        self.encoded.drain(last, |encoded| self.out.write_all(&encoded))
+        self.encoded.drain(is_last, |encoded| self.out.write_all(&encoded))
     }
 
     pub fn finish(mut self) -> io::Result<W> {
         self.end_block(true)?;
         Ok(self.out)
     }
+}
+
+fn encode_block(mut block: Block, codec: Codec, mark: &[u8]) -> io::Result<Vec<u8>> {
+    let mut out = mark.to_vec();
+    wire::put_vint(&mut out, block.records as i64);
+    let mut encoder = ValueEncoder::new(codec);
+    let mut stream = Vec::new();
+    for buffer in block.buffers() {
+        stream.clear();
+        encoder.encode(buffer, &mut stream)?;
+        wire::put_text(&mut out, &stream);
+    }
+    Ok(out)
 }

@@ -2,48 +2,79 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::sync::Arc;
 
 use super::{Part, Rules, Split, check_count};
-use crate::codec::Codec;
+use crate::codec::{Codec, TableFormat};
 use crate::error::{At, Cause, Error, Result, show_path};
-use crate::storage::Listing;
+use crate::storage::{InputFile, Listing};
 
 pub fn splits(rules: &Rules, listing: &Listing) -> Result<Vec<Split>> {
     let mut splits = Vec::new();
     for file in &listing.files {
-        let path = &file.path;
-        if Codec::of_path(path).is_some() {
-            let message = format!("NLineInputFormat would count lines in the compressed bytes of {}", show_path(path));
-            return Err(Error::new(Cause::Unsupported, message).advise("decompress it first"));
-        }
-        let (mut begin, mut lines) = (0, 0);
-        // Each range is shifted back a byte, so that the rule for lines on a border lands on the group.
-        let mut end_line = |end: u64, last: bool| {
+        let mut begin = 0;
+        let mut lines = 0;
+        let length = for_each_line_end(file, |end| {
             lines += 1;
-            if end > begin && (last || lines == rules.lines_per_map.value) {
-                let start = begin.saturating_sub(1);
-                let part = Part { follows: begin > 0, ..Part::new(file, start, end - 1 - start) };
-                splits.push(Split::new(vec![part], Vec::new()));
-                (begin, lines) = (end, 0);
+            if lines == rules.lines_per_map.value {
+                splits.push(split_of_lines(file, begin, end));
+                begin = end;
+                lines = 0;
             }
             check_count(splits.len() as u64)
-        };
-        let mut reader = BufReader::with_capacity(1 << 16, File::open(path).at("open", path)?);
-        let (mut offset, mut after_return) = (0, false);
-        while let block @ [first, ..] = reader.fill_buf().at("read", path)? {
-            if after_return && *first != b'\n' {
-                end_line(offset, false)?;
-            }
-            for at in memchr::memchr2_iter(b'\n', b'\r', block) {
-                if !matches!(block[at..], [b'\r'] | [b'\r', b'\n', ..]) {
-                    end_line(offset + at as u64 + 1, false)?;
-                }
-            }
-            let length = block.len();
-            (offset, after_return) = (offset + length as u64, block.ends_with(b"\r"));
-            reader.consume(length);
+        })?;
+        if length > begin {
+            splits.push(split_of_lines(file, begin, length));
+            check_count(splits.len() as u64)?;
         }
-        end_line(offset, true)?;
     }
     Ok(splits)
+}
+
+/// The range is shifted back a byte, so that the rule for lines on a border lands on the group.
+fn split_of_lines(file: &Arc<InputFile>, begin: u64, end: u64) -> Split {
+    let start = begin.saturating_sub(1);
+    let part = Part { follows: begin > 0, ..Part::new(file, start, end - 1 - start) };
+    Split::new(vec![part], Vec::new())
+}
+
+/// Opens a file whose stored bytes are lines.
+fn open_text(file: &InputFile) -> Result<BufReader<File>> {
+    let path = &file.path;
+    if Codec::of_path(path).is_some() {
+        let message = format!("NLineInputFormat would count lines in the compressed bytes of {}", show_path(path));
+        return Err(Error::new(Cause::Unsupported, message).advise("decompress it first"));
+    }
+    let handle = File::open(path).at("open", path)?;
+    file.check_really_empty(&handle)?;
+    let mut reader = BufReader::with_capacity(1 << 16, handle);
+    if TableFormat::may_start_with(reader.fill_buf().at("read", path)?)
+        && let Some(format) = TableFormat::of_file(file).at("read", path)?
+    {
+        return Err(format.refusal(file, "text"));
+    }
+    Ok(reader)
+}
+
+/// Calls `each` with the offset after every terminator but a CR that ends the file. Returns the file's length.
+fn for_each_line_end(file: &InputFile, mut each: impl FnMut(u64) -> Result<()>) -> Result<u64> {
+    let mut reader = open_text(file)?;
+    let mut offset = 0;
+    let mut after_return = false;
+    while let block @ [first, ..] = reader.fill_buf().at("read", &file.path)? {
+        if after_return && *first != b'\n' {
+            each(offset)?;
+        }
+        for at in memchr::memchr2_iter(b'\n', b'\r', block) {
+            let may_start_crlf = matches!(block[at..], [b'\r'] | [b'\r', b'\n', ..]);
+            if !may_start_crlf {
+                each(offset + at as u64 + 1)?;
+            }
+        }
+        let length = block.len();
+        offset += length as u64;
+        after_return = block.ends_with(b"\r");
+        reader.consume(length);
+    }
+    Ok(offset)
 }

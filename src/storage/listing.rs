@@ -36,8 +36,8 @@ pub struct InputFile {
     pub modified: i128,
     /// Known only for a cluster's files.
     pub blocks: Option<Vec<BlockLocation>>,
-    /// Whether the text is UTF-16, once a reader has looked.
-    pub is_utf16: OnceLock<bool>,
+    /// The first few decoded bytes, once a reader has looked.
+    pub magic: OnceLock<Vec<u8>>,
 }
 
 impl InputFile {

@@ -3,11 +3,13 @@
 mod glob;
 mod listing;
 mod namespace;
+mod size;
 mod tree;
 
 pub use glob::{expand, matcher, split_list};
 pub use listing::{BlockLocation, Descent, Host, InputFile, Listing, is_hidden, list, list_folder};
 pub use namespace::{Namespace, Place};
+pub use tree::is_checksum_file;
 pub use tree::{copy_tree, first_bytes, identity, private_folder, read_text, remove_tree, tree_size, try_lock};
 
 pub fn host_name() -> String {

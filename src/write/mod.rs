@@ -66,6 +66,14 @@ impl Writing {
         Ok(Self { format: format.clone(), kinds, separator, codec, packing, basename, lazy })
     }
 
+    /// About how much memory each thread needs that compresses the output.
+    pub fn encoder_bytes(&self) -> usize {
+        match self.packing {
+            Packing::None => self.codec.map_or(0, Codec::encoder_bytes),
+            Packing::Records(codec) | Packing::Blocks(codec) => codec.encoder_bytes(),
+        }
+    }
+
     pub fn part_name(&self, task: TaskId) -> String {
         let (number, extension) = (task.number, self.codec.map_or("", Codec::extension));
         match &self.basename {

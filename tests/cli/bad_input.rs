@@ -99,3 +99,73 @@ fn wrong_usage_exits_with_2_and_is_json_when_asked() {
     sandbox.sh("mr run wordcount in out --overwirte").exits(2).says(&["--overwirte is not an option"]);
     assert_eq!(sandbox.sh("mr run wordcount in out --threads 0 --json").exits(2).json()["error"]["cause"], "usage");
 }
+
+/// A streaming job on `input` for each format that reads text.
+fn text_jobs(input: &str) -> [String; 6] {
+    let formats = [
+        "",
+        "-inputformat KeyValueTextInputFormat",
+        "-inputformat AutoInputFormat",
+        "-inputformat org.apache.hadoop.mapred.lib.NLineInputFormat",
+        "-inputformat org.apache.hadoop.mapred.lib.CombineTextInputFormat",
+        "-inputreader 'StreamXmlRecordReader,begin=<a>,end=</a>'",
+    ];
+    formats.map(|format| format!("streaming -input {input} -output out -mapper cat {format}"))
+}
+
+/// The start and end of a file in each format.
+const TABLES: [(&str, &[u8]); 3] = [
+    ("Parquet", b"PAR1\x15\x04\x15\x10\none\ntwo\nthree\nfour\n\x08\0\0\0PAR1"),
+    ("Avro", b"Obj\x01\x02\x16avro.schema\x10\"string\"\0sixteen\nrandom\nb\x02\x08\x06one"),
+    ("ORC", b"ORC\x0a\x06\x12\x04\x08\x03\x50\0\none\ntwo\nthree\n\x82\xf4\x03\x03ORC\x17"),
+];
+
+#[test]
+fn parquet_avro_and_orc_are_not_read_as_text() {
+    for (name, content) in TABLES {
+        let sandbox = Sandbox::new();
+        sandbox.write("table", content);
+        sandbox.write("table.snappy", content);
+        sandbox.sh("gzip -k table").ok();
+        let words = ["table", &format!("its content is {name}"), "convert it to text"];
+        for job in text_jobs("table") {
+            fails_cleanly(&sandbox, &format!("mr run --block-size 9 {job}"), &words);
+        }
+        for file in ["table", "table.gz", "table.snappy"] {
+            fails_cleanly(&sandbox, &format!("mr run wordcount {file} out"), &words);
+            fails_cleanly(&sandbox, &format!("mr cat {file}"), &words);
+        }
+        fails_cleanly(&sandbox, "mr run --block-size 1 multifilewc table out", &words);
+        fails_cleanly(&sandbox, "mr run sort table out", &words);
+        // A later split knows it too.
+        sandbox.sh("mr run --block-size 9 wordcount table out").exits(1);
+        sandbox.sh("mr replay m1").exits(1).says(&words);
+    }
+}
+
+#[test]
+fn text_that_starts_like_a_table_is_text() {
+    let texts =
+        ["ORC\n", "ORCHID\nORC\n", "ORC ORC!", "PAR1", "PAR1\tx\nPAR1", "PARENT\n", "Obj\n", "Obj\x01hive\x01row\n"];
+    for text in texts {
+        let sandbox = Sandbox::with(&[("in", text)]);
+        assert_eq!(sandbox.sh("mr cat in").ok().stdout, text);
+        for job in text_jobs("in") {
+            sandbox.sh(&format!("rm -rf out; mr run --block-size 6 {job}")).ok().omits("its content is");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_with_content_but_no_size_stops_the_job() {
+    let sandbox = Sandbox::new();
+    let words = ["/proc/version has content, but its size is 0"];
+    for job in text_jobs("/proc/version") {
+        fails_cleanly(&sandbox, &format!("mr run {job}"), &words);
+    }
+    for job in ["wordcount", "multifilewc", "sort", "terasort"] {
+        fails_cleanly(&sandbox, &format!("mr run {job} /proc/version out"), &words);
+    }
+    fails_cleanly(&sandbox, "mr cat /proc/version", &words);
+}

@@ -1,6 +1,7 @@
 //! Codecs and SequenceFiles: whole files give every record once, and damaged ones fail by name.
 
 use std::fs;
+use std::io::{Read, Write};
 
 use bstr::ByteSlice;
 
@@ -149,16 +150,112 @@ fn a_cut_file_fails_with_its_name_and_where_it_ends() {
 }
 
 #[test]
-fn a_file_of_no_bytes_is_cut_short_or_empty_as_its_codec_has_it() {
+fn a_compressed_file_of_no_bytes_is_cut_short() {
     let sandbox = Sandbox::new();
-    for name in ["in.gz", "in.deflate", "in.zst"] {
-        fails(&sandbox, name, b"", 999, &["is cut short", "at byte 0"]);
+    for form in Form::texts() {
+        fails(&sandbox, &form.name, b"", 999, &["is cut short", "at byte 0"]);
     }
-    for name in ["in.bz2", "in.snappy", "in.lz4"] {
-        sandbox.write(name, "");
-        copy_records(&sandbox, name, 999).ok();
-        assert_eq!(sandbox.read("out/part-00000"), "");
+}
+
+/// Decodes the first stream or frame only, as older versions of Hadoop do.
+fn first_stream(name: &str, mut content: &[u8]) -> Vec<u8> {
+    let mut decoded = Vec::new();
+    if name.ends_with(".bz2") {
+        bzip2::bufread::BzDecoder::new(&mut content).read_to_end(&mut decoded).unwrap();
+    } else {
+        zstd::Decoder::with_buffer(&mut content).unwrap().single_frame().read_to_end(&mut decoded).unwrap();
     }
+    assert!(content.is_empty(), "{name} goes on after its first stream");
+    decoded
+}
+
+#[test]
+fn a_bzip2_or_zstd_part_is_one_stream_with_the_same_bytes_on_any_threads() {
+    let sandbox = Sandbox::new();
+    // bzip2 makes five bytes of a run of four, so the second text fills its blocks the most. It is also a whole
+    // number of zstd's blocks.
+    let texts =
+        [lines(2_500_000), "aaaabbbbccccddddeeeeffffgggg\tab\n".repeat(3 << 15), "k\tv\n".into(), String::new()];
+    for text in texts {
+        sandbox.write("plain", &text);
+        for Form { name, options } in Form::texts() {
+            if !["in.bz2", "in.zst"].contains(&name.as_str()) {
+                continue;
+            }
+            let part = |resources: &str| {
+                let job = format!("streaming {options} -D mapreduce.job.maps=1 -input plain -output out -mapper cat");
+                sandbox
+                    .sh(&format!("rm -rf out; mr run {resources} {job} -numReduceTasks 0 && cat out/part-*"))
+                    .ok()
+                    .bytes
+            };
+            let alone = part("--threads 1 --memory 1M");
+            assert!(first_stream(&name, &alone) == text.as_bytes(), "{name}");
+            assert!(part("--threads 4 --memory 1G") == alone, "{name}");
+        }
+    }
+}
+
+/// The peak resident memory of a shell line, in MiB.
+fn peak_memory(sandbox: &Sandbox, line: &str) -> usize {
+    let measure = "import resource, subprocess, sys\n\
+        subprocess.run(sys.argv[1], shell=True, check=True)\n\
+        print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
+    let outcome = Outcome::of(sandbox.command("python3").args(["-c", measure, line])).ok();
+    let units_in_mib = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
+    outcome.stdout.trim().parse::<usize>().unwrap() / units_in_mib
+}
+
+#[test]
+fn bzip2_blocks_that_expand_greatly_keep_to_the_budget() {
+    let sandbox = Sandbox::new();
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::best());
+    encoder.write_all(format!("{}word\n", " ".repeat(99_995)).repeat(400).as_bytes()).unwrap();
+    sandbox.write("in.bz2", encoder.finish().unwrap().repeat(3));
+    assert!(peak_memory(&sandbox, "mr run --threads 8 --memory 16M wordcount in.bz2 out") < 52);
+    assert_eq!(sandbox.read("out/part-r-00000"), "word\t1200\n");
+    assert!(peak_memory(&sandbox, "mr cat --threads 8 --memory 16M in.bz2 | wc -c > length") < 52);
+    assert_eq!(sandbox.read("length").trim(), "120000000");
+}
+
+#[test]
+fn many_threads_that_compress_keep_to_the_budget() {
+    let sandbox = Sandbox::with(&[("in", &lines(12_000_000))]);
+    for Form { name, options } in Form::texts() {
+        let job = format!("streaming {options} -input in -output out -mapper cat -numReduceTasks 0");
+        let peak =
+            peak_memory(&sandbox, &format!("rm -rf out; mr run --threads 12 --memory 16M --block-size 1M {job}"));
+        assert!(peak < 52, "{name} took {peak} MiB");
+    }
+}
+
+#[test]
+fn long_runs_of_a_delimiter_that_overlaps_itself_give_the_records_of_one_pass() {
+    for (delimiter, unit) in [(";;", ";"), (";;;", ";"), ("a;a", "a;")] {
+        let text = [5000, 300_001, 4097, 70_002].map(|length| unit.repeat(length)).join("x");
+        let mut expected: Vec<_> = text.split(delimiter).filter(|record| !record.is_empty()).collect();
+        expected.sort();
+        let sandbox = Sandbox::with(&[("in", &text)]);
+        for block_size in [4099, 290_000] {
+            let job = format!("wordcount -D 'textinputformat.record.delimiter={delimiter}' in out");
+            sandbox.sh(&format!("rm -rf out; mr run --block-size {block_size} {job}")).ok();
+            let counts = sandbox.read("out/part-r-00000");
+            let mut found = Vec::new();
+            for line in counts.lines() {
+                let (word, count) = line.split_once('\t').unwrap();
+                found.extend([word].repeat(count.parse().unwrap()));
+            }
+            assert_eq!(found, expected, "{delimiter} in blocks of {block_size}");
+        }
+    }
+}
+
+#[test]
+fn checksum_files_are_not_data() {
+    let sandbox = Sandbox::with(&[("in/a", "x\n"), ("in/.a.crc", "sum\n"), ("in/b.crc", "y\n")]);
+    assert_eq!(sandbox.run(&["cat", "in", "in/*"]).ok().stdout, "x\ny\nx\ny\n");
+    sandbox.sh("mr run wordcount 'in/*' out").ok();
+    assert_eq!(sandbox.read("out/part-r-00000"), "x\t1\ny\t1\n");
 }
 
 #[test]
