@@ -8,6 +8,8 @@ use std::path::Path;
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use crate::shell_quote::{posix_word, shell_words};
+
 /// The result of anything in `mr` that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -211,24 +213,6 @@ pub(crate) fn quote(bytes: impl AsRef<[u8]>) -> String {
         Some(start) => format!("\"{}\"... ({} bytes)", show(start), bytes.len()),
         None => format!("\"{}\"", show(bytes)),
     }
-}
-
-/// One word for any POSIX shell.
-pub(crate) fn posix_word(word: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+=:,./@%".contains(&byte);
-    if !word.is_empty() && word.bytes().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
-/// Words as a command that can be shown, and pasted into a shell. Control characters become `$'…'` escapes.
-pub(crate) fn shell_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
-    let quoted = |word: &str| {
-        if show(word) == word { posix_word(word) } else { format!("$'{}'", word.as_bytes().escape_ascii()) }
-    };
-    words.into_iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
 /// A path as the user would type it: relative where it lies under the current folder.

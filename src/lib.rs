@@ -91,6 +91,7 @@ mod explain;
 mod report;
 
 mod shell;
+mod shell_quote;
 
 mod submit;
 

@@ -1,7 +1,7 @@
 //! `mr job`: the history.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Subcommand;
 use rustix::process::{Pid, Signal, kill_process};
@@ -17,6 +17,7 @@ use crate::report::{self, JobView};
 use crate::units::{self, count, grouped};
 
 const LISTED_TASKS: usize = 20;
+const MAX_WAIT_FOR_STOP: Duration = Duration::from_secs(60);
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -65,9 +66,27 @@ pub enum Action {
     },
 }
 
-/// The cluster's id of a job whose `mr submit` died without ending it.
-fn abandoned(record: &Record) -> Option<&str> {
-    record.cluster.as_ref()?.id.as_deref().filter(|_| record.state == State::Killed && record.finished.is_none())
+/// Asks the process of a running job to stop, and waits for it.
+fn stop_process(folder: &JobFolder, record: &Record) -> Result<()> {
+    if record.host != crate::storage::host_name() {
+        let message = format!("{} runs on {}", record.id, show(&record.host));
+        return Err(Error::new(Cause::Refused, message).advise("kill it there"));
+    }
+    // The lock proves that the process is still the job's.
+    if let Some(pid) = Pid::from_raw(record.pid as i32)
+        && folder.is_live()
+    {
+        kill_process(pid, Signal::TERM).at("signal the process of", record.id.to_string())?;
+    }
+    let start = Instant::now();
+    while folder.is_live() {
+        if start.elapsed() > MAX_WAIT_FOR_STOP {
+            let message = format!("{} was asked to stop, and still runs", record.id);
+            return Err(Error::new(Cause::Refused, message).advise("mr job list shows when it has ended"));
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(())
 }
 
 impl Cli<'_> {
@@ -86,14 +105,7 @@ impl Cli<'_> {
                 self.answer(json!({ "job": view.record.id, "page": path.to_string_lossy() }), show_path(&path));
             }
             Action::Start { id } => return self.start(id.as_deref()),
-            Action::Kill { id } => {
-                let found =
-                    home.find(id.as_deref(), |record| record.state == State::Running || abandoned(record).is_some());
-                let idle =
-                    || Error::new(Cause::Refused, "no job is running").advise("to give up a staged one, name it");
-                let record = self.kill(found.map_err(|error| if id.is_some() { error } else { idle() })?)?;
-                self.answer(job_document(&record), format!("{} is now {}", record.id, record.state.name()));
-            }
+            Action::Kill { id } => self.kill_named(id.as_deref())?,
             Action::Clean { id } => self.clean(id.as_deref())?,
         }
         Ok(0)
@@ -221,27 +233,33 @@ impl Cli<'_> {
         Ok(())
     }
 
-    /// Returns the job's record once it has ended.
+    fn kill_named(&self, id: Option<&str>) -> Result<()> {
+        let may_run = |record: &Record| matches!(record.state, State::Running | State::Detached);
+        let folder = match self.session.home.find(id, may_run) {
+            Err(_) if id.is_none() => {
+                return Err(Error::new(Cause::Refused, "no job is running").advise("to give up a staged one, name it"));
+            }
+            found => found?,
+        };
+        let record = self.kill(folder)?;
+        let text = match record.state {
+            State::Killed => format!("{} is now killed", record.id),
+            other => format!("{} has already {}", record.id, other.name()),
+        };
+        self.answer(job_document(&record), text);
+        Ok(())
+    }
+
+    /// Returns the job's record once it has ended, which need not be by this kill. Fails if it may still run.
     pub(super) fn kill(&self, mut folder: JobFolder) -> Result<Record> {
         let record = folder.record()?;
-        // The lock proves that the process is still the job's.
-        if let Some(pid) =
-            Pid::from_raw(record.pid as i32).filter(|_| record.state == State::Running && folder.is_live())
-        {
-            if record.host != crate::storage::host_name() {
-                return Err(Error::new(Cause::Refused, format!("{} runs on {}", record.id, show(&record.host)))
-                    .advise("kill it there"));
-            }
-            kill_process(pid, Signal::TERM).at("signal the process of", record.id.to_string())?;
-            for _ in (0..6000).take_while(|_| folder.is_live()) {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-        } else if let Some(id) = abandoned(&record) {
-            let killed = crate::submit::Client::find().and_then(|client| client.kill(id));
-            killed.map_err(|error| error.detail(format!("{} may still run on the cluster", show(id))))?;
-            folder.save(&Record { finished: Some(now()), ..record })?;
+        if record.state == State::Running {
+            stop_process(&folder, &record)?;
         } else if record.state == State::Staged && folder.claim() && folder.record()?.state == State::Staged {
             folder.save(&Record { state: State::Killed, finished: Some(now()), ..record })?;
+        }
+        if folder.record()?.state == State::Detached {
+            crate::submit::kill_detached(&folder, &self.session.events)?;
         }
         folder.record()
     }

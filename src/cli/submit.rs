@@ -7,21 +7,24 @@ use serde_json::json;
 
 use super::Cli;
 use super::check::check_rule_names;
+use super::run::job_document;
 use crate::check::{self, Finding, Severity};
-use crate::config::{Config, keys};
+use crate::config::Config;
 use crate::engine::{Chain, Defined, JobSpec, Program, Request, Session};
 use crate::error::{At, Cause, Error, Result, shell_words};
 use crate::event::{Counters, Phase};
+use crate::history::{Home, Record, State};
 use crate::memory::Resources;
 use crate::split::Api;
 use crate::storage::{Listing, Namespace};
 use crate::streaming;
-use crate::submit::{self, Choices, Client, JAR_JOB, Submission};
+use crate::submit::{self, Choices, Client, JAR_JOB, Plan, Submission};
 use crate::units::MIB;
 
 /// A node's child shares a container of about 1 GiB with a JVM.
 const NODE_MEMORY: usize = 256 * MIB;
 
+// The options of `mr submit`. As a doc comment, this line would become the verb's help.
 #[derive(Args)]
 pub struct SubmitArgs {
     /// The job, as for `mr run`; or a jar and its arguments. Its paths are the cluster's
@@ -78,10 +81,10 @@ impl Cli<'_> {
         findings.extend(defined.config.events().warnings().iter().map(Finding::of_warning));
         findings.retain(|finding| !args.allow.contains(&finding.rule));
         self.complete_findings(&mut findings, defined, None);
-        findings
-            .iter()
-            .map(Self::finding_text)
-            .for_each(|(style, label, text)| self.console.err_labelled(style, &label, text));
+        for finding in &findings {
+            let (style, label, text) = Self::finding_text(finding);
+            self.console.err_labelled(style, &label, text);
+        }
         match findings.iter().find(|finding| finding.severity == Severity::Fault) {
             Some(Finding { rule, summary, .. }) => {
                 Err(Error::new(Cause::Refused, format!("the job was not sent: {summary}"))
@@ -106,38 +109,67 @@ impl Cli<'_> {
         let defined = self.define_for_cluster(args.job.clone())?;
         self.console.keep_secret(&defined.secrets);
         self.check_before_sending(&defined, args)?;
-        let settings = [
-            (keys::REDUCES, options.reducers.map(u64::from)),
-            (keys::MAPS, options.maps),
-            (keys::DFS_BLOCK_SIZE, options.block_size),
-        ];
-        let settings = settings.into_iter().filter_map(|(name, value)| Some((name, value?.to_string()))).collect();
-        let client = Client::find().or_else(|error| if args.dry_run { Ok(Client::unknown()) } else { Err(error) })?;
-        let submission = Submission::new(
-            &defined,
-            client,
-            &Choices { upload: args.upload, fetch: args.fetch, binary: args.binary.clone(), settings },
-        )?;
-        if args.dry_run && options.json {
-            self.console.document(json!({ "commands": submission.commands() }));
-        } else if args.dry_run {
-            submission
-                .commands()
-                .iter()
-                .for_each(|words| self.console.out(shell_words(words.iter().map(|word| defined.secrets.mask(word)))));
-        } else {
-            self.catch_signals()?;
-            return Ok(self.conclude(&submission.run(&self.session)?));
+        let client = match Client::find() {
+            Err(_) if args.dry_run => Client::unknown(),
+            found => found?,
+        };
+        let plan = Plan::new(&defined, client, &self.choices(args))?;
+        if args.dry_run {
+            self.print_commands(&plan, &defined);
+            return Ok(0);
         }
-        Ok(0)
+        self.catch_signals()?;
+        let records = Submission { defined: &defined, plan, session: &self.session }.run()?;
+        match records.last() {
+            Some(last) if last.state == State::Detached && last.error.is_none() => {
+                self.report_detached(last);
+                Ok(0)
+            }
+            _ => Ok(self.conclude(&records)),
+        }
+    }
+
+    fn choices(&self, args: &SubmitArgs) -> Choices {
+        Choices {
+            upload: args.upload,
+            fetch: args.fetch,
+            binary: args.binary.clone(),
+            reducers: self.options.reducers.map(u64::from),
+            maps: self.options.maps,
+            block_size: self.options.block_size,
+        }
+    }
+
+    fn print_commands(&self, plan: &Plan, defined: &Defined) {
+        if self.options.json {
+            return self.console.document(json!({ "commands": plan.commands() }));
+        }
+        for command in plan.commands() {
+            self.console.out(shell_words(command.iter().map(|word| defined.secrets.mask(word))));
+        }
+    }
+
+    /// Reports on a job that the client handed over without waiting for it.
+    fn report_detached(&self, record: &Record) {
+        if self.options.json {
+            let mut document = job_document(record);
+            document["printed"] = json!(self.console.take_printed());
+            document["earlier_jobs"] = json!([]);
+            self.console.document(document);
+        }
+        if !self.options.quiet {
+            let id = record.id;
+            self.console.err(format!("submitted: {id} goes on in the background, where mr does not follow it"));
+            self.console.err(format!("  {} job kill {id} stops it", self.session.name));
+        }
     }
 
     pub(super) fn serve(&self, role: &str, step: usize, words: &[String]) -> Result<u8> {
         let own = &self.session;
         // Hadoop points TMPDIR into the container, which is cleared when the task ends.
         let folder = tempfile::TempDir::with_prefix("mr-").at("create a folder in", std::env::temp_dir())?;
-        let (home, resources) =
-            (crate::history::Home { root: folder.path().to_owned() }, Resources::new(Some(1), Some(NODE_MEMORY)));
+        let home = Home { root: folder.path().to_owned() };
+        let resources = Resources::new(Some(1), Some(NODE_MEMORY));
         let session = Session {
             name: own.name.clone(),
             programs: own.programs,
@@ -147,20 +179,15 @@ impl Cli<'_> {
             scratch: None,
         };
         let phase = if role == "map" { Phase::Map } else { Phase::Reduce };
-        let counters = submit::serve(
-            &session,
-            phase,
-            step,
-            words,
-            std::io::BufReader::with_capacity(1 << 16, std::io::stdin()),
-            std::io::stdout(),
-        )?;
-        for (group, name, value) in counters.iter().filter(|(group, ..)| Counters::is_users(group)) {
-            self.console.err(format!(
-                "reporter:counter:{},{},{value}",
-                group.replace(',', ";"),
-                name.replace(',', ";")
-            ));
+        let input = std::io::BufReader::with_capacity(1 << 16, std::io::stdin());
+        let counters = submit::serve(&session, phase, step, words, input, std::io::stdout())?;
+        for (group, name, value) in counters.iter() {
+            if Counters::is_users(group) {
+                // Commas part the fields of the line.
+                let group = group.replace(',', ";");
+                let name = name.replace(',', ";");
+                self.console.err(format!("reporter:counter:{group},{name},{value}"));
+            }
         }
         Ok(0)
     }

@@ -24,6 +24,9 @@ pub const FRAMEWORK: &str = "Map-Reduce Framework";
 pub mod names {
     pub const INPUT_GROUP: &str = "File Input Format Counters";
     pub const OUTPUT_GROUP: &str = "File Output Format Counters";
+    pub const JOB_GROUP: &str = "Job Counters";
+    pub const FILE_SYSTEM_GROUP: &str = "File System Counters";
+    pub const SHUFFLE_ERRORS_GROUP: &str = "Shuffle Errors";
 
     pub const MAP_INPUT: &str = "Map input records";
     pub const MAP_OUTPUT: &str = "Map output records";
@@ -65,7 +68,10 @@ impl Counters {
     pub fn add(&mut self, group: &str, name: &str, amount: i64) {
         match self.0.get_mut(group).and_then(|group| group.get_mut(name)) {
             Some(value) => *value = value.wrapping_add(amount),
-            None => drop(self.0.entry(group.to_owned()).or_default().insert(name.to_owned(), amount)),
+            None => {
+                let counters = self.0.entry(group.to_owned()).or_default();
+                counters.insert(name.to_owned(), amount);
+            }
         }
     }
 
@@ -80,14 +86,28 @@ impl Counters {
         for (group, counters) in &self.0 {
             all.extend(counters.iter().map(|(name, value)| (group.as_str(), name.as_str(), *value)));
         }
-        let rank = |name| names::ALL.iter().position(|known| *known == name);
-        all.sort_by_key(|&(group, name, _)| (group != FRAMEWORK, (group == FRAMEWORK).then(|| rank(name))));
+        all.sort_by_key(|&(group, name, _)| Self::rank(group, name));
         all.into_iter()
     }
 
+    /// A counter's place in a listing. Counters of equal rank stay in the order of their names.
+    fn rank(group: &str, name: &str) -> usize {
+        if group != FRAMEWORK {
+            return usize::MAX;
+        }
+        names::ALL.iter().position(|known| *known == name).map_or(0, |place| place + 1)
+    }
+
     pub(crate) fn is_users(group: &str) -> bool {
-        let of_a_cluster = ["File System Counters", "Job Counters", "Shuffle Errors"];
-        ![FRAMEWORK, names::INPUT_GROUP, names::OUTPUT_GROUP].contains(&group) && !of_a_cluster.contains(&group)
+        let hadoops = [
+            FRAMEWORK,
+            names::INPUT_GROUP,
+            names::OUTPUT_GROUP,
+            names::JOB_GROUP,
+            names::FILE_SYSTEM_GROUP,
+            names::SHUFFLE_ERRORS_GROUP,
+        ];
+        !hadoops.contains(&group)
     }
 
     /// How many counters the job's own code has made.
@@ -105,7 +125,9 @@ impl Counters {
 
     pub(crate) fn merge(&mut self, other: &Self) {
         for (group, counters) in &other.0 {
-            counters.iter().for_each(|(name, value)| self.add(group, name, *value));
+            for (name, value) in counters {
+                self.add(group, name, *value);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What a run tells the world: one stream of events behind progress, history, JSON and reports.
 
 mod counters;
+mod hadoop_names;
 mod id;
 
 use std::collections::HashSet;

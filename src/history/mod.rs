@@ -151,7 +151,7 @@ impl JobFolder {
         let (path, live) = (self.path.join(RECORD), self.is_live());
         let mut record = Record::parse(&fs::read(&path).at("read", &path)?).at("read", &path)?;
         if record.state == State::Running && !live && !self.is_live() {
-            record.state = State::Killed;
+            record.state = if record.cluster.is_some() { State::Detached } else { State::Killed };
         }
         Ok(record)
     }

@@ -22,6 +22,8 @@ pub enum State {
     Succeeded,
     Failed,
     Killed,
+    /// Handed to a cluster and no longer followed, so it may still run there.
+    Detached,
 }
 
 impl State {

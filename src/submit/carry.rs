@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::generic::{self, GenericOption};
 use crate::config::{BY_DEFAULT, keys};
 use crate::engine::{Defined, Prepared};
 use crate::error::{At, Cause, Error, Result, show_path};
@@ -15,28 +16,40 @@ const SHIPPED_NAME: &str = "mr-job";
 /// Lists the settings whose values a node takes from the variables that Hadoop makes of them.
 pub const SETTINGS_VARIABLE: &str = "MR_SETTINGS";
 
+/// Hadoop's client makes room for as many splits as the hint asks for, so the hint must be one that fits its memory.
+const MAX_MAPS_HINT: u64 = 1_000_000;
+
+const DEFAULT_BLOCK_SIZE: u64 = 128 << 20;
+
 /// Text that Hadoop's splitting of commands, lists and URIs leaves alone.
-pub fn percent_encoded(text: &str) -> String {
-    let encode = |byte: u8| {
+pub fn percent_encoded(text: impl AsRef<[u8]>) -> String {
+    let mut encoded = String::new();
+    for &byte in text.as_ref() {
         if byte.is_ascii_alphanumeric() || b"._/-".contains(&byte) {
-            char::from(byte).to_string()
+            encoded.push(char::from(byte));
         } else {
-            format!("%{byte:02X}")
+            encoded.push_str(&format!("%{byte:02X}"));
         }
-    };
-    text.bytes().map(encode).collect()
+    }
+    encoded
 }
 
 pub fn percent_decoded(text: &str) -> String {
     let mut pieces = text.split('%');
-    let decoded = |piece: &str| {
-        let byte = piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok());
-        byte.into_iter().chain(piece.bytes().skip(2)).collect::<Vec<_>>()
-    };
-    String::from_utf8_lossy(
-        &pieces.next().unwrap_or_default().bytes().chain(pieces.flat_map(decoded)).collect::<Vec<_>>(),
-    )
-    .into_owned()
+    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
+    for piece in pieces {
+        if let Some(hex) = piece.get(..2)
+            && let Ok(byte) = u8::from_str_radix(hex, 16)
+        {
+            bytes.push(byte);
+        }
+        bytes.extend(piece.bytes().skip(2));
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+pub fn local_uri(path: &Path) -> String {
+    format!("file://{}", percent_encoded(path.as_os_str().as_encoded_bytes()))
 }
 
 fn cannot_carry(job: &Prepared, what: &str) -> Error {
@@ -64,87 +77,126 @@ pub fn writes_binary(job: &Prepared) -> bool {
 }
 
 /// The settings under which the old API, which streaming uses, cuts as the new one does.
-fn split_settings(job: &Prepared) -> Vec<(&'static str, u64)> {
+fn split_settings(job: &Prepared) -> Vec<String> {
     let rules = &job.rules;
+    let block_size = rules.model.block_size.unwrap_or(DEFAULT_BLOCK_SIZE);
     match (rules.method, &rules.max) {
-        (Method::WholeFiles, _) => vec![(keys::MIN_SIZE, i64::MAX as u64)],
-        (Method::Files { .. }, Some(max)) if max.value < 128 << 20 => {
-            vec![(keys::MAPS, i32::MAX as u64), (keys::MIN_SIZE, max.value.max(rules.min.value))]
+        (Method::WholeFiles, _) => vec![format!("{}={}", keys::MIN_SIZE, i64::MAX)],
+        // The old API has no maximum. But a large hint makes its goal so small that the minimum decides.
+        (Method::Files { .. }, Some(max)) if max.value < block_size => {
+            let size = max.value.max(rules.min.value);
+            vec![format!("{}={MAX_MAPS_HINT}", keys::MAPS), format!("{}={size}", keys::MIN_SIZE)]
         }
-        _ => vec![(keys::MAPS, 1)],
+        _ => vec![format!("{}=1", keys::MAPS)],
     }
+}
+
+/// The class, in `org.apache.hadoop.mapred`, that reads the job's input.
+fn input_format(job: &Prepared) -> Result<&'static str> {
+    match (&job.spec.input_format, job.spec.method) {
+        (read::Format::Lines | read::Format::BareLines, Method::Combine) => Ok("lib.CombineTextInputFormat"),
+        (_, Method::Combine) => Err(cannot_carry(job, "combined input other than lines")),
+        (read::Format::Lines | read::Format::BareLines, _) => Ok("TextInputFormat"),
+        (read::Format::KeyValue, _) => Ok("KeyValueTextInputFormat"),
+        (read::Format::Sequence(_), _) => Ok("SequenceFileInputFormat"),
+        (read::Format::Rows, _) => Err(cannot_carry(job, "input that is generated")),
+        (read::Format::Fixed { .. }, _) => Err(cannot_carry(job, "input in rows of a fixed length")),
+        _ => Err(cannot_carry(job, "its own input format")),
+    }
+}
+
+fn check_output(job: &Prepared) -> Result<()> {
+    if job.spec.planner.is_some() {
+        return Err(cannot_carry(job, "its planning step"));
+    }
+    match job.spec.output_format {
+        write::Format::Custom(_) => Err(cannot_carry(job, "its own output format")),
+        write::Format::Sequence if job.is_last() && job.spec.output_kinds != (Kind::Bytes, Kind::Bytes) => {
+            Err(cannot_carry(job, "SequenceFile output of classes other than BytesWritable"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Each `name=value` that the streaming job needs.
+fn settings(job: &Prepared) -> Result<Vec<String>> {
+    let last_wire = if writes_binary(job) { "rawbytes" } else { "keyonlytext" };
+    let map_wire = if job.reducers == 0 { last_wire } else { "rawbytes" };
+    let mut settings: Vec<_> = job.spec.settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    settings.extend(split_settings(job));
+    settings.push("stream.map.input=rawbytes".to_owned());
+    settings.push("stream.reduce.input=rawbytes".to_owned());
+    settings.push(format!("stream.map.output={map_wire}"));
+    settings.push(format!("stream.reduce.output={last_wire}"));
+    if job.config.get(keys::JOB_NAME)?.is_none() {
+        settings.push(format!("{}={}", keys::JOB_NAME, job.defined.request.words[0]));
+    }
+    Ok(settings)
+}
+
+/// The command with which a node runs the job's mapper or reducer.
+fn serve_command(job: &Prepared, role: &str) -> String {
+    let request = &job.defined.request;
+    let mut command = format!("{SHIPPED_NAME} serve {role} {}", job.step);
+    for word in request.words[..1].iter().chain(request.own_words()) {
+        // A mark before each word keeps an empty one, and one that looks like an option.
+        command += &format!(" +{}", percent_encoded(word));
+    }
+    command
+}
+
+/// The variable that tells a node which settings were given.
+fn settings_variable(job: &Prepared) -> String {
+    let given = job.config.entries().filter(|(_, entry)| entry.origin != BY_DEFAULT);
+    let names: Vec<_> = given.map(|(name, _)| percent_encoded(name)).collect();
+    format!("{SETTINGS_VARIABLE}=,{}", names.join(","))
+}
+
+/// Adds this program, or the user's build of it, to the files that are shipped.
+fn ship_binary(options: &mut Vec<GenericOption>, binary: Option<&Path>) -> Result<()> {
+    let program = binary.map_or_else(std::env::current_exe, std::path::absolute).at("find", "the binary")?;
+    check_binary(&program, binary.is_some())?;
+    let shipped = format!("{}#{SHIPPED_NAME}", local_uri(&program));
+    // Hadoop reads only the first -files.
+    match options.iter_mut().find(|option| option.name == "files") {
+        Some(files) => files.value += &format!(",{shipped}"),
+        None => options.push(GenericOption { name: "files", value: shipped }),
+    }
+    Ok(())
 }
 
 /// The arguments of the streaming job for one job of a chain.
 pub fn streaming_words(
     defined: &Defined,
     step: usize,
-    generic: &[String],
+    generic_words: &[String],
     inputs: &[String],
     output: &str,
     binary: Option<&Path>,
 ) -> Result<Vec<String>> {
-    let (job, request) = (&defined.prepare(step, 1, &defined.config.events().muted())?, &defined.request);
-    let input_format = match (&job.spec.input_format, job.spec.method) {
-        (read::Format::Lines | read::Format::BareLines, Method::Combine) => "lib.CombineTextInputFormat",
-        (_, Method::Combine) => return Err(cannot_carry(job, "combined input other than lines")),
-        (read::Format::Lines | read::Format::BareLines, _) => "TextInputFormat",
-        (read::Format::KeyValue, _) => "KeyValueTextInputFormat",
-        (read::Format::Sequence(_), _) => "SequenceFileInputFormat",
-        (read::Format::Rows, _) => return Err(cannot_carry(job, "input that is generated")),
-        (read::Format::Fixed { .. }, _) => return Err(cannot_carry(job, "input in rows of a fixed length")),
-        _ => return Err(cannot_carry(job, "its own input format")),
-    };
-    match job.spec.output_format {
-        _ if job.spec.planner.is_some() => return Err(cannot_carry(job, "its planning step")),
-        write::Format::Custom(_) => return Err(cannot_carry(job, "its own output format")),
-        write::Format::Sequence if job.is_last() && job.spec.output_kinds != (Kind::Bytes, Kind::Bytes) => {
-            return Err(cannot_carry(job, "SequenceFile output of classes other than BytesWritable"));
-        }
-        _ => {}
-    }
-    let program = binary.map_or_else(std::env::current_exe, std::path::absolute).at("find", "the binary")?;
-    check_binary(&program, binary.is_some())?;
+    let job = &defined.prepare(step, 1, &defined.config.events().muted())?;
+    let input_format = input_format(job)?;
+    check_output(job)?;
 
-    let last_wire = if writes_binary(job) { "rawbytes" } else { "keyonlytext" };
-    let mut settings: Vec<_> = job.spec.settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
-    settings.extend(split_settings(job).iter().map(|(name, value)| format!("{name}={value}")));
-    settings.extend(["map.input=rawbytes", "reduce.input=rawbytes"].map(|setting| format!("stream.{setting}")));
-    settings.push(format!("stream.map.output={}", if job.reducers == 0 { last_wire } else { "rawbytes" }));
-    settings.push(format!("stream.reduce.output={last_wire}"));
-    settings
-        .extend(job.config.get(keys::JOB_NAME)?.is_none().then(|| format!("{}={}", keys::JOB_NAME, request.words[0])));
-    let mut words = generic.to_vec();
-    let shipped = format!("{}#{SHIPPED_NAME}", super::local_uri(&program));
-    match words.iter().position(|word| word == "-files" || word == "--files") {
-        Some(option) => words[option + 1] += &format!(",{shipped}"),
-        None => words.extend(["-files".to_owned(), shipped]),
-    }
-    words.extend(settings.into_iter().flat_map(|setting| ["-D".to_owned(), setting]));
+    let mut generic_options = generic::leading_options(generic_words);
+    ship_binary(&mut generic_options, binary)?;
+    generic_options.extend(settings(job)?.into_iter().map(GenericOption::setting));
 
-    // A mark before each word keeps an empty one, and one that looks like an option.
-    let job_words: String = request.words[..1]
-        .iter()
-        .chain(request.own_words())
-        .map(|word| format!(" +{}", percent_encoded(word)))
-        .collect();
-    let command = |role: &str| format!("{SHIPPED_NAME} serve {role} {step}{job_words}");
-    let given =
-        job.config.entries().filter(|(_, entry)| entry.origin != BY_DEFAULT).map(|(name, _)| percent_encoded(name));
-    let mut options: Vec<_> = inputs.iter().map(|input| ("input", input.clone())).collect();
-    options.extend([
-        ("output", output.to_owned()),
-        ("inputformat", format!("org.apache.hadoop.mapred.{input_format}")),
-        ("mapper", command("map")),
-    ]);
-    options.extend((job.reducers > 0).then(|| ("reducer", command("reduce"))));
-    options.extend(
-        writes_binary(job).then(|| ("outputformat", "org.apache.hadoop.mapred.SequenceFileOutputFormat".to_owned())),
-    );
-    options.extend([
-        ("numReduceTasks", job.reducers.to_string()),
-        ("cmdenv", format!("{SETTINGS_VARIABLE}=,{}", given.collect::<Vec<_>>().join(","))),
-    ]);
-    words.extend(options.into_iter().flat_map(|(name, value)| [format!("-{name}"), value]));
+    let mut words = generic::to_words(&generic_options);
+    let mut add = |option: &str, value: &str| words.extend([option.to_owned(), value.to_owned()]);
+    for input in inputs {
+        add("-input", input);
+    }
+    add("-output", output);
+    add("-inputformat", &format!("org.apache.hadoop.mapred.{input_format}"));
+    add("-mapper", &serve_command(job, "map"));
+    if job.reducers > 0 {
+        add("-reducer", &serve_command(job, "reduce"));
+    }
+    if writes_binary(job) {
+        add("-outputformat", "org.apache.hadoop.mapred.SequenceFileOutputFormat");
+    }
+    add("-numReduceTasks", &job.reducers.to_string());
+    add("-cmdenv", &settings_variable(job));
     Ok(words)
 }

@@ -2,22 +2,68 @@
 
 use std::collections::VecDeque;
 
+use super::cluster::parse_state;
 use crate::error::show;
 use crate::event::Counters;
-use crate::history::ClusterJob;
+use crate::history::{ClusterJob, State};
 
-const KEPT_LINES: usize = 12;
+const MAX_KEPT_LINES: usize = 12;
 
+/// How far the client has come with a job.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Stage {
+    #[default]
+    Preparing,
+    /// The cluster has taken the job.
+    Accepted,
+    /// The client waits for the job's end.
+    Followed,
+}
+
+/// An attempt at a task that failed.
+pub struct FailedAttempt {
+    pub id: String,
+    /// The first line of what the client says of it.
+    pub reason: Option<String>,
+}
+
+/// What the lines so far have told. A jar may run several jobs, and then this is about the newest.
 #[derive(Default)]
 pub struct ClientLog {
     pub job: ClusterJob,
+    pub stage: Stage,
+    /// The state in which the job ended.
+    pub ending: Option<State>,
+    /// The cluster's reason why the job failed or was killed.
+    pub reason: Vec<String>,
+    /// Every job that was named, and not seen to end.
+    pub open_jobs: Vec<String>,
     pub maps: usize,
     pub counters: Counters,
-    /// The last attempt that failed, and the first line of the reason.
-    pub failed_attempt: Option<(String, String)>,
+    /// The last one.
+    pub failed_attempt: Option<FailedAttempt>,
+    /// Whether a task's failure is what ended the job.
+    pub blames_task: bool,
     /// The current group, while counters are being listed.
     group: Option<String>,
-    last: VecDeque<String>,
+    /// Whether the lines that follow belong to the reason.
+    is_in_reason: bool,
+    last_lines: VecDeque<String>,
+}
+
+/// What follows the marker in a line.
+fn after<'a>(line: &'a str, marker: &str) -> Option<&'a str> {
+    let (_, rest) = line.split_once(marker)?;
+    Some(rest.trim())
+}
+
+/// The job that a line is the news of. YARN's id for it differs only in its first word.
+fn announced_job(line: &str) -> Option<String> {
+    if let Some(number) = after(line, "Submitted application application_") {
+        return Some(format!("job_{}", number.split_whitespace().next()?));
+    }
+    let id = after(line, "Submitting tokens for job: ").or(after(line, "Running job: "))?;
+    Some(id.to_owned())
 }
 
 impl ClientLog {
@@ -28,41 +74,124 @@ impl ClientLog {
 
     /// Returns a line for the user, if this one tells of progress.
     pub fn take(&mut self, line: &str) -> Option<String> {
-        let after = |marker: &str| line.split_once(marker).map(|(_, rest)| rest.trim());
-        if let Some((group, listed)) = self.group.as_mut().zip(line.strip_prefix('\t')) {
-            match listed.strip_prefix('\t').and_then(|counter| counter.rsplit_once('=')) {
-                Some((name, value)) => self.counters.add(group, name, value.parse().ok()?),
-                None => listed.trim().clone_into(group),
-            }
+        if self.take_counter(line) {
             return None;
         }
-        self.group = after(": Counters: ").map(|_| String::new());
+        if [" INFO ", " WARN ", " ERROR "].iter().any(|level| line.contains(level)) {
+            self.is_in_reason = false;
+        }
         if Self::is_printed(line) {
-            self.last.push_back(show(line));
-            self.last.drain(..self.last.len().saturating_sub(KEPT_LINES));
-            if let Some((_, reason)) = self.failed_attempt.as_mut().filter(|(_, reason)| reason.is_empty()) {
-                *reason = show(line.trim_start_matches("Error: ").trim_start_matches("java.lang.RuntimeException: "));
-            }
+            self.keep(line);
         }
-        if let Some(maps) = after("number of splits:") {
-            self.maps = maps.parse().ok()?;
-        } else if let Some(link) = after("The url to track the job: ") {
-            self.job.link = Some(link.to_owned());
-            return Some(format!("follow it at {link}"));
-        } else if let Some(id) = after("Submitting tokens for job: ").or(after("Running job: ")) {
-            return self.job.id.replace(id.to_owned()).is_none().then(|| format!("the cluster calls it {id}"));
-        } else if let Some(attempt) = after("Task Id : ").and_then(|rest| rest.strip_suffix(", Status : FAILED")) {
-            self.failed_attempt = Some((show(attempt), String::new()));
-            return Some(format!("{attempt} failed"));
-        } else if let Some(task) = after("due to: Task failed ").filter(|_| self.failed_attempt.is_none()) {
-            self.failed_attempt = Some((show(task), "the client gives no reason".to_owned()));
-        } else if let Some(progress) = after(":  map ") {
-            return Some(format!("map {progress}"));
+        self.take_ending(line);
+        let note = self.take_news(line);
+        if line.contains("Running job: ") {
+            self.stage = Stage::Followed;
+        } else if line.contains("Submitted application ") || line.contains("The url to track the job: ") {
+            self.stage = Stage::Accepted;
         }
-        None
+        note
     }
 
+    /// Returns whether the line is part of a list of counters.
+    fn take_counter(&mut self, line: &str) -> bool {
+        let (Some(group), Some(listed)) = (&mut self.group, line.strip_prefix('\t')) else {
+            self.group = after(line, ": Counters: ").map(|_| String::new());
+            return false;
+        };
+        match listed.strip_prefix('\t').and_then(|counter| counter.rsplit_once('=')) {
+            Some((name, value)) => {
+                if let Ok(value) = value.parse() {
+                    self.counters.add(group, name, value);
+                }
+            }
+            None => listed.trim().clone_into(group),
+        }
+        true
+    }
+
+    /// Keeps a line that may explain a failure.
+    fn keep(&mut self, line: &str) {
+        if self.is_in_reason && self.reason.len() < MAX_KEPT_LINES {
+            self.reason.push(show(line));
+            return;
+        }
+        if self.last_lines.len() == MAX_KEPT_LINES {
+            self.last_lines.pop_front();
+        }
+        self.last_lines.push_back(show(line));
+        if let Some(attempt) = &mut self.failed_attempt {
+            let reason = line.trim_start_matches("Error: ").trim_start_matches("java.lang.RuntimeException: ");
+            attempt.reason.get_or_insert_with(|| show(reason));
+        }
+    }
+
+    fn take_ending(&mut self, line: &str) {
+        if let Some(rest) = after(line, " failed with state ") {
+            let (state, reason) = rest.split_once(" due to:").unwrap_or((rest, ""));
+            self.end(line, parse_state(state).unwrap_or(State::Failed));
+            self.take_reason(reason.trim());
+        } else if line.contains(" Job job_") && line.ends_with(" completed successfully") {
+            self.end(line, State::Succeeded);
+        } else if line.contains("StreamJob: Job not successful") && self.ending.is_none() {
+            self.ending = Some(State::Failed);
+        }
+    }
+
+    fn end(&mut self, line: &str, state: State) {
+        self.ending = Some(state);
+        self.open_jobs.retain(|id| !line.split(' ').any(|word| word == id));
+    }
+
+    fn take_reason(&mut self, first_line: &str) {
+        self.is_in_reason = true;
+        self.reason.clear();
+        if !matches!(first_line, "" | "NA") {
+            self.reason.push(show(first_line));
+        }
+        if let Some(task) = first_line.strip_prefix("Task failed ") {
+            self.blames_task = true;
+            self.failed_attempt.get_or_insert(FailedAttempt { id: show(task), reason: None });
+        }
+    }
+
+    fn take_news(&mut self, line: &str) -> Option<String> {
+        if let Some(maps) = after(line, "number of splits:") {
+            self.maps = maps.parse().ok()?;
+            return None;
+        }
+        if let Some(id) = announced_job(line) {
+            return self.take_job(id);
+        }
+        if let Some(link) = after(line, "The url to track the job: ") {
+            self.job.link = Some(link.to_owned());
+            return Some(format!("follow it at {link}"));
+        }
+        if let Some(attempt) = after(line, "Task Id : ").and_then(|rest| rest.strip_suffix(", Status : FAILED")) {
+            self.failed_attempt = Some(FailedAttempt { id: show(attempt), reason: None });
+            return Some(format!("{attempt} failed"));
+        }
+        let progress = after(line, ":  map ")?;
+        Some(format!("map {progress}"))
+    }
+
+    fn take_job(&mut self, id: String) -> Option<String> {
+        if self.job.id.as_ref() == Some(&id) {
+            return None;
+        }
+        let note = format!("the cluster calls it {id}");
+        self.open_jobs.push(id.clone());
+        self.job.id = Some(id);
+        self.stage = Stage::Preparing;
+        self.ending = None;
+        self.reason.clear();
+        self.failed_attempt = None;
+        self.blames_task = false;
+        Some(note)
+    }
+
+    /// The last lines that were neither routine nor part of the reason.
     pub fn last_lines(&self) -> impl Iterator<Item = &String> {
-        self.last.iter()
+        self.last_lines.iter()
     }
 }

@@ -15,55 +15,86 @@ pub fn line(console: &Console, source: &str, message: &str) {
 
 /// Plain lines, which mrjob shows as the probable cause of a failure.
 pub fn diagnosis(error: &Error) -> String {
-    let steps = error.next_steps().iter().map(|step| format!("next: {step}"));
-    [error.message().to_owned()]
-        .into_iter()
-        .chain(error.details().iter().cloned())
-        .chain(steps)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut lines = vec![error.message().to_owned()];
+    lines.extend_from_slice(error.details());
+    for step in error.next_steps() {
+        lines.push(format!("next: {step}"));
+    }
+    lines.join("\n")
 }
 
 pub fn counter_text(counters: &Counters) -> String {
-    let (mut text, mut last_group) = (format!("Counters: {}", counters.iter().count()), "");
+    let mut text = format!("Counters: {}", counters.iter().count());
+    let mut last_group = "";
     for (group, name, value) in counters.iter() {
-        if std::mem::replace(&mut last_group, group) != group {
+        if group != last_group {
             text += &format!("\n\t{group}");
+            last_group = group;
         }
         text += &format!("\n\t\t{name}={value}");
     }
     text
 }
 
+/// Writes the log of one job after another.
 #[derive(Default)]
 pub struct Log(Mutex<State>);
 
+/// What the log has said of the current job.
 #[derive(Default)]
 struct State {
     job: Option<JobId>,
-    /// The bytes of the map and the reduce phase, and how far each has come in percent.
-    totals: [u64; 2],
-    percent: [u64; 2],
+    map: Progress,
+    reduce: Progress,
+}
+
+/// How far a phase has come.
+#[derive(Default)]
+struct Progress {
+    /// At least 1 once the phase has started.
+    total_bytes: u64,
+    percent: u64,
+}
+
+impl Progress {
+    /// In steps of ten, and short of 100, which only the end of the phase brings.
+    fn percent_at(&self, bytes: u64) -> u64 {
+        let tenths = u128::from(bytes) * 10 / u128::from(self.total_bytes.max(1));
+        10 * tenths.min(9) as u64
+    }
 }
 
 impl State {
+    fn progress(&mut self, phase: Phase) -> &mut Progress {
+        match phase {
+            Phase::Map => &mut self.map,
+            Phase::Reduce => &mut self.reduce,
+        }
+    }
+
     fn advance(&mut self, console: &Console, phase: Phase, percent: u64) {
-        if percent > self.percent[phase as usize] {
-            self.percent[phase as usize] = percent;
-            line(console, JOB, &format!(" map {}% reduce {}%", self.percent[0], self.percent[1]));
+        if percent > self.progress(phase).percent {
+            self.progress(phase).percent = percent;
+            line(console, JOB, &format!(" map {}% reduce {}%", self.map.percent, self.reduce.percent));
         }
     }
 
     fn task_failed(&self, console: &Console, task: Option<TaskId>, attempt: u32, error: &Error) {
-        match self.job.zip(task) {
-            Some((job, task)) => line(
-                console,
-                JOB,
-                &format!("Task Id : {}, Status : FAILED\nError: {}", job.attempt(task, attempt), diagnosis(error)),
-            ),
-            None => line(console, "ERROR mapreduce.Job", &diagnosis(error)),
-        }
+        let (Some(job), Some(task)) = (self.job, task) else {
+            return line(console, "ERROR mapreduce.Job", &diagnosis(error));
+        };
+        let attempt = job.attempt(task, attempt);
+        line(console, JOB, &format!("Task Id : {attempt}, Status : FAILED\nError: {}", diagnosis(error)));
     }
+}
+
+fn announce(console: &Console, id: JobId, maps: usize, files: usize) {
+    line(console, "INFO mapred.FileInputFormat", &format!("Total input files to process : {files}"));
+    line(console, "INFO mapreduce.JobSubmitter", &format!("number of splits:{maps}"));
+    line(console, "INFO mapreduce.JobSubmitter", &format!("Submitting tokens for job: {id}"));
+    line(console, JOB, &format!("Running job: {id}"));
+    line(console, JOB, &format!("Job {id} running in uber mode : false"));
+    line(console, JOB, " map 0% reduce 0%");
 }
 
 impl Log {
@@ -72,30 +103,23 @@ impl Log {
         match event {
             Event::JobSubmitted { id, maps, files } => {
                 *state = State { job: Some(*id), ..State::default() };
-                line(console, "INFO mapred.FileInputFormat", &format!("Total input files to process : {files}"));
-                line(console, "INFO mapreduce.JobSubmitter", &format!("number of splits:{maps}"));
-                line(console, "INFO mapreduce.JobSubmitter", &format!("Submitting tokens for job: {id}"));
-                for message in [
-                    format!("Running job: {id}"),
-                    format!("Job {id} running in uber mode : false"),
-                    " map 0% reduce 0%".to_owned(),
-                ] {
-                    line(console, JOB, &message);
-                }
+                announce(console, *id, *maps, *files);
             }
             Event::PhaseStarted { phase, bytes } => {
-                state.totals[*phase as usize] = (*bytes).max(1);
-                state.advance(console, Phase::Map, if *phase == Phase::Reduce { 100 } else { 0 });
+                state.progress(*phase).total_bytes = (*bytes).max(1);
+                if *phase == Phase::Reduce {
+                    state.advance(console, Phase::Map, 100);
+                }
             }
             Event::Progress { phase, bytes } => {
-                let tenths = (u128::from(*bytes) * 10 / u128::from(state.totals[*phase as usize].max(1))).min(9);
-                state.advance(console, *phase, 10 * tenths as u64);
+                let percent = state.progress(*phase).percent_at(*bytes);
+                state.advance(console, *phase, percent);
             }
             Event::Retry { task, attempt, error } => state.task_failed(console, Some(*task), *attempt, error),
             Event::Warning(warning) => line(console, "WARN mr.Job", &warning.message),
             Event::Printed(text) => console.out(text),
             Event::JobSucceeded { id, counters } => {
-                let last = if state.totals[Phase::Reduce as usize] > 0 { Phase::Reduce } else { Phase::Map };
+                let last = if state.reduce.total_bytes > 0 { Phase::Reduce } else { Phase::Map };
                 state.advance(console, last, 100);
                 line(console, JOB, &format!("Job {id} completed successfully"));
                 line(console, JOB, &counter_text(counters));
