@@ -85,7 +85,7 @@ fn unshipped(lab: &Lab, title: &str, evidence: Vec<String>) -> Finding {
     if suspects.is_empty() {
         finding
     } else {
-        Finding { fix: format!("add {} to -files", suspects.join(",")), ..finding }
+        Finding { fix: format!("add {} to -files", crate::error::posix_word(&suspects.join(","))), ..finding }
     }
 }
 

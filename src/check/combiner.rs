@@ -42,7 +42,8 @@ fn changed_keys(lab: &Lab, given: &[Record], combined: &Batch) -> Result<Option<
         let wanted = config.text(&map, default)?;
         if wanted != config.text(&reduce, default)? {
             finding.cause = format!("a combiner's output is cut into key and value by {reduce}, not by {map}");
-            finding.fix = format!("add -D {reduce}={wanted}, or drop the combiner");
+            let setting = crate::error::posix_word(&format!("{reduce}={wanted}"));
+            finding.fix = format!("add -D {setting}, or drop the combiner");
         }
     }
     Ok(Some(finding))

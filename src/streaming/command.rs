@@ -101,10 +101,11 @@ impl Command {
     pub fn resolve(&self, folder: &Path) -> Result<Vec<OsString>> {
         let name = show(&self.words[0]);
         let program = self.program(folder).ok_or_else(|| {
+            let quoted = shell_words(&self.words[..1]);
             let advice = match self.words[0].as_str() {
                 "python" if on_path("python3".as_ref()).is_some() => "this machine has python3; name that".to_owned(),
-                word if word.contains('=') => format!("no shell sets variables here; use -cmdenv {name}"),
-                word if word.contains(['.', '/']) => format!("check its name, and ship it with -files {name}"),
+                word if word.contains('=') => format!("no shell sets variables here; use -cmdenv {quoted}"),
+                word if word.contains(['.', '/']) => format!("check its name, and ship it with -files {quoted}"),
                 _ => "check its name, or install it".to_owned(),
             };
             cannot_start(format!("there is no program {name} in the task's folder or on PATH"), advice)

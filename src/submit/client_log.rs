@@ -96,7 +96,9 @@ impl ClientLog {
     /// Returns whether the line is part of a list of counters.
     fn take_counter(&mut self, line: &str) -> bool {
         let (Some(group), Some(listed)) = (&mut self.group, line.strip_prefix('\t')) else {
-            self.group = after(line, ": Counters: ").map(|_| String::new());
+            // Local mode lists each task's counters too, which the job's own list sums.
+            let starts_list = line.contains(": Counters: ") && !line.contains("Final Counters for ");
+            self.group = starts_list.then(String::new);
             return false;
         };
         match listed.strip_prefix('\t').and_then(|counter| counter.rsplit_once('=')) {

@@ -272,7 +272,8 @@ fn printed_commands_mean_the_same_in_every_shell() {
 
 #[test]
 fn counters_answer_to_their_names_in_java() {
-    let listed = "1 INFO mapreduce.Job: Counters: 5\n\tFile System Counters\n\t\tHDFS: Number of bytes read=11\n\
+    let listed = "1 INFO mapred.Task: Final Counters for attempt_1: Counters: 1\n\tMine\n\t\tMAP_INPUT_RECORDS=16\n\
+        1 INFO mapreduce.Job: Counters: 5\n\tFile System Counters\n\t\tHDFS: Number of bytes read=11\n\
         \tJob Counters \n\t\tLaunched map tasks=12\n\tMap-Reduce Framework\n\t\tMap input records=13\n\
         \t\tShuffled Maps =14\n\tFile Output Format Counters \n\t\tBytes Written=15\n\tMine\n\t\tMAP_INPUT_RECORDS=16\n";
     let sandbox = cluster(&format!("{RUNNING}; cat counters"));
