@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use super::sequence::SequenceReader;
-use super::start::refuse_table;
+use super::start::refuse_table_in;
 use super::stream::first_bytes;
 use super::{Chunk, Decoded, RecordReader, Rendering};
 use crate::codec::Codec;
@@ -24,7 +24,7 @@ pub fn print_file(file: &Arc<InputFile>, threads: usize, mut print: impl FnMut(&
     let mut decoded = Decoded::open(&whole, codec, threads, &Arc::default())?;
     let mut text = vec![0; if codec.is_some() { Chunk::BYTES } else { Chunk::BYTES.min(file.size as usize) }];
     let mut length = decoded.read(&mut text).at("read", &file.path)?;
-    refuse_table(file, &text[..length])?;
+    refuse_table_in(file, codec, &text[..length])?;
     while length > 0 {
         print(&text[..length])?;
         length = decoded.read(&mut text).at("read", &file.path)?;

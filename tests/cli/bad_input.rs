@@ -136,6 +136,7 @@ fn parquet_avro_and_orc_are_not_read_as_text() {
             fails_cleanly(&sandbox, &format!("mr cat {file}"), &words);
         }
         fails_cleanly(&sandbox, "mr run --block-size 1 multifilewc table out", &words);
+        fails_cleanly(&sandbox, "cp table.gz table.snappy; mr cat table.snappy", &words);
         fails_cleanly(&sandbox, "mr run sort table out", &words);
         // A later split knows it too.
         sandbox.sh("mr run --block-size 9 wordcount table out").exits(1);
