@@ -1,8 +1,10 @@
 //! What the two self-contained pages share. Users' text is escaped by the template, or added as text nodes.
 
+use std::io::Write;
 use std::path::Path;
 
 use crate::error::{At, Cause, Error, Result, show_path};
+use crate::storage::{IfExists, write_file};
 
 /// How far the two pages are alike: through the content security policy.
 const COMMON_START: usize = 256;
@@ -25,5 +27,5 @@ pub fn save(path: &Path, page: &str) -> Result<()> {
             return Err(Error::new(Cause::OutputExists, message).advise("give --html a new name"));
         }
     }
-    std::fs::write(path, page).at("write", path)
+    write_file(path, IfExists::Overwrite, |file| file.write_all(page.as_bytes())).at("write", path)
 }

@@ -11,6 +11,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::console::Console;
 use crate::error::{At, Error, Result};
 use crate::memory::{LEAST_MEMORY, MOST_THREADS};
+use crate::storage::{IfExists, write_file};
 use crate::units;
 
 /// Runs Hadoop MapReduce jobs on this machine, with Hadoop's splits, part files and counters.
@@ -190,9 +191,19 @@ pub fn completions(shell: clap_complete::Shell, program: &str) -> Vec<u8> {
 }
 
 pub fn write_man_pages(folder: &std::path::Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(CommandLine::command(), folder))
-        .at("write to", folder)
+    std::fs::create_dir_all(folder).at("write to", folder)?;
+    let mut command = CommandLine::command().disable_help_subcommand(true);
+    command.build();
+    write_man_page_tree(&command, folder)
+}
+
+fn write_man_page_tree(command: &clap::Command, folder: &std::path::Path) -> Result<()> {
+    for verb in command.get_subcommands().filter(|verb| !verb.is_hide_set()) {
+        write_man_page_tree(verb, folder)?;
+    }
+    let page = clap_mangen::Man::new(command.clone());
+    let path = folder.join(page.get_filename());
+    write_file(&path, IfExists::Overwrite, |file| page.render(file)).at("write", &path)
 }
 
 /// Puts a verb's own options first, then `--`, then the job's words.
@@ -218,6 +229,11 @@ fn lift_options(command: &clap::Command, words: &[OsString]) -> Vec<OsString> {
                 if verb.is_none() {
                     return ours.into_iter().chain(rest).collect();
                 }
+            }
+            // After one of its commands, `--` belongs to `fs`.
+            None if text == "--" && !job.is_empty() && verb.is_some_and(|verb| verb.get_name() == "fs") => {
+                job.push(word);
+                job.extend(rest.by_ref());
             }
             None if text == "--" => job.extend(rest.by_ref()),
             None if job.is_empty() && matches!(&*text, "--help" | "-h") => ours.push(word),

@@ -1,6 +1,7 @@
 //! Lays out a `HADOOP_HOME` in which scripts find `mr` and the jars that they look for.
 
 use std::fs;
+use std::io;
 use std::path::Path;
 
 use crate::error::{At, Cause, Error, Result, show_path};
@@ -12,27 +13,40 @@ pub const NAMES: [&str; 4] = ["hadoop", "mapred", "hdfs", "yarn"];
 const MARKER: &str = ".mr-hadoop-home";
 
 pub fn lay_out_home(home: &Path) -> Result<()> {
-    if !home.join(MARKER).exists() && fs::read_dir(home).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(
-            Error::new(Cause::OutputExists, format!("{} is not empty", show_path(home))).advise("name a new folder")
-        );
+    let has_content = fs::read_dir(home).is_ok_and(|mut entries| entries.next().is_some());
+    if has_content && !home.join(MARKER).exists() {
+        let message = format!("{} is not empty", show_path(home));
+        return Err(Error::new(Cause::OutputExists, message).advise("name a new folder"));
     }
     let program = std::env::current_exe().at("find", "this program")?;
-    let jars = [
+    create_files(home).at("lay out", home)?;
+    link_programs(&home.join("bin"), &program).at("lay out", home)
+}
+
+/// The jars are empty: scripts only need their names.
+fn create_files(home: &Path) -> io::Result<()> {
+    fs::create_dir_all(home.join("etc/hadoop"))?;
+    let names = [
+        MARKER.to_owned(),
         format!("share/hadoop/tools/lib/hadoop-streaming-{VERSION}.jar"),
         format!("share/hadoop/mapreduce/hadoop-mapreduce-examples-{VERSION}.jar"),
         format!("contrib/streaming/hadoop-streaming-{VERSION}.jar"),
     ];
-    let lay_out = || {
-        ["bin", "etc/hadoop"].iter().try_for_each(|folder| fs::create_dir_all(home.join(folder)))?;
-        for file in jars.iter().map(String::as_str).chain([MARKER]).map(|name| home.join(name)) {
-            fs::create_dir_all(file.with_file_name(""))?;
-            fs::write(file, "")?;
-        }
-        NAMES.iter().map(|name| home.join("bin").join(name)).try_for_each(|link| {
-            let _ = fs::remove_file(&link);
-            std::os::unix::fs::symlink(&program, link)
-        })
-    };
-    lay_out().at("lay out", home)
+    for name in names {
+        let file = home.join(name);
+        fs::create_dir_all(file.with_file_name(""))?;
+        fs::File::options().create(true).append(true).open(file)?;
+    }
+    Ok(())
+}
+
+fn link_programs(folder: &Path, program: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    for name in NAMES {
+        let link = folder.join(name);
+        // An older link may lead to where mr used to be.
+        let _ = fs::remove_file(&link);
+        std::os::unix::fs::symlink(program, link)?;
+    }
+    Ok(())
 }

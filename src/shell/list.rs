@@ -1,98 +1,104 @@
-//! `-ls`, `-du`, `-count` and `-test`.
+//! `-ls`.
 
-use std::os::unix::fs::MetadataExt;
+use std::cmp::Ordering;
 
-use super::{Entry, Shell};
+use super::space::size_text;
+use super::status::Status;
+use super::{Entry, Shell, paths_or};
 use crate::error::Result;
-use crate::storage;
 
-fn or_home(paths: &[String]) -> Vec<String> {
-    if paths.is_empty() { vec![".".to_owned()] } else { paths.to_vec() }
+const MIN_SIZE_WIDTH: usize = 10;
+
+/// The widths of the columns. They grow with each folder, and never shrink.
+struct Widths {
+    owner: usize,
+    group: usize,
+    size: usize,
 }
 
-impl Shell<'_> {
-    /// `1300`, or with `-h` `1.3 K`.
-    fn size_text(&self, bytes: u64) -> String {
-        match bytes.max(1).ilog2() as usize / 10 {
-            power @ 1.. if self.has("h") => {
-                format!("{:.1} {}", bytes as f64 / (1u64 << (10 * power)) as f64, &"KMGTPE"[power - 1..power])
-            }
-            _ => bytes.to_string(),
-        }
-    }
-
-    fn list_row(&mut self, entry: &Entry) -> Result<()> {
-        if self.has("C") {
-            return self.line(&entry.shown);
-        }
-        let (mode, replicas) = if entry.is_folder() { ("drwxr-xr-x", "-") } else { ("-rw-r--r--", "1") };
-        let time = crate::report::local_time(1000 * entry.metadata.as_ref().map_or(0, MetadataExt::mtime));
-        let (user, size) = (storage::user_name(), self.size_text(entry.size()));
-        self.line(&format!("{mode}   {replicas} {user} supergroup {size:>10} {} {}", &time[..16], entry.shown))
-    }
-
-    fn list_folder(&mut self, folder: &Entry) -> Result<()> {
-        let (recursive, mut children) = (self.has("R") || self.name == "lsr", folder.children(&self.namespace)?);
-        if self.has("t") || self.has("S") {
-            let rank = |entry: &Entry| {
-                if self.has("t") { entry.metadata.as_ref().map_or(0, MetadataExt::mtime) } else { entry.size() as i64 }
-            };
-            children.sort_by_key(|entry| -rank(entry));
-        }
-        if self.has("r") {
-            children.reverse();
-        }
-        if !recursive && !self.has("C") && !children.is_empty() {
-            self.line(&format!("Found {} items", children.len()))?;
-        }
-        for child in &children {
-            self.list_row(child)?;
-            if recursive && child.is_folder() {
-                self.list_folder(child)?;
-            }
-        }
-        Ok(())
-    }
+/// An entry, and what its line says about it.
+struct Row {
+    entry: Entry,
+    status: Status,
 }
 
-pub fn ls(shell: &mut Shell, paths: &[String]) -> Result<()> {
-    shell.each(&or_home(paths), |shell, entry| {
-        if entry.is_folder() && !shell.has("d") { shell.list_folder(entry) } else { shell.list_row(entry) }
+pub fn ls(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    let mut widths = Widths { owner: 0, group: 0, size: MIN_SIZE_WIDTH };
+    shell.each(&paths_or(patterns, "."), |shell, entry| {
+        if entry.is_folder() && !shell.has("d") {
+            return list_folder(shell, entry, &mut widths);
+        }
+        let row = Row::measured(entry.clone(), &mut widths)?;
+        print_row(shell, &row, &widths)
     })
 }
 
-pub fn du(shell: &mut Shell, paths: &[String]) -> Result<()> {
-    shell.each(&or_home(paths), |shell, entry| {
-        let is_summed = !entry.is_folder() || shell.has("s") || shell.name == "dus";
-        let entries = if is_summed { vec![entry.clone()] } else { entry.children(&shell.namespace)? };
-        let sizes: Vec<_> = entries.iter().map(|entry| shell.size_text(storage::tree_size(&entry.path))).collect();
-        let width = sizes.iter().map(String::len).max().unwrap_or(0);
-        entries
-            .iter()
-            .zip(sizes)
-            .try_for_each(|(entry, size)| shell.line(&format!("{size:width$}  {size:width$}  {}", entry.shown)))
-    })
+pub fn lsr(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    shell.deprecate("R", "ls -R");
+    ls(shell, patterns)
 }
 
-pub fn count(shell: &mut Shell, paths: &[String]) -> Result<()> {
-    shell.each(paths, |shell, entry| {
-        let all: Vec<_> =
-            walkdir::WalkDir::new(&entry.path).into_iter().flatten().map(|found| found.file_type().is_dir()).collect();
-        let (folders, bytes) =
-            (all.iter().filter(|is_folder| **is_folder).count(), shell.size_text(storage::tree_size(&entry.path)));
-        shell.line(&format!("{folders:>12} {:>12} {bytes:>18} {}", all.len() - folders, entry.shown))
-    })
+impl Row {
+    /// Makes the row, and widens the columns to fit it.
+    fn measured(entry: Entry, widths: &mut Widths) -> Result<Self> {
+        let status = Status::of(&entry)?;
+        widths.owner = widths.owner.max(status.owner.chars().count());
+        widths.group = widths.group.max(status.group.chars().count());
+        widths.size = widths.size.max(entry.size().to_string().len());
+        Ok(Self { entry, status })
+    }
+
+    fn time(&self, shell: &Shell) -> i64 {
+        if shell.has("u") { self.status.accessed } else { self.status.modified }
+    }
 }
 
-/// Answers by the exit code alone.
-pub fn test(shell: &mut Shell, paths: &[String]) -> Result<()> {
-    let holds = |entry: &Entry| match shell.flags.first().copied() {
-        Some("d") => entry.is_folder(),
-        Some("f") => !entry.is_folder(),
-        Some("s") => entry.size() > 0,
-        Some("z") => entry.size() == 0,
-        flag => flag.is_some(),
-    };
-    shell.failed = !Entry::matching(&paths[0], &shell.namespace).is_ok_and(|entries| entries.iter().all(holds));
+fn list_folder(shell: &mut Shell, folder: &Entry, widths: &mut Widths) -> Result<()> {
+    let mut rows = Vec::new();
+    for child in folder.children(&shell.namespace)? {
+        rows.push(Row::measured(child, widths)?);
+    }
+    // Hadoop neither counts nor reorders a recursive listing.
+    if !shell.has("R") {
+        rows.sort_by(|a, b| if shell.has("r") { compare(shell, b, a) } else { compare(shell, a, b) });
+        if !shell.has("C") && !rows.is_empty() {
+            shell.line(&format!("Found {} items", rows.len()))?;
+        }
+    }
+    for row in &rows {
+        print_row(shell, row, widths)?;
+        if shell.has("R") && row.entry.is_folder() {
+            let outcome = list_folder(shell, &row.entry, widths);
+            shell.report(outcome)?;
+        }
+    }
     Ok(())
+}
+
+/// The newest first, the largest first, or by name.
+fn compare(shell: &Shell, a: &Row, b: &Row) -> Ordering {
+    if shell.has("t") {
+        b.time(shell).cmp(&a.time(shell))
+    } else if shell.has("S") {
+        b.entry.size().cmp(&a.entry.size())
+    } else {
+        a.entry.path.cmp(&b.entry.path)
+    }
+}
+
+fn print_row(shell: &mut Shell, row: &Row, widths: &Widths) -> Result<()> {
+    let Row { entry, status } = row;
+    if shell.has("C") {
+        return shell.line(&entry.shown);
+    }
+    let kind = if entry.is_folder() { 'd' } else { '-' };
+    let replicas = if entry.is_folder() { '-' } else { '1' };
+    let rights = status.rights();
+    let owner = format!("{:1$}", status.owner, widths.owner);
+    let group = format!("{:1$}", status.group, widths.group);
+    let size = format!("{:>1$}", size_text(shell, entry.size()), widths.size);
+    let time = crate::report::local_time(row.time(shell));
+    let minute = &time[..time.len() - ":00".len()];
+    let name = if shell.has("q") { entry.shown.replace(char::is_control, "?") } else { entry.shown.clone() };
+    shell.line(&format!("{kind}{rights}   {replicas} {owner} {group} {size} {minute} {name}"))
 }

@@ -1,169 +1,158 @@
 //! The part of `hadoop fs` that job scripts use, with Hadoop's messages and exit codes.
 
+mod attributes;
+mod checksum;
+mod commands;
 mod copy;
+mod create;
 mod entry;
+mod find;
 mod home;
+mod join;
 mod list;
+mod options;
+mod print;
 mod remove;
-
-use std::io::Read;
-use std::sync::Arc;
+mod rename;
+mod space;
+mod status;
+mod transfer;
 
 pub use home::{NAMES, VERSION, lay_out_home};
 
-use crate::error::{At, Cause, Error, Result};
-use crate::storage::{InputFile, Namespace};
+use crate::error::{Cause, Error, Result};
+use crate::storage::Namespace;
+use commands::Command;
 use entry::Entry;
+use options::Options;
+
+/// Hadoop's exit code for a wrong command line.
+const USAGE_CODE: u8 = 255;
 
 /// Where a command's output goes.
 pub trait Terminal {
     fn out(&mut self, bytes: &[u8]) -> Result<()>;
+    /// Like `out`, but nothing waits in a buffer.
+    fn out_now(&mut self, bytes: &[u8]) -> Result<()>;
     fn err(&mut self, line: &str);
 }
 
+/// One command while it runs.
 pub struct Shell<'a> {
     namespace: Namespace,
     terminal: &'a mut dyn Terminal,
     name: &'a str,
-    flags: Vec<&'a str>,
+    options: Options,
     failed: bool,
-}
-
-type Action = fn(&mut Shell, &[String]) -> Result<()>;
-
-/// Each command's name, flags, least number of arguments, usage and action.
-const COMMANDS: &[(&str, &str, usize, &str, Action)] = &[
-    ("appendToFile", "", 2, "<localsrc> ... <dst>", copy::append),
-    ("cat", "ignoreCrc", 1, "<src> ...", |shell, paths| {
-        shell.each(paths, |shell, entry| shell.print(entry, 0, u64::MAX))
-    }),
-    ("chgrp", "R", 2, "[-R] GROUP PATH...", accept),
-    ("chmod", "R", 2, "[-R] MODE PATH...", accept),
-    ("chown", "R", 2, "[-R] OWNER PATH...", accept),
-    ("copyFromLocal", "f p d l", 1, "[-f] <localsrc> ... <dst>", copy::put),
-    ("copyToLocal", "f p ignoreCrc", 1, "[-f] <src> ... <localdst>", copy::get),
-    ("count", "h", 1, "[-h] <path> ...", list::count),
-    ("cp", "f p d", 2, "[-f] <src> ... <dst>", copy::cp),
-    ("du", "s h", 0, "[-s] [-h] <path> ...", list::du),
-    ("dus", "h", 0, "<path> ...", list::du),
-    ("expunge", "immediate", 0, "", |_, _| Ok(())),
-    ("get", "f p ignoreCrc", 1, "[-f] <src> ... <localdst>", copy::get),
-    ("getmerge", "nl skip-empty-file", 2, "[-nl] <src> ... <localdst>", copy::merge),
-    ("head", "", 1, "<file>", |shell, paths| shell.each(paths, |shell, entry| shell.print(entry, 0, 1024))),
-    ("ls", "R d h C t S r", 0, "[-C] [-d] [-h] [-R] [-t] [-S] [-r] [<path> ...]", list::ls),
-    ("lsr", "d h", 0, "<path> ...", list::ls),
-    ("mkdir", "p", 1, "[-p] <path> ...", copy::mkdir),
-    ("moveFromLocal", "f", 1, "<localsrc> ... <dst>", copy::put),
-    ("mv", "", 2, "<src> ... <dst>", copy::mv),
-    ("put", "f p d l", 1, "[-f] <localsrc> ... <dst>", copy::put),
-    ("rm", "f r R skipTrash safely", 1, "[-f] [-r|-R] [-skipTrash] <src> ...", remove::rm),
-    ("rmdir", "-ignore-fail-on-non-empty", 1, "[--ignore-fail-on-non-empty] <dir> ...", remove::rmdir),
-    ("rmr", "f skipTrash", 1, "<src> ...", remove::rm),
-    ("setrep", "R w", 2, "[-R] [-w] <rep> <path> ...", accept),
-    ("tail", "", 1, "<file>", |shell, paths| {
-        shell.each(paths, |shell, entry| shell.print(entry, entry.size().saturating_sub(1024), 1024))
-    }),
-    ("test", "e d f s z", 1, "-[defsz] <path>", list::test),
-    ("text", "ignoreCrc", 1, "<src> ...", |shell, paths| shell.each(paths, text)),
-    ("touch", "", 1, "<path> ...", copy::touch),
-    ("touchz", "", 1, "<path> ...", copy::touch),
-];
-
-/// Owners, modes and replication mean nothing in one user's private folder.
-fn accept(shell: &mut Shell, arguments: &[String]) -> Result<()> {
-    shell.each(&arguments[1..], |shell, entry| match shell.namespace.hdfs_path(&entry.path) {
-        Some(_) => Ok(()),
-        None => Err(entry.fault("mr does this only in HDFS; use the shell's own command")),
-    })
-}
-
-fn text(shell: &mut Shell, entry: &Entry) -> Result<()> {
-    let file = Arc::new(InputFile::sized(&entry.file()?.path, entry.size()));
-    crate::read::print_file(&file, 1, |text| shell.terminal.out(text))
-}
-
-pub fn usage() -> String {
-    let commands =
-        COMMANDS.iter().map(|(name, _, _, usage, _)| format!("\t[{}]", format!("-{name} {usage}").trim_end()));
-    ["Usage: hadoop fs [generic options]".to_owned()].into_iter().chain(commands).collect::<Vec<_>>().join("\n")
 }
 
 /// Runs one command, and returns its exit code.
 pub fn run(words: &[String], namespace: Namespace, terminal: &mut dyn Terminal) -> Result<u8> {
-    let first = words.first().map_or("", String::as_str);
-    let Some(&(name, known, least, own_usage, action)) =
-        COMMANDS.iter().find(|command| Some(command.0) == first.strip_prefix('-'))
-    else {
-        if matches!(first, "-help" | "-usage" | "--help") {
-            return terminal.out((usage() + "\n").as_bytes()).map(|()| 0);
+    let Some((first, rest)) = words.split_first() else {
+        terminal.err(&commands::usage());
+        return Ok(USAGE_CODE);
+    };
+    let Some(command) = commands::find(first) else {
+        terminal.err(&format!("{first}: Unknown command"));
+        if commands::find(&format!("-{first}")).is_some() {
+            terminal.err(&format!("Did you mean -{first}?  This command begins with a dash."));
         }
-        terminal.err(&if first.is_empty() { usage() } else { format!("{first}: Unknown command\n{}", usage()) });
-        return Ok(255);
+        terminal.err(&commands::usage());
+        return Ok(USAGE_CODE);
     };
-    let flags: Vec<_> = words[1..]
-        .iter()
-        .map_while(|word| word.strip_prefix('-').filter(|flag| !flag.is_empty() && (*flag != "w" || name != "chmod")))
-        .collect();
-    let arguments = &words[1 + flags.len()..];
-    let problem = match flags.iter().find(|flag| !known.split(' ').any(|known| known == **flag)) {
-        Some(flag) => Some(format!("Illegal option -{flag}")),
-        None => (arguments.len() < least)
-            .then(|| format!("Not enough arguments: expected {least} but got {}", arguments.len())),
-    };
-    if let Some(problem) = problem {
-        terminal.err(&format!("-{name}: {problem}\nUsage: hadoop fs [generic options] -{name} {own_usage}"));
-        return Ok(255);
+    let mut shell = Shell { namespace, terminal, name: command.name, options: Options::default(), failed: false };
+    let outcome = shell.run(command, rest);
+    match shell.report(outcome) {
+        Ok(()) => Ok(u8::from(shell.failed)),
+        Err(error) if error.cause() == Cause::Usage => {
+            shell.print_error(first, &error);
+            shell.terminal.err(&command.usage_line());
+            Ok(USAGE_CODE)
+        }
+        Err(error) => Err(error),
     }
-    let mut shell = Shell { namespace, terminal, name, flags, failed: false };
-    let outcome = action(&mut shell, arguments);
-    shell.report(outcome)?;
-    Ok(u8::from(shell.failed))
 }
 
 impl Shell<'_> {
-    fn has(&self, flag: &str) -> bool {
-        self.flags.contains(&flag)
+    fn run(&mut self, command: &Command, words: &[String]) -> Result<()> {
+        let arguments = self.options.parse(command, words)?;
+        (command.action)(self, arguments)
     }
 
-    /// Prints a failure and goes on, as Hadoop does. Only a closed output ends the command.
+    fn has(&self, flag: &str) -> bool {
+        self.options.has(flag)
+    }
+
+    /// Prints a failure and goes on, as Hadoop does. Only a closed output or a wrong command line ends the command.
     fn report(&mut self, outcome: Result<()>) -> Result<()> {
-        match outcome {
-            Err(error) if error.cause() == Cause::Interrupted => return Err(error),
-            Err(error) => self.terminal.err(&format!("{}: {}", self.name, error.message())),
-            Ok(()) => return Ok(()),
+        let Err(error) = outcome else { return Ok(()) };
+        if matches!(error.cause(), Cause::Interrupted | Cause::Usage) {
+            return Err(error);
         }
+        self.print_error(self.name, &error);
         self.failed = true;
         Ok(())
     }
 
-    /// Does something to every match of every path.
-    fn each(&mut self, paths: &[String], mut action: impl FnMut(&mut Self, &Entry) -> Result<()>) -> Result<()> {
-        for text in paths {
-            let entries = Entry::matching(text, &self.namespace);
-            for entry in entries.as_ref().into_iter().flatten() {
-                let outcome = action(self, entry);
-                self.report(outcome)?;
+    fn print_error(&mut self, label: &str, error: &Error) {
+        self.terminal.err(&format!("{label}: {}", error.message()));
+        for step in error.next_steps() {
+            self.terminal.err(&format!("  {step}"));
+        }
+    }
+
+    /// Turns an old command such as `-rmr` into the flag that it stands for.
+    fn deprecate(&mut self, flag: &str, replacement: &str) {
+        self.terminal.err(&format!("{}: DEPRECATED: Please use '{replacement}' instead.", self.name));
+        self.options.set(flag, "");
+    }
+
+    /// Expands all patterns before anything is done, so that a wrong command line changes nothing.
+    fn expand(&mut self, patterns: &[String]) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for pattern in patterns {
+            match Entry::matching(pattern, &self.namespace) {
+                Ok(found) => entries.extend(found),
+                Err(error) => self.report(Err(error))?,
             }
-            self.report(entries.map(drop))?;
+        }
+        Ok(entries)
+    }
+
+    /// Does something to each entry, and reports the failures.
+    fn visit(&mut self, entries: &[Entry], mut action: impl FnMut(&mut Self, &Entry) -> Result<()>) -> Result<()> {
+        for entry in entries {
+            let outcome = action(self, entry);
+            self.report(outcome)?;
         }
         Ok(())
+    }
+
+    /// Does something to every match of every pattern. A path that does not exist is a failure.
+    fn each(&mut self, patterns: &[String], mut action: impl FnMut(&mut Self, &Entry) -> Result<()>) -> Result<()> {
+        let entries = self.expand(patterns)?;
+        self.visit(&entries, |shell, entry| {
+            entry.existing()?;
+            action(shell, entry)
+        })
+    }
+
+    /// Does something to an entry, and then to everything under it.
+    fn walk(&mut self, entry: &Entry, action: &mut dyn FnMut(&mut Self, &Entry) -> Result<()>) -> Result<()> {
+        action(self, entry)?;
+        if !entry.is_folder() {
+            return Ok(());
+        }
+        let children = entry.children(&self.namespace)?;
+        self.visit(&children, |shell, child| shell.walk(child, action))
     }
 
     fn line(&mut self, line: &str) -> Result<()> {
         self.terminal.out(format!("{line}\n").as_bytes())
     }
-
-    fn print(&mut self, entry: &Entry, start: u64, most: u64) -> Result<()> {
-        let mut file = std::fs::File::open(&entry.file()?.path).at("open", &entry.shown)?;
-        std::io::Seek::seek(&mut file, std::io::SeekFrom::Start(start)).at("read", &entry.shown)?;
-        let (mut file, mut buffer) = (file.take(most), vec![0; 1 << 16]);
-        while let read @ 1.. = file.read(&mut buffer).at("read", &entry.shown)? {
-            self.terminal.out(&buffer[..read])?;
-        }
-        Ok(())
-    }
 }
 
-fn fault(shown: &str, problem: &str) -> Error {
-    Error::new(Cause::Io, format!("`{shown}': {problem}"))
+/// The paths, or `default` if there are none.
+fn paths_or(paths: &[String], default: &str) -> Vec<String> {
+    if paths.is_empty() { vec![default.to_owned()] } else { paths.to_vec() }
 }

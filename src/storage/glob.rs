@@ -1,5 +1,6 @@
 //! Hadoop's path patterns (`Globber`, `GlobPattern`).
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
@@ -11,7 +12,7 @@ use super::Place;
 use crate::error::{At, Cause, Error, Result, show};
 
 /// Braces that hold a `/` multiply a pattern; this many results are allowed.
-const MOST_PATTERNS: usize = 10_000;
+const MAX_PATTERNS: usize = 10_000;
 
 /// Cuts a list at the commas outside `{}`.
 pub fn split_list(list: &str) -> Vec<&str> {
@@ -31,7 +32,7 @@ pub fn expand(place: &Place) -> Result<Vec<PathBuf>> {
         for component in pattern.split('/').filter(|component| !component.is_empty()) {
             found = match compile(component).map_err(|reason| malformed(&place.rest, reason))? {
                 Component::Name(name) => found.into_iter().map(|path| path.join(&name)).collect(),
-                Component::Pattern(regex) => children_matching(&found, &regex)?,
+                Component::Pattern(regex) => children_matching(&found, &regex, place.is_local)?,
             };
         }
         for path in found {
@@ -64,6 +65,35 @@ pub fn matcher(pattern: &str) -> Result<impl Fn(&Path) -> bool + use<>> {
     })
 }
 
+/// A pattern for one name, such as `part-*`.
+pub struct NamePattern(Component);
+
+impl NamePattern {
+    pub fn new(pattern: &str) -> Result<Self> {
+        compile(pattern).map(Self).map_err(|reason| malformed(pattern, reason))
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        match &self.0 {
+            Component::Name(literal) => literal == name,
+            Component::Pattern(regex) => regex.is_match(name.as_bytes()),
+        }
+    }
+}
+
+/// The path that a pattern without wildcards names, with its backslashes taken out.
+pub fn literal(pattern: &str) -> Option<String> {
+    match compile(pattern) {
+        Ok(Component::Name(path)) => Some(path),
+        _ => None,
+    }
+}
+
+/// Whether a name has the form `.NAME.crc`. Hadoop's local file system never lists such a file.
+pub fn is_checksum_name(name: &OsStr) -> bool {
+    name.as_bytes().starts_with(b".") && name.as_bytes().ends_with(b".crc")
+}
+
 fn is_absent(error: &std::io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
@@ -73,7 +103,7 @@ fn malformed(pattern: &str, reason: &str) -> Error {
         .advise("put a backslash before a character that is part of a name")
 }
 
-fn children_matching(folders: &[PathBuf], regex: &Regex) -> Result<Vec<PathBuf>> {
+fn children_matching(folders: &[PathBuf], regex: &Regex, is_local: bool) -> Result<Vec<PathBuf>> {
     let mut children = Vec::new();
     for folder in folders {
         let entries = match fs::read_dir(folder) {
@@ -82,6 +112,9 @@ fn children_matching(folders: &[PathBuf], regex: &Regex) -> Result<Vec<PathBuf>>
         };
         for entry in entries {
             let entry = entry.at("list", folder)?;
+            if is_local && is_checksum_name(&entry.file_name()) {
+                continue;
+            }
             if regex.is_match(String::from_utf8_lossy(entry.file_name().as_bytes()).as_bytes()) {
                 children.push(entry.path());
             }
@@ -101,8 +134,8 @@ fn flatten(pattern: &str) -> Result<Vec<String>> {
             }
             None => done.push(next),
         }
-        if done.len() + waiting.len() > MOST_PATTERNS {
-            let message = format!("the braces in {} give more than the limit of {MOST_PATTERNS} paths", show(pattern));
+        if done.len() + waiting.len() > MAX_PATTERNS {
+            let message = format!("the braces in {} give more than the limit of {MAX_PATTERNS} paths", show(pattern));
             return Err(Error::new(Cause::Limit, message).advise("use * for some of the choices"));
         }
     }
@@ -125,6 +158,7 @@ fn braces_with_slash(pattern: &str) -> Option<(usize, usize)> {
     None
 }
 
+/// The part of a pattern between two slashes.
 enum Component {
     Name(String),
     Pattern(Regex),

@@ -5,12 +5,14 @@ mod listing;
 mod namespace;
 mod size;
 mod tree;
+mod writing;
 
-pub use glob::{expand, matcher, split_list};
+pub use glob::{NamePattern, expand, is_checksum_name, literal, matcher, split_list};
 pub use listing::{BlockLocation, Descent, Host, InputFile, Listing, is_hidden, list, list_folder};
 pub use namespace::{Namespace, Place};
 pub use tree::is_checksum_file;
 pub use tree::{copy_tree, first_bytes, identity, private_folder, read_text, remove_tree, tree_size, try_lock};
+pub use writing::{IfExists, sync_with_name, write_file};
 
 pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{At, Cause, Error, Result, show};
 
+/// Where the paths of a command line lead.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Namespace {
@@ -27,6 +28,8 @@ pub struct Namespace {
 pub struct Place {
     pub base: PathBuf,
     pub rest: String,
+    /// Whether it is a real file's path, and not one in HDFS.
+    pub is_local: bool,
 }
 
 impl Place {
@@ -60,10 +63,30 @@ impl Namespace {
         }
     }
 
+    /// The `host` of `scheme://host/path`. It is empty in every other form.
+    pub fn host(text: &str) -> &str {
+        let Some(scheme) = Self::split_uri(text).0 else { return "" };
+        let Some(address) = text[scheme.len()..].strip_prefix("://") else { return "" };
+        address.split('/').next().unwrap_or_default()
+    }
+
+    /// Refuses `file://data/x`, which names `/x` on the host `data`. Nearly always a slash is missing.
+    pub fn refuse_file_host(text: &str) -> Result<()> {
+        let host = Self::host(text);
+        if Self::split_uri(text).0 != Some("file") || host.is_empty() {
+            return Ok(());
+        }
+        Err(Error::usage(format!("Wrong FS: {}, expected: file:///", show(text))).advise(format!(
+            "{} stands where a host would; an absolute path has three slashes after file:",
+            show(host)
+        )))
+    }
+
     pub fn place(&self, text: &str) -> Result<Place> {
         if text.is_empty() {
             return Err(Error::usage("a path is empty").advise("check the shell variable that should hold it"));
         }
+        Self::refuse_file_host(text)?;
         let (scheme, path) = Self::split_uri(text);
         let in_hdfs = scheme.map_or(self.bare_is_hdfs, |scheme| scheme != "file");
         let root = self.hdfs_root.as_ref().filter(|_| in_hdfs && matches!(scheme, None | Some("hdfs")));
@@ -83,7 +106,7 @@ impl Namespace {
                 _ => names.push(name),
             }
         }
-        Ok(Place { base, rest: names.join("/") })
+        Ok(Place { base, rest: names.join("/"), is_local: !in_hdfs })
     }
 
     /// The local path for a name that is not a pattern.

@@ -15,15 +15,23 @@ use crate::{streaming, submit};
 
 const USAGE: &str = "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, version";
 
-struct Streams<'a>(&'a mut DataOut, &'a Console);
+/// Standard output and standard error, for `fs`.
+struct Streams<'a> {
+    out: &'a mut DataOut,
+    console: &'a Console,
+}
 
 impl Terminal for Streams<'_> {
     fn out(&mut self, bytes: &[u8]) -> Result<()> {
-        self.0.write(bytes).map_err(|error| if self.0.is_closed { Error::interrupted() } else { error })
+        self.out.write(bytes).map_err(|error| if self.out.is_closed { Error::interrupted() } else { error })
+    }
+
+    fn out_now(&mut self, bytes: &[u8]) -> Result<()> {
+        DataOut::with(|out| out.write(bytes))
     }
 
     fn err(&mut self, line: &str) {
-        self.1.err(line);
+        self.console.err(line);
     }
 }
 
@@ -53,16 +61,23 @@ impl Cli<'_> {
         let namespace =
             Namespace { hdfs_root: Some(self.session.home.hdfs()), bare_is_hdfs: true, ..Namespace::local()? };
         // Scripts take the user's home folder for granted. If it cannot be made, using it will say why.
-        let _ = namespace.path(".").map(|home| storage::private_folder(&home));
+        if storage::private_folder(&self.session.home.hdfs()).is_ok()
+            && let Ok(home) = namespace.path(".")
+        {
+            let _ = std::fs::create_dir_all(home);
+        }
         Ok((config, namespace))
     }
 
     pub(super) fn fs(&self, words: &[String], site_folder: Option<PathBuf>) -> Result<u8> {
         let (mut config, namespace) = self.hadoop_world(site_folder)?;
         let (_, words) = config::parse_generic_options(words, &mut config, &namespace)?;
-        let (namespace, mut code) =
-            (if config.has_local_default_fs()? { namespace.with_local_default() } else { namespace }, 0);
-        DataOut::with(|out| shell::run(words, namespace, &mut Streams(out, self.console)).map(|own| code = own))?;
+        let namespace = if config.has_local_default_fs()? { namespace.with_local_default() } else { namespace };
+        let mut code = 0;
+        DataOut::with(|out| {
+            code = shell::run(words, namespace, &mut Streams { out, console: self.console })?;
+            Ok(())
+        })?;
         Ok(code)
     }
 
