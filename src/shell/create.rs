@@ -60,7 +60,7 @@ pub fn touch(shell: &mut Shell, patterns: &[String]) -> Result<()> {
 
 fn parse_time(text: &str) -> Result<Timespec> {
     let local = jiff::civil::DateTime::strptime("%Y%m%d:%H%M%S", text);
-    match local.and_then(|local| local.to_zoned(jiff::tz::TimeZone::system())) {
+    match local.and_then(|local| local.to_zoned_datetime(jiff::tz::TimeZone::system())) {
         Ok(time) => Ok(Timespec { tv_sec: time.timestamp().as_second(), tv_nsec: 0 }),
         Err(_) => Err(Error::usage(format!(
             "Unable to parse the specified timestamp {text}. The expected format is yyyyMMdd:HHmmss"

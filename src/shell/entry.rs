@@ -88,7 +88,7 @@ impl Entry {
                 children.push(child);
             }
         }
-        children.sort_by(|a, b| a.path.cmp(&b.path));
+        children.sort_by_cached_key(|child| storage::sort_key(&child.path));
         Ok(children)
     }
 

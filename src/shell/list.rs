@@ -6,6 +6,7 @@ use super::space::size_text;
 use super::status::Status;
 use super::{Entry, Shell, paths_or};
 use crate::error::Result;
+use crate::storage::sort_key;
 
 const MIN_SIZE_WIDTH: usize = 10;
 
@@ -82,7 +83,7 @@ fn compare(shell: &Shell, a: &Row, b: &Row) -> Ordering {
     } else if shell.has("S") {
         b.entry.size().cmp(&a.entry.size())
     } else {
-        a.entry.path.cmp(&b.entry.path)
+        sort_key(a.entry.name().as_ref()).cmp(&sort_key(b.entry.name().as_ref()))
     }
 }
 

@@ -77,6 +77,9 @@ pub fn dus(shell: &mut Shell, patterns: &[String]) -> Result<()> {
 }
 
 pub fn count(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    if shell.has("x") && (shell.has("q") || shell.has("u")) {
+        shell.line("q or u option is given, the -x option is ignored.")?;
+    }
     if shell.has("v") {
         let quotas = ["QUOTA", "REM_QUOTA", "SPACE_QUOTA", "REM_SPACE_QUOTA"];
         print_count(shell, quotas, ["DIR_COUNT", "FILE_COUNT", "CONTENT_SIZE"].map(String::from), "PATHNAME")?;

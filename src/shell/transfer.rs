@@ -26,7 +26,12 @@ pub fn matched_destination(shell: &Shell, text: &str) -> Result<Entry> {
 pub fn local_entry(shell: &Shell, text: &str) -> Result<Entry> {
     // Here two slashes are no sign of a host, as in any other local program.
     let text = if text.starts_with("//") { &format!("/{}", text.trim_start_matches('/')) } else { text };
-    Entry::named(text, &shell.namespace.with_local_default())
+    let mut entry = Entry::named(text, &shell.namespace.with_local_default())?;
+    if entry.is_local() {
+        // Hadoop's messages name it without `file:`.
+        entry.shown = Namespace::split_uri(text).1.to_owned();
+    }
+    Ok(entry)
 }
 
 pub fn local_sources(shell: &mut Shell, texts: &[String]) -> Result<Vec<Entry>> {

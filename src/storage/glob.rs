@@ -42,8 +42,21 @@ pub fn expand(place: &Place) -> Result<Vec<PathBuf>> {
             }
         }
     }
-    matches.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    matches.sort_by_cached_key(|path| sort_key(path));
     Ok(matches)
+}
+
+/// Hadoop orders paths as URIs, in which `[` is `%5B` and so comes before a digit.
+pub fn sort_key(path: &Path) -> Vec<u8> {
+    let mut key = Vec::new();
+    for &byte in path.as_os_str().as_bytes() {
+        if byte.is_ascii_control() || br##" "#%<>?[\]^`{|}"##.contains(&byte) {
+            key.extend(format!("%{byte:02X}").bytes());
+        } else {
+            key.push(byte);
+        }
+    }
+    key
 }
 
 /// Tests paths against a pattern, without looking at any disk.

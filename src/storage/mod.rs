@@ -7,7 +7,7 @@ mod size;
 mod tree;
 mod writing;
 
-pub use glob::{NamePattern, expand, is_checksum_name, literal, matcher, split_list};
+pub use glob::{NamePattern, expand, is_checksum_name, literal, matcher, sort_key, split_list};
 pub use listing::{BlockLocation, Descent, Host, InputFile, Listing, is_hidden, list, list_folder};
 pub use namespace::{Namespace, Place};
 pub use tree::is_checksum_file;

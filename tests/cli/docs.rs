@@ -61,6 +61,7 @@ pages! {
     readme: "README.md",
     cluster: "docs/cluster.md",
     debugging: "docs/debugging.md",
+    fs: "docs/fs.md",
     jobs: "docs/jobs.md",
     running: "docs/running.md",
     splits: "docs/splits.md",
