@@ -11,6 +11,7 @@ import collections
 import os
 import random
 import re
+import resource
 import shlex
 import shutil
 import stat
@@ -26,6 +27,8 @@ import conform
 STDIN = "from standard input"
 # Every file starts out older than this, so a later time means "now".
 RECENT = 1_700_000_000
+# Hadoop's -getmerge into one of its own sources writes until the disk is full.
+MAX_FILE_BYTES = 1 << 20
 FILES = ["a", "b.txt", "a1.txt", "a[1].txt", "empty", "-x", "é", "d/a", "d/c.txt", "d/_log", "d/sub/e", "e/a", "e/d/f"]
 FOLDERS = ["d", "e", "hollow", "d/sub"]
 ABSENT = ["new", "d/new", "no/such", "hollow/new"]
@@ -217,6 +220,14 @@ def differences(words, before, theirs, ours):
     return found
 
 
+def has_own_old_content(before, theirs, ours):
+    """Whether the only files that differ still hold, on mr's side, all that they held before."""
+    names = [name for name in before if not name.endswith(".crc") and name in theirs.tree and name in ours.tree]
+    differing = [name for name in names if theirs.tree[name]["content"] != ours.tree[name]["content"]]
+    was_read = [before[name]["content"] and before[name]["content"] in ours.tree[name]["content"] for name in differing]
+    return bool(differing) and all(was_read)
+
+
 def reason_to_differ(words, before, theirs, ours):
     """Names the cases in which mr departs from Hadoop on purpose. docs/fs.md lists those beyond wording."""
     is_untouched = ours.code != 0 and ours.tree == before
@@ -230,6 +241,8 @@ def reason_to_differ(words, before, theirs, ours):
         is_misread = "empty string" in theirs.error or theirs.error.replace("file://", "") == ours.error
         if is_misread:
             return "Hadoop reads a local name as a URI"
+    if ours.code == 0 and (words[0] == "-getmerge" or "-d" in words) and has_own_old_content(before, theirs, ours):
+        return "Hadoop empties a target that is also a source"
     is_same_failure = theirs.code == ours.code != 0 and theirs.out == ours.out
     if is_same_failure and not tree_differences(words, before, theirs.tree, ours.tree):
         if "Wrong FS" in theirs.error and "Wrong FS" in ours.error:
@@ -278,6 +291,8 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="the first seed; each command line has its own")
     options = parser.parse_args()
     os.umask(0o022)
+    conform.classpath()  # Fetches Hadoop's jars while large files are still allowed.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_FILE_BYTES, MAX_FILE_BYTES))
     verdicts = collections.Counter()
     with tempfile.TemporaryDirectory() as folder, start_hadoop(folder) as jvm:
         for seed in range(options.seed, options.seed + options.count):
