@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times `mr` beside its peers on the same input, in turns, and checks that their answers agree.
 
-race.py DATA_FOLDER [--mr BINARY] [--runs N] [--peers a,b] [--goal RATIO] [WORKLOAD...]
+race.py DATA_FOLDER [--mr BINARY] [--runs N] [--peers a,b] [--goal RATIO] [--sync] [WORKLOAD...]
 
 prepare.sh fills DATA_FOLDER and installs the peers in it. Hadoop joins when HADOOP_CLASSPATH is set.
+`mr` runs with --no-sync, as no peer syncs its output; --sync times its default instead.
 """
 
 import argparse
@@ -109,6 +110,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--peers", default="clickhouse,duckdb,polars,shell,hadoop")
     parser.add_argument("--goal", type=float, default=0)
+    parser.add_argument("--sync", action="store_true")
     args = parser.parse_intermixed_args()
     peers = set(args.peers.split(",")) - (set() if "HADOOP_CLASSPATH" in os.environ else {"hadoop"})
     os.environ |= {
@@ -116,6 +118,8 @@ def main() -> None:
         "MR": str(args.mr and args.mr.resolve()),
         "MR_HOME": str(args.data.resolve() / "home"),
     }
+    if not args.sync:
+        os.environ["MR"] += " --no-sync"  # no peer syncs its output
     os.environ.pop("PYTHONUNBUFFERED", None)
     os.chdir(args.data)
     titles = args.workloads or [title for title, workload in WORKLOADS.items() if peers & workload.commands.keys()]

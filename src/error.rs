@@ -194,7 +194,9 @@ pub(crate) fn show(bytes: impl AsRef<[u8]>) -> String {
     for chunk in ByteSlice::utf8_chunks(bytes.as_ref()) {
         for character in chunk.valid().chars() {
             let invisible = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
-            if character.is_control() || invisible {
+            if let Some(byte) = crate::os_text::carried_byte(character) {
+                text.extend(byte.escape_ascii().map(char::from));
+            } else if character.is_control() || invisible {
                 text.extend(character.escape_default());
             } else {
                 text.push(character);

@@ -32,6 +32,8 @@
 // Each module uses only those above it; `tests/layers.rs` holds that line.
 mod units;
 
+mod os_text;
+
 mod error;
 
 mod sys;

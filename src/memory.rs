@@ -6,6 +6,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
 use crate::units::MIB;
 
 pub const LEAST_MEMORY: usize = MIB;
@@ -44,11 +46,16 @@ impl Resources {
     }
 }
 
+/// The machine's memory, or the limit that a container, Slurm or systemd has put on this process.
 fn usable_memory() -> usize {
-    let Ok(mut system) = sysinfo::System::new() else { return 1024 * MIB };
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let machine = system.total_memory();
-    let usable = system.cgroup_limits().map_or(machine, |limits| limits.total_memory.min(machine));
+    let Ok(mut system) = System::new() else { return 1024 * MIB };
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let mut usable = system.total_memory();
+    let own = Pid::from_u32(std::process::id());
+    let _ = system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    if let Some(limits) = system.process(own).and_then(Process::cgroup_limits) {
+        usable = usable.min(limits.total_memory);
+    }
     (usable as usize).max(64 * MIB)
 }
 

@@ -47,3 +47,13 @@ fn only_the_command_line_prints() {
         assert!(!code.contains("println!") && !code.contains("process::exit"), "{module} prints or exits");
     }
 }
+
+#[test]
+fn the_repository_has_one_package_as_cargo_install_from_git_needs() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let tracked = std::process::Command::new("git").args(["ls-files", "*Cargo.toml"]).current_dir(root).output();
+    let Some(tracked) = tracked.ok().filter(|output| output.status.success()) else {
+        return eprintln!("skipped: this is not a git checkout");
+    };
+    assert_eq!(String::from_utf8_lossy(&tracked.stdout), "Cargo.toml\n");
+}

@@ -34,7 +34,7 @@ impl<K, V> Output<K, V> {
         Self::new(path, Format::Sequence)
     }
 
-    /// Whether the parts must reach the disk before the job succeeds.
+    /// Whether the parts must reach the disk before the job succeeds even under `--no-sync`.
     pub fn durable(self, durable: bool) -> Self {
         Self { durable, ..self }
     }

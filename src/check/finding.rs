@@ -68,6 +68,8 @@ pub const RULES: &[Rule] = &[
     Rule("unread-input", Fault, "Hadoop forgives a broken pipe only on the last 128 KiB", "read stdin to its end"),
     Rule("background-process", Advice, "the task waits for whatever holds its stdout", "redirect that process's output"),
     Rule("side-file-replaced", Advice, "tasks share one output folder", "put the task's number in the name"),
+    Rule("task-files-kept", Advice, "a cluster's shipped files are read-only", "write to the folder in mapreduce_task_output_dir"),
+    Rule("task-files-discarded", Advice, "a cluster discards a task's folder", "write to the folder in mapreduce_task_output_dir"),
     Rule("empty-partition-output", Advice, "Hadoop drops what a reducer without keys writes", "do not rely on it"),
 ];
 

@@ -53,14 +53,15 @@ const EXPERIMENTS: [Experiment; 6] = [
 
 /// `defined` reports to an event stream of its own, whose warnings become findings.
 pub fn check(session: &Session, defined: &Defined, sample_bytes: u64) -> Result<Report> {
-    let (events, threads, request) = (defined.config.events(), session.resources.threads, &defined.request);
+    let events = defined.config.events();
+    let threads = session.resources.threads;
     let (mut report, mut earlier): (_, Option<(PathBuf, Bench)>) = (Report::default(), None);
     for step in 0..defined.chain.jobs.len() {
         let mut job = defined.prepare(step, threads, events)?;
         let plan = job.plan(earlier.as_ref().map(|(output, _)| &**output), threads)?;
         job.share_threads(&plan.splits, session.resources);
         report.findings.extend(without_running(&job, &plan.listing));
-        let [isolated, linked] = [Folder::Isolated, Folder::Linked].map(|folder| Bench::new(session, request, folder));
+        let [isolated, linked] = [Folder::Isolated, Folder::Linked].map(|folder| Bench::new(session, &job, folder));
         let (isolated, linked) = (isolated?, linked?);
         let runner =
             Runner::new(JobId { minute: 0, number: 1 }, &job, &plan.splits, linked.places.clone(), session.resources)?;

@@ -56,6 +56,9 @@ pub struct Options {
     /// Replace an earlier job's output once the new job has succeeded
     #[arg(long, global = true)]
     pub overwrite: bool,
+    /// Let the output appear before it has reached the disk: faster, but a power cut may lose it
+    #[arg(long, global = true)]
+    pub no_sync: bool,
     /// Run tasks in a folder that holds only the shipped files
     #[arg(long, global = true)]
     pub isolate: bool,

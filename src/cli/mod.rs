@@ -42,8 +42,8 @@ pub fn main_with(
     words: impl IntoIterator<Item: Into<OsString>>,
 ) -> ExitCode {
     let programs: Vec<_> = programs.into_iter().collect();
-    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
-    let texts: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let texts: Vec<String> = words.into_iter().map(|word| crate::os_text::to_text(word.into())).collect();
+    let words: Vec<OsString> = texts.iter().map(OsString::from).collect();
     let typed = texts.first().map_or("mr", String::as_str);
     let base = typed.rsplit('/').next().unwrap_or(typed);
     let stands_in = crate::shell::NAMES.contains(&base);
@@ -51,8 +51,6 @@ pub fn main_with(
     let console = Arc::new(Console::new(Secrets::of_words(&texts)));
     let listener = Arc::clone(&console);
     let events = Events::new(Arc::default(), move |event| listener.show(event));
-    // A panic in a job's code becomes a failed task, so the default report would only repeat it.
-    std::panic::set_hook(Box::new(|_| {}));
     let outcome = crate::parallel::guarded(|| {
         let (options, verb) = match stands_in {
             true => (Options::default(), None),
@@ -144,8 +142,8 @@ impl Cli<'_> {
     }
 
     fn define_in(&self, words: Vec<String>, namespace: Namespace, config: Config) -> Result<Defined> {
-        let Options { isolate, overwrite, .. } = self.options;
-        let request = Request { isolate, overwrite, ..Request::new(words, namespace, self.model()) };
+        let Options { isolate, overwrite, no_sync, .. } = self.options;
+        let request = Request { isolate, overwrite, no_sync, ..Request::new(words, namespace, self.model()) };
         let defined = Defined::new(self.session.programs, request, config, |config| self.apply_options(config))?;
         self.console.keep_secret(&defined.secrets);
         Ok(defined)

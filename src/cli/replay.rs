@@ -70,7 +70,7 @@ impl Cli<'_> {
         let splits = split_files::read(&folder.path, job.namespace())?;
         job.share_threads(&splits, session.resources);
         let bench =
-            Bench::new(session, &defined.request, if staged { Folder::Staged(&folder.path) } else { Folder::AsRun });
+            Bench::new(session, &job, if staged { Folder::Staged(&folder.path) } else { Folder::AsRun });
         let bench = bench.map_err(|error| {
             if staged { error } else { error.advise("--staged uses the copies that the job ran with") }
         })?;

@@ -91,10 +91,6 @@ impl Cli<'_> {
             if record.error.is_none() {
                 self.summarise(record, record.id == last.id);
             }
-            if !record.kept_files.is_empty() {
-                self.console
-                    .err(format!("  tasks left files, which are kept with the job: {}", record.kept_files.join(", ")));
-            }
         }
         last.error.as_ref().map_or(0, |error| self.console.explain(error))
     }
@@ -123,7 +119,7 @@ pub fn job_document(record: &Record) -> serde_json::Value {
         "state": record.state,
         "maps": record.maps,
         "reducers": record.reducers,
-        "output": record.output,
+        "output": record.output.to_string_lossy(),
         "seconds": record.seconds(),
         "counters": record.statistics.counters,
         "warnings": record.warnings,

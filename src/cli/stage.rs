@@ -57,6 +57,7 @@ impl Cli<'_> {
         }
         let mut defined = Defined::restore(self.session.programs, &folder.path, &self.session.events)?;
         defined.request.overwrite |= self.options.overwrite;
+        defined.request.no_sync |= self.options.no_sync;
         defined.request.isolate |= self.options.isolate;
         self.console.keep_secret(&defined.secrets);
         self.catch_signals()?;

@@ -1,8 +1,10 @@
 //! Makes a job's output appear whole or not at all.
 //!
 //! The parts are built in a hidden folder beside their place, locked while the job lives. One rename that never
-//! replaces anything brings them in. A hidden folder that nobody locks belongs to a dead job, and is swept.
+//! replaces anything brings them in. A hidden folder of this host that nobody locks belongs to a dead job, and
+//! is swept.
 
+mod manifest;
 mod overwrite;
 
 use std::fs::{self, File};
@@ -12,14 +14,26 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
-use walkdir::WalkDir;
 
+pub use manifest::FinishedPart;
 pub use overwrite::Overwrite;
 
 use crate::error::{At, Cause, Error, Result, show_path};
 use crate::storage;
 
-const HIDDEN_PREFIX: &str = ".mr-building-";
+/// Starts the names of this host's hidden folders. On NFS a folder's lock holds only on the host that took it.
+fn hidden_prefix() -> String {
+    format!(".mr-building-{:08x}-", crc32fast::hash(storage::host_name().as_bytes()))
+}
+
+/// What a job commits, and how.
+pub struct Commit<'a> {
+    pub parts: &'a [FinishedPart],
+    pub mark_success: bool,
+    /// Whether everything must reach the disk before the output appears.
+    pub sync: bool,
+    pub overwrite: Option<&'a Overwrite>,
+}
 
 /// Where tasks keep side files until they succeed.
 pub const TEMPORARY: &str = "_temporary";
@@ -44,7 +58,8 @@ pub fn check(output: &Path, overwrite: Option<&Overwrite>) -> Result<()> {
 pub struct Building {
     pub folder: PathBuf,
     output: PathBuf,
-    _lock: Option<File>,
+    /// The folder that we made, open and if possible locked.
+    handle: File,
 }
 
 impl Building {
@@ -54,7 +69,7 @@ impl Building {
         sweep(parent);
         loop {
             let made = tempfile::Builder::new()
-                .prefix(HIDDEN_PREFIX)
+                .prefix(&hidden_prefix())
                 .disable_cleanup(true)
                 .make_in(parent, |path| fs::create_dir(path));
             let folder =
@@ -63,39 +78,63 @@ impl Building {
             match storage::try_lock(&folder) {
                 Ok(None) => {}
                 lock if folder.exists() => {
-                    return Ok(Self { folder, output: output.to_owned(), _lock: lock.ok().flatten() });
+                    let handle = match lock {
+                        Ok(Some(locked)) => locked,
+                        _ => File::open(&folder).at("open", &folder)?,
+                    };
+                    return Ok(Self { folder, output: output.to_owned(), handle });
                 }
                 _ => {}
             }
         }
     }
 
-    /// Brings the output in. With `durable`, or when replacing, its files reach the disk first.
-    pub fn commit(self, mark_success: bool, durable: bool, overwrite: Option<&Overwrite>) -> Result<()> {
-        let (folder, output) = (&self.folder, &self.output);
+    /// Fails if the hidden folder is not the one that we made. Side files would have gone with the old one.
+    pub fn check_intact(&self) -> Result<()> {
+        let made = storage::identity(&self.handle.metadata().at("read", &self.output)?);
+        if self.folder.metadata().is_ok_and(|now| storage::identity(&now) == made) {
+            return Ok(());
+        }
+        Err(manifest::disturbed("the output's hidden folder was removed", &self.output))
+    }
+
+    /// Brings the output in.
+    pub fn commit(self, commit: &Commit) -> Result<()> {
+        let folder = &self.folder;
+        let output = &self.output;
+        self.check_intact()?;
+        manifest::check_parts(folder, commit.parts, output)?;
         match storage::remove_tree(&folder.join(TEMPORARY)) {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(Error::io("tidy", output, error)),
             _ => {}
         }
-        if mark_success {
+        if commit.mark_success {
             File::create(folder.join(SUCCESS)).at("create", output.join(SUCCESS))?;
         }
-        let replacing = overwrite.is_some() && output.symlink_metadata().is_ok();
-        if durable || replacing {
-            for entry in WalkDir::new(folder).contents_first(true) {
-                let entry = entry.at("write", output)?;
-                if entry.file_type().is_file() || entry.file_type().is_dir() {
-                    File::open(entry.path()).and_then(|file| file.sync_all()).at("write", output)?;
-                }
+        if commit.sync {
+            manifest::sync_tree(folder, output)?;
+        }
+        self.move_into_place(commit.overwrite)?;
+        if commit.sync {
+            // The output's name, and those of any parents made for it, are entries of the folders above.
+            let existing_parent = folder.parent().unwrap_or(folder);
+            for parent in output.ancestors().skip(1).take_while(|parent| parent.starts_with(existing_parent)) {
+                // The output is whole and in place, so a folder that we may not read must not fail the job.
+                let _ = manifest::sync(parent);
             }
         }
-        if replacing {
+        Ok(())
+    }
+
+    fn move_into_place(&self, overwrite: Option<&Overwrite>) -> Result<()> {
+        let output = &self.output;
+        if overwrite.is_some() && output.symlink_metadata().is_ok() {
             check(output, overwrite)?;
-            return exchange(folder, output).at("replace", output);
+            return exchange(&self.folder, output).at("replace", output);
         }
         let parent = output.parent().unwrap_or(output);
         fs::create_dir_all(parent).at("create", parent)?;
-        rename_new(folder, output).map_err(|error| match error.kind() {
+        rename_new(&self.folder, output).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => in_the_way(output).detail("it appeared while the job ran"),
             _ => Error::io("create", output, error),
         })
@@ -139,9 +178,10 @@ fn exchange(new: &Path, old: &Path) -> io::Result<()> {
 }
 
 fn sweep(parent: &Path) {
+    let prefix = hidden_prefix();
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let name = entry.file_name();
-        let suffix = name.as_bytes().strip_prefix(HIDDEN_PREFIX.as_bytes());
+        let suffix = name.as_bytes().strip_prefix(prefix.as_bytes());
         let is_ours =
             suffix.is_some_and(|random| random.len() == 6) && entry.file_type().is_ok_and(|kind| kind.is_dir());
         if is_ours && let Ok(Some(_lock)) = storage::try_lock(&entry.path()) {

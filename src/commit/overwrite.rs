@@ -15,8 +15,19 @@ pub struct Overwrite {
     pub side_files: HashSet<PathBuf>,
 }
 
-/// A part, `_SUCCESS`, `_partition.lst`, or the checksum file of one.
+/// What a file manager leaves in any folder that it has shown.
+const FILE_MANAGER_NOTES: [&str; 4] = [".DS_Store", "Thumbs.db", "desktop.ini", ".directory"];
+
+/// A part, `_SUCCESS`, `_partition.lst`, the checksum or macOS attribute file of one, or a file manager's note.
 fn is_job_file(name: &str) -> bool {
+    if FILE_MANAGER_NOTES.contains(&name) {
+        return true;
+    }
+    if let Some(described) = name.strip_prefix("._")
+        && !name.ends_with(".crc")
+    {
+        return is_job_file(described);
+    }
     let name = name.strip_prefix('.').and_then(|name| name.strip_suffix(".crc")).unwrap_or(name);
     let extension = crate::codec::Codec::of_path(Path::new(name)).map_or(0, |codec| codec.extension().len());
     let number =

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::commit::Building;
-use crate::engine::{Places, Request, Session};
+use crate::engine::{Places, Prepared, Session};
 use crate::error::{At, Result};
 use crate::stage::WorkFolder;
 use crate::storage;
@@ -29,32 +29,31 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn new(session: &Session, request: &Request, folder: Folder) -> Result<Self> {
+    pub fn new(session: &Session, job: &Prepared, folder: Folder) -> Result<Self> {
         let in_home = storage::private_folder(&session.home.staging())
             .ok()
             .and_then(|()| Building::begin(&session.home.staging().join("bench")).ok());
         let root = in_home.map_or_else(|| Building::begin(&std::env::temp_dir().join("mr-bench")), Ok)?;
         std::fs::set_permissions(&root.folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .at("protect", &root.folder)?;
-        let [work, logs, building] = ["work", "logs", "output"].map(|name| root.folder.join(name));
+        let [work, logs, building] = [crate::stage::WORK, "logs", "output"].map(|name| root.folder.join(name));
         storage::private_folder(&building).at("create", &building)?;
-        let (launch, shipped) = (&request.namespace.working_folder, &request.shipped);
         let work = match folder {
-            Folder::AsRun => WorkFolder::prepare(work, launch, shipped, None, request.isolate)?,
-            Folder::Staged(job) => WorkFolder::prepare(work, launch, shipped, Some(job), request.isolate)?,
+            Folder::AsRun => job.work_folder(work, None, &session.events)?,
+            Folder::Staged(job_folder) => job.work_folder(work, Some(job_folder), &session.events)?,
+            // A check runs tasks side by side in ways that the job never asked for, so none may meet another's files.
             Folder::Isolated | Folder::Linked => {
-                WorkFolder::private(work, launch, shipped, None, folder == Folder::Isolated)?
+                WorkFolder::separate(work, job.task_files(None), folder == Folder::Isolated, &session.events.muted())?
             }
         };
-        let mut places = Places {
+        let places = Places {
             work: work.task_folder(),
             logs,
             scratch: session.scratch(&root.folder)?,
             output: building.clone(),
             building,
+            will_sync: false,
         };
-        // A check runs a job's tasks side by side in ways that the job never asked for, so none may meet another's files.
-        places.work.is_template |= folder == Folder::Linked;
         Ok(Self { places, _work: work, _root: root })
     }
 }

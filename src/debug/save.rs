@@ -87,14 +87,8 @@ fn own_script(runner: &Runner, id: TaskId) -> Result<String> {
 
 fn command_script(runner: &Runner, id: TaskId, command: &Piped, folder: &Path) -> Result<String> {
     let request = &runner.job.defined.request;
-    let work = WorkFolder::prepare(
-        folder.join("work"),
-        &request.namespace.working_folder,
-        &request.shipped,
-        runner.context.work.staged.as_deref(),
-        request.isolate,
-    )?
-    .keep();
+    let files = runner.job.task_files(runner.context.work.staged.as_deref());
+    let work = WorkFolder::lasting(folder.join("work"), files, request.isolate)?;
     let variables = command.variables(&runner.task(id), &folder.join("side"))?;
     let words = command.command.resolve(&work)?;
     Ok(Script::new(&runner.context.secrets, &variables, &words).body(&work, &folder.join("input")))

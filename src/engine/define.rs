@@ -120,6 +120,8 @@ pub struct Request {
     pub model: Model,
     pub isolate: bool,
     pub overwrite: bool,
+    /// Whether the output may appear before it has reached the disk.
+    pub no_sync: bool,
     /// Which job of the chain this is.
     pub step: usize,
     /// The chain's name, value and origin for each setting that this job changed for itself.

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::{Defined, Places, Prepared, Program, Runner};
-use crate::commit::{self, Building, Overwrite};
+use crate::commit::{self, Building, Commit, Overwrite};
 use crate::config::keys;
 use crate::error::{At, Cause, Error, Result, show_path};
 use crate::event::{Event, Events};
 use crate::history::{Home, JobFolder, Record, State, now};
 use crate::memory::Resources;
 use crate::split::Split;
-use crate::stage::{WorkFolder, split_files};
+use crate::stage::{self, TaskFiles, WorkFolder, split_files};
 use crate::storage;
 use crate::units::MIB;
 
@@ -199,10 +199,10 @@ impl Session<'_> {
             commit::check(&output, overwrite.as_ref())?;
             super::plan::check_unchanged(splits)?;
         }
-        let staged_files = (*is_restored && !request.shipped.is_empty()).then_some(&*folder.path);
-        let launch = &request.namespace.working_folder;
-        let mut work =
-            WorkFolder::prepare(folder.path.join("work"), launch, &request.shipped, staged_files, request.isolate)?;
+        let staged_files = is_restored.then_some(&*folder.path);
+        let mut work = job.work_folder(folder.path.join(stage::WORK), staged_files, &self.events)?;
+        // Only the last job of a chain writes for the user.
+        let sync = job.spec.durable || job.is_last() && !request.no_sync;
         let (scratch, building) = (self.scratch(&folder.path)?, Building::begin(&output)?);
         let places = Places {
             work: work.task_folder(),
@@ -210,16 +210,45 @@ impl Session<'_> {
             scratch,
             building: building.folder.clone(),
             output,
+            will_sync: sync,
         };
         let runner = Runner::new(folder.id, job, splits, places, self.resources)?;
         let outcome = runner.run();
 
         let submitted = std::mem::replace(&mut record.statistics, runner.statistics());
         record.statistics.counters.merge(&submitted.counters);
-        record.kept_files = work.clear().iter().map(|path| show_path(path)).collect();
-        outcome.and_then(|()| self.events.proceed())?;
+        record.kept_files = work.close().iter().map(|path| show_path(path)).collect();
+        // If the folder has gone, that is the cause of whatever else failed.
+        building.check_intact().and(outcome)?;
+        self.events.proceed()?;
         record.side_files = Overwrite::side_files_in(&building.folder);
-        building.commit(job.config.flag(keys::MARK_SUCCESS, true)?, job.spec.durable, overwrite.as_ref())
+        building.commit(&Commit {
+            parts: &runner.finished_parts.lock(),
+            mark_success: job.config.flag(keys::MARK_SUCCESS, true)?,
+            sync,
+            overwrite: overwrite.as_ref(),
+        })
+    }
+}
+
+impl Prepared<'_> {
+    pub fn task_files<'f>(&'f self, staged: Option<&'f Path>) -> TaskFiles<'f> {
+        let request = &self.defined.request;
+        TaskFiles { launch: &request.namespace.working_folder, shipped: &request.shipped, staged }
+    }
+
+    /// The folder in which `mr run` runs this job's tasks. `root` is a private place for copies.
+    pub fn work_folder(&self, root: PathBuf, staged: Option<&Path>, events: &Events) -> Result<WorkFolder> {
+        let files = self.task_files(staged);
+        if self.defined.request.isolate {
+            return WorkFolder::separate(root, files, true, events);
+        }
+        let mut scripts = self.spec.mapper.started_scripts();
+        scripts.extend(self.spec.reducer.started_scripts());
+        if let Some(combiner) = &self.spec.combiner {
+            scripts.extend(combiner.started_scripts());
+        }
+        WorkFolder::in_launch(root, files, &scripts, events)
     }
 }
 

@@ -118,7 +118,11 @@ pub fn check_unchanged(splits: &[Split]) -> Result<()> {
             Err(_) => "is gone".to_owned(),
             Ok(now) if now.size != then.size => format!("has changed from {} to {} bytes", then.size, now.size),
             Ok(now) if now.modified != then.modified => "has been written to".to_owned(),
-            Ok(_) => continue,
+            Ok(now) => {
+                // From here on the file must stay the very same.
+                now.stamp.get().map(|stamp| then.stamp.set(*stamp));
+                continue;
+            }
         };
         let message = format!("the input {} {change} since the job was staged", show_path(&then.path));
         return Err(

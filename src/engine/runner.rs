@@ -7,6 +7,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::{Planning, Prepared};
+use crate::commit::FinishedPart;
 use crate::config::keys;
 use crate::error::{Cause, Error, Result};
 use crate::event::{Counters, Event, JobId, Phase, Tally, TaskId, check_counter_limit, names};
@@ -31,6 +32,8 @@ pub struct Places {
     /// Where the parts are written, and where they will be once committed.
     pub building: PathBuf,
     pub output: PathBuf,
+    /// Whether the parts will be synced, so that their write-back should start early.
+    pub will_sync: bool,
 }
 
 pub struct Runner<'a> {
@@ -46,6 +49,7 @@ pub struct Runner<'a> {
     most_counters: usize,
     started: Instant,
     statistics: Mutex<Statistics>,
+    pub finished_parts: Mutex<Vec<FinishedPart>>,
 }
 
 impl<'a> Runner<'a> {
@@ -72,6 +76,7 @@ impl<'a> Runner<'a> {
             attempts: [attempts(keys::MAP_ATTEMPTS)?, attempts(keys::REDUCE_ATTEMPTS)?],
             most_counters: config.most_counters()?,
             started: Instant::now(),
+            finished_parts: Mutex::default(),
             statistics: Mutex::new(Statistics { tasks, ..Statistics::default() }),
             context: Context {
                 id,
@@ -92,23 +97,29 @@ impl<'a> Runner<'a> {
     pub fn run(&self) -> Result<()> {
         let all: Vec<_> = (0..self.splits.len()).collect();
         if self.job.reducers == 0 {
-            return self.map_to_parts(&all).and_then(|()| self.check_sizes());
+            return self.map_to_parts(&all).and_then(|()| self.check_inputs());
         }
         let shuffle = self.shuffle()?;
         let sorted = shuffle.seal(self.map_to_runs(&shuffle, &all)?, self.resources.threads)?;
         let reduced = self.reduce(&sorted, &(0..self.job.reducers).collect::<Vec<_>>());
         self.count(names::SPILLED, shuffle.spilled_records.load(Ordering::Relaxed));
         sorted.release(self.resources.threads);
-        reduced.and_then(|()| self.check_sizes())
+        reduced.and_then(|()| self.check_inputs())
     }
 
-    fn check_sizes(&self) -> Result<()> {
+    /// Fails if an input changed after the maps had opened it.
+    fn check_inputs(&self) -> Result<()> {
         let first_parts =
             self.splits.iter().flat_map(|split| &split.parts).filter(|part| !part.is_rows() && part.start == 0);
         let files: Vec<_> = first_parts.map(|part| &*part.file).collect();
         parallel::map(self.resources.threads, files.chunks(1000), |files| {
-            let changed = files.iter().find(|file| file.path.metadata().is_ok_and(|now| now.len() != file.size));
-            changed.map_or(Ok(()), |file| Err(file.changed()))
+            for file in files {
+                // A file that was removed after it had been read has done no harm.
+                if let Ok(metadata) = file.path.metadata() {
+                    file.check_unchanged(&metadata)?;
+                }
+            }
+            Ok(())
         })
         .map(drop)
     }
@@ -248,16 +259,20 @@ impl<'a> Runner<'a> {
     /// The relay through which `legs` pieces of a task write its part. It is one of so many `parts`.
     pub(super) fn part(&self, id: TaskId, legs: usize, parts: usize) -> Relay<'_> {
         let (name, threads) = (self.job.writing.part_name(id), self.resources.threads);
-        let (path, shown) = (self.places.building.join(&name), self.places.output.join(name));
+        let (path, shown) = (self.places.building.join(&name), self.places.output.join(&name));
         // The parts that are being written at once share the threads for compression.
         let share = threads.div_ceil(parts.max(1)).max(legs.min(threads));
         let share = share.min(self.codec_workers / parts.clamp(1, 2 * threads));
-        let mut part = PartWriter::new(&self.job.writing, path, shown, share);
+        let mut part = PartWriter::new(&self.job.writing, path, shown, share, self.places.will_sync);
         Relay::new(legs, threads, Resources::leg_bytes(self.resources.room(threads)), move |bytes| match bytes {
             Some(bytes) => part.write(bytes),
-            None => part
-                .finish()
-                .map(|length| self.update(|all| all.counters.add(names::OUTPUT_GROUP, "Bytes Written", length as i64))),
+            None => {
+                if let Some(length) = part.finish()? {
+                    self.update(|all| all.counters.add(names::OUTPUT_GROUP, "Bytes Written", length as i64));
+                    self.finished_parts.lock().push(FinishedPart { name: name.clone(), length });
+                }
+                Ok(())
+            }
         })
     }
 

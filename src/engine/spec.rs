@@ -42,7 +42,7 @@ pub struct JobSpec {
     pub output_format: write::Format,
     pub output_kinds: Kinds,
     pub lazy_output: bool,
-    /// Whether the output must reach the disk before the job succeeds.
+    /// Whether the output must reach the disk before the job succeeds, even under `--no-sync`.
     pub durable: bool,
     /// Settings of this job alone, which outrank the user's.
     pub settings: Vec<(String, String)>,

@@ -113,6 +113,7 @@ impl Prepared<'_> {
         let mut lines = vec!["no job.jar: the job's code is in this binary, or in its scripts".to_owned()];
         let (mut name, mut named_by) = (request.words[0].clone(), "the job's program");
         if let Some(jar) = jar {
+            stage::refuse_special(&jar)?;
             std::fs::copy(&jar, folder.path.join(stage::JOB_JAR)).at("copy the job's jar", &jar)?;
             config.set(keys::JOB_JAR, uri(&folder.path.join(stage::JOB_JAR)));
             lines = vec![format!("job.jar from {}; mr stages it but runs no Java", show_path(&jar))];
@@ -209,7 +210,7 @@ impl Prepared<'_> {
             finished: None,
             maps: 0,
             reducers: self.reducers,
-            output: output.to_string_lossy().into_owned().into(),
+            output: output.to_owned(),
             side_files: Vec::new(),
             kept_files: Vec::new(),
             statistics: Statistics::default(),

@@ -150,7 +150,9 @@ impl JobFolder {
     pub fn record(&self) -> Result<Record> {
         let (path, live) = (self.path.join(RECORD), self.is_live());
         let mut record = Record::parse(&fs::read(&path).at("read", &path)?).at("read", &path)?;
-        if record.state == State::Running && !live && !self.is_live() {
+        // On NFS a folder's lock holds only on the host that took it.
+        let is_ours = || record.host == storage::host_name();
+        if record.state == State::Running && !live && !self.is_live() && is_ours() {
             record.state = if record.cluster.is_some() { State::Detached } else { State::Killed };
         }
         Ok(record)

@@ -83,10 +83,11 @@ pub struct Record {
     pub finished: Option<i64>,
     pub maps: usize,
     pub reducers: usize,
+    #[serde(with = "crate::os_text::path")]
     pub output: PathBuf,
     /// Files in the output other than parts, which `--overwrite` may therefore replace.
     pub side_files: Vec<PathBuf>,
-    /// Files that tasks left in their private folder.
+    /// Files that tasks wrote, and that had to be kept aside.
     pub kept_files: Vec<String>,
     #[serde(flatten)]
     pub statistics: Statistics,

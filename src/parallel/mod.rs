@@ -3,15 +3,15 @@
 //! A lane is one job on its own thread of a rayon pool, which claims numbered items in rising order. No lane
 //! steals work, and whatever a lane waits for has already been claimed by a running lane, so waiting cannot deadlock.
 
+mod guard;
 mod pipeline;
 mod relay;
 
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
+pub use guard::guarded;
 pub use pipeline::Pipeline;
 pub use relay::{Leg, Relay};
 
@@ -42,7 +42,7 @@ pub fn run_lanes(lanes: usize, items: usize, lane: impl Fn(&Claims) -> Result<()
     })?;
     let failure = Mutex::new(None::<Error>);
     pool.broadcast(|_| {
-        if let Err(error) = lane(&claims) {
+        if let Err(error) = guarded(|| lane(&claims)) {
             claims.next.store(items, Ordering::Relaxed);
             let mut first = failure.lock();
             // Lanes that were merely stopped must not hide the one that failed.
@@ -69,16 +69,4 @@ pub fn map<T: Send, R: Send>(
         })
     })?;
     Ok(slots.into_iter().filter_map(|slot| slot.into_inner().1).collect())
-}
-
-/// Runs a job's own code, and turns its panic into a failed task.
-pub fn guarded<T>(code: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(code)).unwrap_or_else(|panic| {
-        Err(Error::new(Cause::TaskFailed, format!("the job's code gave up: {}", panic_text(&*panic))))
-    })
-}
-
-pub fn panic_text(panic: &(dyn Any + Send)) -> &str {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }

@@ -26,6 +26,7 @@ impl FileStream {
     pub fn open(file: &Arc<InputFile>, start: u64, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
         let handle = File::open(&file.path).at("open", &file.path)?;
         file.check_really_empty(&handle)?;
+        file.check_unchanged(&handle.metadata().at("read", &file.path)?)?;
         Ok(Self {
             handle,
             file: Arc::clone(file),

@@ -109,16 +109,16 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    /// Nothing was written through a link. This refuses the links that would lead a task out.
+    /// Refuses a link to a folder outside. A link to a file is harmless, and a packed Python has one to its interpreter.
     fn check_links(&self) -> io::Result<()> {
         let inside = self.folder.canonicalize()?;
         for entry in WalkDir::new(&inside) {
             let entry = entry?;
-            let Ok(link) = fs::read_link(entry.path()) else { continue };
-            let climbs = link.components().filter(|step| *step == Component::ParentDir).count() >= entry.depth();
-            let leaves =
-                entry.path().canonicalize().map_or(link.is_absolute() || climbs, |end| !end.starts_with(&inside));
-            if leaves {
+            if entry.path_is_symlink()
+                && let Ok(target) = entry.path().canonicalize()
+                && target.is_dir()
+                && !target.starts_with(&inside)
+            {
                 return Err(self.escapes(entry.path().strip_prefix(&inside).unwrap_or(entry.path())));
             }
         }

@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::config::Shipped;
-use crate::error::{At, Error, Result, show, show_path};
+use crate::error::{At, Cause, Error, Result, show, show_path};
 use crate::storage;
 
 /// Drops repeats, and refuses two different files under one name, of which Hadoop would keep either.
 pub fn check_names(shipped: Vec<Shipped>) -> Result<Vec<Shipped>> {
     let mut unique: Vec<Shipped> = Vec::new();
     for item in shipped {
+        refuse_special(&item.path)?;
         match unique.iter().find(|earlier| earlier.name == item.name) {
             None => unique.push(item),
             Some(earlier)
@@ -24,6 +25,16 @@ pub fn check_names(shipped: Vec<Shipped>) -> Result<Vec<Shipped>> {
         }
     }
     Ok(unique)
+}
+
+/// Reading a pipe or a device may never end, and what it gave could not be read again by a second task.
+pub fn refuse_special(path: &Path) -> Result<()> {
+    let metadata = fs::metadata(path).at("read", path)?;
+    if metadata.is_file() || metadata.is_dir() {
+        return Ok(());
+    }
+    let message = format!("{} is a pipe, a socket or a device, so it cannot be shipped", show_path(path));
+    Err(Error::new(Cause::BadInput, message).advise("save its content in a file, and ship that"))
 }
 
 /// Where a shipped file's copy lies. It is stored under its name in the task's folder, which is unique.

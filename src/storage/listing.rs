@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::fs::{self, DirEntry, Metadata};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::{Namespace, expand};
+use super::{Namespace, Stamp, expand};
 use crate::error::{At, Cause, Error, Result, show, show_path};
 use crate::event::Events;
 use crate::parallel;
@@ -34,6 +33,8 @@ pub struct InputFile {
     pub size: u64,
     /// Nanoseconds since 1970.
     pub modified: i128,
+    /// The file as it was when the job first looked at it.
+    pub stamp: OnceLock<Stamp>,
     /// Known only for a cluster's files.
     pub blocks: Option<Vec<BlockLocation>>,
     /// The first few decoded bytes, once a reader has looked.
@@ -46,14 +47,36 @@ impl InputFile {
     }
 
     pub fn on_disk(path: PathBuf, metadata: &Metadata) -> Self {
-        let modified = i128::from(metadata.mtime()) * 1_000_000_000 + i128::from(metadata.mtime_nsec());
-        Self { modified, ..Self::sized(path, metadata.len()) }
+        let stamp = Stamp::of(metadata);
+        Self { modified: stamp.modified, stamp: stamp.into(), ..Self::sized(path, stamp.size) }
     }
 
-    pub fn changed(&self) -> Error {
-        let message = format!("{} changed size while the job ran; it had {} bytes", show_path(&self.path), self.size);
-        Error::new(Cause::InputChanged, message).advise("run the job again when nothing writes to its input")
+    /// Fails if the file that now has this path is not the one that the job first saw, with the same content.
+    pub fn check_unchanged(&self, metadata: &Metadata) -> Result<()> {
+        let now = Stamp::of(metadata);
+        let then = self.stamp.get_or_init(|| now);
+        if now == *then {
+            return Ok(());
+        }
+        if now.size != self.size {
+            return Err(self.changed());
+        }
+        let change = if now.is_same_file(then) { "was changed" } else { "was replaced by another file" };
+        Err(changed_under_job(format!("{} {change} while the job ran", show_path(&self.path))))
     }
+
+    /// The error for a file that no longer has its size.
+    pub fn changed(&self) -> Error {
+        changed_under_job(format!(
+            "{} changed size while the job ran; it had {} bytes",
+            show_path(&self.path),
+            self.size
+        ))
+    }
+}
+
+fn changed_under_job(message: String) -> Error {
+    Error::new(Cause::InputChanged, message).advise("run the job again when nothing writes to its input")
 }
 
 /// What becomes of a folder inside an input folder.

@@ -106,6 +106,7 @@ impl<'a> Child<'a> {
         folder: &Path,
         watchdog: &'a Watchdog,
     ) -> io::Result<Self> {
+        let _alone = sys::spawn_lock();
         let ((unread, stdin), (stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?, io::pipe()?);
         [&unread, &stdout].into_iter().for_each(sys::widen_pipe);
         let mut command = Command::new(&words[0]);

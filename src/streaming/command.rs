@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 
 use crate::error::{Cause, Error, Result, quote, shell_words, show, show_path};
 use crate::event::Events;
+use crate::os_text::to_os;
 
 pub struct Command {
     pub text: String,
@@ -91,9 +92,27 @@ impl Command {
         Some(format!("no shell reads the command, so {word} is a plain argument; write {}", shell_words([wrapped])))
     }
 
+    /// The words that name a file which is started without its run bit: the program, or an interpreter's script.
+    pub fn started_scripts(&self) -> Vec<&str> {
+        const INTERPRETERS: [&str; 12] =
+            ["python", "pypy", "sh", "bash", "dash", "zsh", "perl", "ruby", "node", "php", "awk", "Rscript"];
+        let program = self.words[0].trim_start_matches("./");
+        let mut scripts = vec![program];
+        let base_name = program.rsplit('/').next().unwrap_or(program);
+        let without_version = base_name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        if INTERPRETERS.contains(&without_version) {
+            // After -c comes code, which would start a file by itself.
+            let mut arguments = self.words[1..].iter().take_while(|word| *word != "-c");
+            if let Some(script) = arguments.find(|word| !word.starts_with('-')) {
+                scripts.push(script.trim_start_matches("./"));
+            }
+        }
+        scripts
+    }
+
     /// The file that the first word names: in the task's folder, or else on `PATH`.
     pub fn program(&self, folder: &Path) -> Option<PathBuf> {
-        let (name, local) = (&self.words[0], folder.join(&self.words[0]));
+        let (name, local) = (&self.words[0], folder.join(to_os(&self.words[0])));
         if local.is_file() { Some(local) } else { on_path(name.as_ref()) }
     }
 
@@ -131,7 +150,7 @@ impl Command {
             }
             None => vec!["/bin/sh".into()],
         };
-        Ok(before.into_iter().chain([program.into()]).chain(self.words[1..].iter().map(Into::into)).collect())
+        Ok(before.into_iter().chain([program.into()]).chain(self.words[1..].iter().map(|word| to_os(word))).collect())
     }
 
     /// A fault in the program's first line that explains why it failed.

@@ -243,6 +243,10 @@ impl Mapper for Piped {
         Manner::Child
     }
 
+    fn started_scripts(&self) -> Vec<&str> {
+        self.command.started_scripts()
+    }
+
     fn map(&self, task: &mut Task, input: &mut dyn Source, sink: &mut dyn Sink) -> Result<Tally> {
         self.run(task, sink, |stdin| self.render_split(input, |bytes| stdin.write(bytes)))
     }
@@ -251,6 +255,10 @@ impl Mapper for Piped {
 impl Reducer for Piped {
     fn manner(&self) -> Manner {
         Manner::Child
+    }
+
+    fn started_scripts(&self) -> Vec<&str> {
+        self.command.started_scripts()
     }
 
     fn reduce(&self, task: &mut Task, input: &Feed, sink: &mut dyn Sink) -> Result<Tally> {

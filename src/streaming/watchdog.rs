@@ -34,6 +34,7 @@ pub struct Watchdog {
 impl Watchdog {
     pub fn start() -> io::Result<Self> {
         let token = format!("{}-{:x}", std::process::id(), RandomState::new().hash_one(0));
+        let _alone = crate::sys::spawn_lock();
         let mut shell = Command::new("/bin/sh");
         shell
             .args(["-c", SCRIPT, "mr-watchdog", &format!("{TOKEN_VARIABLE}={token}")])

@@ -176,7 +176,7 @@ impl Submission<'_> {
         let parts = format!("{}/*", self.plan.output_pattern().trim_end_matches('/'));
         let words = self.plan.cluster.words("fs", &["-get", &parts, &carry::local_uri(&building.folder)]);
         self.plan.cluster.call(&words, "copy the output", Some(events))?;
-        building.commit(false, false, overwrite)?;
+        building.commit(&commit::Commit { parts: &[], mark_success: false, sync: true, overwrite })?;
         events.emit(Event::Note(format!("fetched the output into {}", show_path(local))));
         Ok(())
     }

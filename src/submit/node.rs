@@ -166,8 +166,8 @@ pub fn serve(
     if step >= defined.chain.jobs.len() {
         return Err(Error::usage("this binary's job has fewer steps than the one that was submitted"));
     }
-    let (job, bench) =
-        (&defined.prepare(step, 1, &session.events)?, Bench::new(session, &defined.request, Folder::AsRun)?);
+    let job = &defined.prepare(step, 1, &session.events)?;
+    let bench = Bench::new(session, job, Folder::AsRun)?;
     let number = |setting| variable(setting).and_then(|text| text.parse().ok()).unwrap_or(0);
     let file = Arc::new(InputFile::sized(variable("mapreduce.map.input.file").unwrap_or("-".to_owned()), 0));
     let splits = [Split::new(

@@ -113,3 +113,24 @@ pub fn widen_pipe(pipe: impl std::os::fd::AsFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(pipe.as_fd(), 512 << 10);
     let _ = pipe;
 }
+
+/// Asks the system to start writing these bytes to the disk, without waiting for it. Only Linux can be asked.
+pub fn start_write_back(file: &std::fs::File, range: std::ops::Range<u64>) {
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+        let length = range.end - range.start;
+        // SAFETY: the call takes no pointer, and the descriptor is open for as long as `file` is borrowed.
+        unsafe {
+            libc::sync_file_range(file.as_raw_fd(), range.start as i64, length as i64, libc::SYNC_FILE_RANGE_WRITE)
+        };
+    }
+    let _ = (file, range);
+}
+
+/// Hold this from making a child's pipes until it has started. Only Linux makes a pipe close-on-exec in one step;
+/// elsewhere another thread's child could inherit the pipe in between, and keep it open for ever.
+pub fn spawn_lock() -> Option<parking_lot::MutexGuard<'static, ()>> {
+    static SPAWNING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    if cfg!(target_os = "linux") { None } else { Some(SPAWNING.lock()) }
+}

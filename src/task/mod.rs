@@ -89,6 +89,11 @@ pub trait Source {
 pub trait Mapper: Any + Send + Sync {
     fn manner(&self) -> Manner;
 
+    /// The files that this code gives to an interpreter itself, so that they need no run bit.
+    fn started_scripts(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// Returns whatever it has not already added to a chunk's tally.
     fn map(&self, task: &mut Task, input: &mut dyn Source, sink: &mut dyn Sink) -> Result<Tally>;
 }
@@ -96,6 +101,11 @@ pub trait Mapper: Any + Send + Sync {
 /// A reducer or a combiner.
 pub trait Reducer: Any + Send + Sync {
     fn manner(&self) -> Manner;
+
+    /// The files that this code gives to an interpreter itself, so that they need no run bit.
+    fn started_scripts(&self) -> Vec<&str> {
+        Vec::new()
+    }
 
     /// Returns the tally of its output. The feed counts its input.
     fn reduce(&self, task: &mut Task, input: &Feed, sink: &mut dyn Sink) -> Result<Tally>;

@@ -10,11 +10,48 @@ use crate::error::{At, Cause, Error, Result, show_path};
 use crate::parallel::Leg;
 use crate::record::{Batch, Sink};
 use crate::seqfile;
+use crate::sys;
+use crate::units::MIB;
+
+/// The disk is asked to take a part in steps of this size.
+const WRITE_BACK_BYTES: u64 = 8 * MIB as u64;
+
+/// A file that can send its bytes on to the disk while more are written, so that a sync finds little to wait for.
+struct PartFile {
+    file: File,
+    length: u64,
+    /// How much the disk has been asked to take. `None` if nobody will sync the file.
+    sent: Option<u64>,
+}
+
+impl PartFile {
+    fn start_write_back(&mut self, min_bytes: u64) {
+        if let Some(sent) = self.sent
+            && self.length - sent >= min_bytes
+        {
+            sys::start_write_back(&self.file, sent..self.length);
+            self.sent = Some(self.length);
+        }
+    }
+}
+
+impl Write for PartFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(bytes)?;
+        self.length += written as u64;
+        self.start_write_back(WRITE_BACK_BYTES);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
 
 enum Open {
-    Plain(File),
-    Compressed(Encoder<File>),
-    Sequence(Box<seqfile::Writer<BufWriter<File>>>),
+    Plain(PartFile),
+    Compressed(Encoder<PartFile>),
+    Sequence(Box<seqfile::Writer<BufWriter<PartFile>>>),
 }
 
 /// Opens its file on first use, so a job with many parts holds few at once.
@@ -24,19 +61,21 @@ pub struct PartWriter<'a> {
     /// The name that the part will have, for messages.
     shown: PathBuf,
     threads: usize,
+    will_sync: bool,
     open: Option<Open>,
 }
 
 impl<'a> PartWriter<'a> {
-    pub fn new(writing: &'a Writing, path: PathBuf, shown: PathBuf, threads: usize) -> Self {
-        Self { writing, path, shown, threads, open: None }
+    pub fn new(writing: &'a Writing, path: PathBuf, shown: PathBuf, threads: usize, will_sync: bool) -> Self {
+        Self { writing, path, shown, threads, will_sync, open: None }
     }
 
     fn take_open(&mut self) -> io::Result<Open> {
         if let Some(open) = self.open.take() {
             return Ok(open);
         }
-        let (file, Writing { format, kinds, codec, packing, .. }) = (File::create_new(&self.path)?, self.writing);
+        let Writing { format, kinds, codec, packing, .. } = self.writing;
+        let file = PartFile { file: File::create_new(&self.path)?, length: 0, sent: self.will_sync.then_some(0) };
         Ok(match (format, codec) {
             (Format::Sequence, _) => {
                 Open::Sequence(Box::new(seqfile::Writer::new(BufWriter::new(file), *kinds, *packing, self.threads)?))
@@ -64,17 +103,19 @@ impl<'a> PartWriter<'a> {
         written.at("write", &self.shown)
     }
 
-    /// Ends the file and returns its length.
-    pub fn finish(&mut self) -> Result<u64> {
+    /// Ends the file and returns its length, or `None` if the part needs no file.
+    pub fn finish(&mut self) -> Result<Option<u64>> {
         if self.open.is_none() && (self.writing.lazy || matches!(self.writing.format, Format::Null)) {
-            return Ok(0);
+            return Ok(None);
         }
         let file = match self.open_file()? {
             Open::Plain(file) => Ok(file),
             Open::Compressed(encoder) => encoder.finish(),
             Open::Sequence(writer) => writer.finish().and_then(|buffered| Ok(buffered.into_inner()?)),
         };
-        Ok(file.and_then(|file| file.metadata()).at("write", &self.shown)?.len())
+        let mut file = file.at("write", &self.shown)?;
+        file.start_write_back(1);
+        Ok(Some(file.length))
     }
 }
 

@@ -81,3 +81,64 @@ fn a_home_that_cannot_be_written_does_not_fail_the_job() {
     sandbox.sh("MR_HOME=$PWD/in/home mr run wordcount in out").ok().says(&["staged in a temporary folder"]);
     assert_eq!(sandbox.read("out/part-r-00000"), "a\t1\n");
 }
+
+#[test]
+fn a_file_managers_note_does_not_block_overwrite() {
+    let sandbox = Sandbox::with(&[("in", "a\n")]);
+    sandbox.sh("mr run wordcount in out && touch out/.DS_Store out/._part-r-00000").ok();
+    sandbox.sh("mr run --overwrite wordcount in out").ok();
+}
+
+#[test]
+fn a_part_or_folder_that_vanishes_fails_the_job() {
+    for victim in [".mr-building-*", ".mr-building-*/part-00000"] {
+        let mapper = format!("#!/bin/sh\n[ $mapreduce_task_partition = 1 ] && rm -r {victim}\ncat\n");
+        let sandbox = Sandbox::with(&[("in/1", "a\n"), ("in/2", "b\n"), ("in/3", "c\n"), ("map.sh", &mapper)]);
+        let job = "mr run --threads 1 streaming -input in -output out -mapper map.sh -numReduceTasks 0";
+        sandbox.sh(job).exits(1).says(&["was removed while the job built out"]);
+        assert_eq!(sandbox.names("."), ["in", "map.sh"]);
+    }
+}
+
+#[test]
+fn an_input_that_changes_under_the_job_fails_it() {
+    let changes = [
+        ("cp -p new next && mv next in", "was replaced"),
+        ("cat new > in", "was changed"),
+        ("touch -r in time && cat new > in && touch -r time in", "was changed"),
+        ("echo more >> in", "changed size"),
+    ];
+    for (change, message) in changes {
+        let mapper = format!("#!/bin/sh\ncat\nsleep 0.02\n{change}\n");
+        let sandbox = Sandbox::with(&[("in", "old\n"), ("new", "new\n"), ("map.sh", &mapper)]);
+        sandbox.sh("mr run streaming -input in -output out -mapper map.sh").exits(1).says(&[message]);
+        assert!(!sandbox.path("out").exists());
+    }
+}
+
+#[test]
+fn the_hidden_folder_of_another_host_is_not_swept() {
+    let sandbox = Sandbox::with(&[("in", "a\n"), (".mr-building-00000000-abcdef/part-r-00000", "theirs\n")]);
+    sandbox.sh("mr run wordcount in out").ok();
+    assert_eq!(hidden(&sandbox), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn parts_and_their_folder_are_synced_before_the_rename_unless_that_is_waived() {
+    let sandbox = Sandbox::with(&[("in", "a b\n")]);
+    if sandbox.sh("strace -o /dev/null true").code != 0 {
+        return eprintln!("skipped: strace cannot run here");
+    }
+    let calls_of = |options: &str| {
+        let trace = "strace -f -y -o calls -e trace=fsync,fdatasync,renameat2";
+        sandbox.sh(&format!("rm -rf out; {trace} mr run --reducers 2 {options} wordcount in out")).ok();
+        sandbox.read("calls")
+    };
+    let calls = calls_of("");
+    let (before, after) = calls.split_once("RENAME_NOREPLACE").unwrap();
+    let folder = regex::Regex::new(r"fsync\(\d+<[^>]*/\.mr-building-[^/>]*>").unwrap();
+    assert!(before.contains("part-r-00000>") && before.contains("part-r-00001>") && folder.is_match(before), "{calls}");
+    assert!(after.contains("/work>"), "{calls}");
+    assert!(!calls_of("--no-sync").contains("sync("));
+}

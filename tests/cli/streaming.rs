@@ -139,9 +139,8 @@ fn only_the_successful_attempt_counts() {
 #[test]
 fn shipped_files_win_in_a_private_folder_and_stand_alone_under_isolate() {
     let sandbox = Sandbox::with(&[("in", ""), ("name", "mine\n"), ("other", "unshipped\n"), ("far/name", "shipped\n")]);
-    run(&sandbox, "-file far/name -mapper \"sh -c 'cat name other; touch new'\"")
-        .ok()
-        .says(&["kept with the job", "/new"]);
+    run(&sandbox, "-file far/name -mapper \"sh -c 'cat name other; touch new'\"").ok();
+    assert!(sandbox.path("new").exists());
     assert_eq!([sandbox.read("out/part-00000"), sandbox.read("name")], ["shipped\t\nunshipped\t\n", "mine\n"]);
     run(&sandbox, "--isolate -files far/name -mapper ls").ok();
     assert_eq!(sandbox.read("out/part-00000"), "name\t\n");
@@ -332,7 +331,8 @@ fn nothing_that_a_task_writes_is_lost_or_stale() {
     let sandbox = Sandbox::with(&[("in", "x\n"), ("result", "old\n"), ("far/flaky.sh", flaky)]);
     run(&sandbox, "-D mapreduce.map.maxattempts=2 -files far/flaky.sh -mapper flaky.sh -reducer NONE -lazyOutput").ok();
     assert_eq!(sandbox.names("out"), ["_SUCCESS"]);
-    run(&sandbox, "-files far/flaky.sh -mapper \"sh -c 'cat > new; mv new result'\"").ok().says(&["work/result"]);
+    run(&sandbox, "-files far/flaky.sh -mapper \"sh -c 'cat > new; mv new result'\"").ok();
+    assert_eq!(sandbox.read("result"), "x\n");
     let own_part = "-mapper cat -reducer \"sh -c 'cat > \\${mapreduce_task_output_dir#file:}/part-00000'\"";
     run(&sandbox, own_part).exits(1).says(&["with the name of the part"]);
     run(&sandbox, &format!("{own_part} -lazyOutput")).ok();
