@@ -14,8 +14,10 @@ use crate::error::{At, Cause, Error, Result, show};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Namespace {
+    #[serde(with = "crate::os_text::path")]
     pub working_folder: PathBuf,
     /// The folder that stands in for HDFS, if HDFS paths are allowed.
+    #[serde(with = "crate::os_text::optional_path")]
     pub hdfs_root: Option<PathBuf>,
     /// Whether a path without a scheme means HDFS.
     pub bare_is_hdfs: bool,
