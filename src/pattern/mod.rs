@@ -1,90 +1,82 @@
-//! Java's regular expressions, on Rust's engines.
+//! Java's regular expressions.
+//!
+//! A pattern is parsed once, into a tree. The `regex` crate runs it wherever that finds what Java finds (`fast`). The
+//! rest goes to a matcher that backtracks as Java does (`program` and `backtrack`).
 
-mod translate;
+mod anchor;
+mod backtrack;
+mod fast;
+mod parse;
+mod program;
+mod property;
+mod reach;
+mod set;
+mod text;
+mod tree;
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use crate::error::{Cause, Error, Result, quote};
 use crate::record::lines;
-use translate::{Translation, translate};
-
-const MOST_BACKTRACKING: usize = 100_000_000;
+use backtrack::{GaveUp, Matcher};
+use fast::Fast;
+use program::Program;
+use tree::Tree;
 
 /// A whole match, and the wanted group if it took part.
 type Found = (Range<usize>, Option<Range<usize>>);
 
 /// A regular expression that follows the rules of `java.util.regex` in Java 17.
+///
+/// It reads UTF-8. No part of a pattern matches other bytes.
 pub struct Pattern {
     source: String,
-    engine: fancy_regex::Regex,
-    groups: usize,
-    /// Searches many lines at once, where that finds the same.
-    by_lines: Option<regex::bytes::Regex>,
-    anchored: bool,
+    tree: Tree,
+    program: Program,
+    fast: Option<Fast>,
+    /// Built when a block first has to be searched line by line.
+    sieve: OnceLock<Option<Regex>>,
+}
+
+/// The search for one group in one text.
+struct Search<'a> {
+    pattern: &'a Pattern,
+    text: &'a [u8],
+    group: usize,
+    /// Present if it is exact for this text and group.
+    regex: Option<&'a Regex>,
+    matcher: Matcher<'a>,
 }
 
 impl Pattern {
     /// Fails on a malformed pattern, and names any construct that cannot be carried over.
     pub fn new(java: &str) -> Result<Self> {
-        let wrong = |reason: String| {
+        let tree = parse::parse(java).map_err(|reason| {
             Error::new(Cause::BadSetting, format!("the pattern {} {reason}", quote(java)))
                 .advise("patterns follow Java's rules; docs/jobs.md lists what mr lacks")
-        };
-        let Translation { pattern, groups, .. } = translate(java, false).map_err(wrong)?;
-        let mut builder = fancy_regex::RegexBuilder::new(&pattern);
-        builder.bytes_mode(fancy_regex::BytesMode::UnicodeBytes).backtrack_limit(MOST_BACKTRACKING);
-        let engine = builder.build().map_err(|error| wrong(format!("cannot be compiled: {error}")))?;
-        let by_lines = translate(java, true).map_err(wrong)?;
-        let never_empty =
-            || regex_syntax::parse(&by_lines.pattern).is_ok_and(|hir| hir.properties().minimum_len() > Some(0));
-        let quick = (!by_lines.backtracks && never_empty()).then(|| regex::bytes::Regex::new(&by_lines.pattern).ok());
-        Ok(Self { source: java.to_owned(), engine, groups, by_lines: quick.flatten(), anchored: by_lines.anchored })
+        })?;
+        let program = Program::new(&tree);
+        let fast = Fast::new(&tree.root);
+        Ok(Self { source: java.to_owned(), tree, program, fast, sieve: OnceLock::new() })
     }
 
     /// The number of capturing groups.
     pub fn groups(&self) -> usize {
-        self.groups
+        self.tree.groups
+    }
+
+    fn search<'a>(&'a self, text: &'a [u8], group: usize) -> Search<'a> {
+        let regex = self.fast.as_ref().filter(|fast| fast.suits_text(text, group)).map(|fast| &fast.text);
+        Search { pattern: self, text, group, regex, matcher: Matcher::new(&self.program, text) }
     }
 
     pub(crate) fn find_group(&self, text: &[u8], from: usize, group: usize) -> Result<Option<Found>> {
-        let found = if group == 0 {
-            self.engine.find_from_pos(text, from).map(|found| found.map(|whole| (whole.range(), Some(whole.range()))))
-        } else {
-            let ranges = |groups: fancy_regex::Captures<[u8]>| {
-                Some((groups.get(0)?.range(), groups.get(group).map(|g| g.range())))
-            };
-            self.engine.captures_from_pos(text, from).map(|found| found.and_then(ranges))
-        };
-        found.map_err(|error| {
-            Error::new(Cause::Limit, format!("the pattern {} gave up on {}: {error}", quote(&self.source), quote(text)))
-                .advise("rewrite it so that it backtracks less")
-        })
-    }
-
-    /// Calls `each` with every match as `Matcher.find` gives them, empty ones too.
-    fn each_found(&self, text: &[u8], group: usize, mut each: impl FnMut(Found) -> Result<()>) -> Result<()> {
-        let mut from = 0;
-        while let Some((whole, wanted)) = self.find_group(text, from, group)? {
-            from = whole.end;
-            each((whole.clone(), wanted))?;
-            if whole.is_empty() {
-                let step = bstr::decode_utf8(&text[from..]).1;
-                if step == 0 {
-                    break;
-                }
-                // Java also tries between the halves of a surrogate pair, for which two private characters stand.
-                if step == 4
-                    && let Some((Range { end: 3, .. }, wanted)) =
-                        self.find_group("\u{e000}\u{e000}".as_bytes(), 3, group)?
-                {
-                    each((from..from, wanted.map(|_| from..from)))?;
-                }
-                from += step;
-            }
-        }
-        Ok(())
+        self.search(text, group).find(from)
     }
 
     fn absent_group(&self, group: usize, text: &[u8]) -> Error {
@@ -94,41 +86,107 @@ impl Pattern {
 
     /// Calls `each` with the text of `group` in every match in `text`, left to right.
     pub fn for_each_match(&self, text: &[u8], group: usize, mut each: impl FnMut(&[u8])) -> Result<()> {
-        self.each_found(text, group, |(whole, wanted)| {
-            each(&text[wanted.ok_or_else(|| self.absent_group(group, &text[whole]))?]);
+        self.search(text, group).find_all(|(whole, wanted)| {
+            let wanted = wanted.ok_or_else(|| self.absent_group(group, &text[whole]))?;
+            each(&text::piece(text, wanted));
             Ok(())
         })
     }
 
     /// The same for each line of a block, which is often searched in one go.
     pub fn for_each_match_in_lines(&self, text: &[u8], group: usize, mut each: impl FnMut(&[u8])) -> Result<()> {
-        let rare_terminators = || ["\u{85}", "\u{2028}", "\u{2029}"].iter().any(|rare| text.contains_str(rare));
-        match self.by_lines.as_ref().filter(|_| !self.anchored || !rare_terminators()) {
-            Some(regex) if group == 0 => regex.find_iter(text).for_each(|found| each(found.as_bytes())),
-            Some(regex) => {
-                let (mut groups, mut from) = (regex.capture_locations(), 0);
-                while let Some(whole) = regex.captures_read_at(&mut groups, text, from) {
-                    let (start, end) = groups.get(group).ok_or_else(|| self.absent_group(group, whole.as_bytes()))?;
-                    each(&text[start..end]);
-                    from = whole.end();
-                }
+        if let Some(fast) = &self.fast
+            && let Some(regex) = &fast.lines
+            && fast.suits_lines(text, group)
+        {
+            return self.search_block(regex, text, group, each);
+        }
+        let Some(sieve) = self.sieve.get_or_init(|| fast::sieve(&self.tree.root)) else {
+            return lines::for_each_line(text, |_, line| self.for_each_match(line, group, &mut each));
+        };
+        let mut from = 0;
+        while let Some(hit) = sieve.shortest_match_at(text, from) {
+            let start = text[..hit].rfind_byteset(b"\r\n").map_or(0, |terminator| terminator + 1);
+            let end = text[hit..].find_byteset(b"\r\n").map_or(text.len(), |length| hit + length);
+            self.for_each_match(&text[start..end], group, &mut each)?;
+            from = end;
+        }
+        Ok(())
+    }
+
+    fn search_block(&self, regex: &Regex, block: &[u8], group: usize, mut each: impl FnMut(&[u8])) -> Result<()> {
+        if group == 0 {
+            for found in regex.find_iter(block) {
+                each(found.as_bytes());
             }
-            None => lines::for_each_line(text, |_, line| self.for_each_match(line, group, &mut each))?,
+            return Ok(());
+        }
+        let mut groups = regex.capture_locations();
+        let mut from = 0;
+        while let Some(whole) = regex.captures_read_at(&mut groups, block, from) {
+            let (start, end) = groups.get(group).ok_or_else(|| self.absent_group(group, whole.as_bytes()))?;
+            each(&block[start..end]);
+            from = whole.end();
         }
         Ok(())
     }
 
     /// `String.split`: trailing empty fields are dropped, and an empty match at the start makes no field.
     pub(crate) fn split<'a>(&self, text: &'a [u8]) -> Result<Vec<&'a [u8]>> {
-        let (mut fields, mut start) = (Vec::new(), 0);
-        self.each_found(text, 0, |(whole, _)| {
+        let mut fields = Vec::new();
+        let mut start = 0;
+        self.search(text, 0).find_all(|(whole, _)| {
             if whole.end > 0 {
-                fields.push(&text[std::mem::replace(&mut start, whole.end)..whole.start]);
+                fields.push(self.field(text, start..whole.start)?);
+                start = whole.end;
             }
             Ok(())
         })?;
-        fields.push(&text[start..]);
-        while start > 0 && fields.pop_if(|last| last.is_empty()).is_some() {}
+        fields.push(self.field(text, start..text.len())?);
+        while start > 0 && fields.last().is_some_and(|last| last.is_empty()) {
+            fields.pop();
+        }
         Ok(fields)
+    }
+
+    fn field<'a>(&self, text: &'a [u8], range: Range<usize>) -> Result<&'a [u8]> {
+        if let Cow::Borrowed(field) = text::piece(text, range) {
+            return Ok(field);
+        }
+        let message = format!("the pattern {} cuts a character of {} in two", quote(&self.source), quote(text));
+        Err(Error::new(Cause::TaskFailed, message).advise("choose a separator that cannot match the empty text"))
+    }
+}
+
+impl Search<'_> {
+    fn find(&mut self, from: usize) -> Result<Option<Found>> {
+        match self.regex {
+            Some(regex) if !text::is_between_halves(self.text, from) => Ok(self.find_with(regex, from)),
+            _ => self.matcher.find(from, self.group).map_err(|GaveUp| {
+                let message = format!("the pattern {} gave up on {}", quote(&self.pattern.source), quote(self.text));
+                Error::new(Cause::Limit, message).advise("rewrite it so that it backtracks less")
+            }),
+        }
+    }
+
+    fn find_with(&self, regex: &Regex, from: usize) -> Option<Found> {
+        if self.group == 0 {
+            let whole = regex.find_at(self.text, from)?;
+            return Some((whole.range(), Some(whole.range())));
+        }
+        let groups = regex.captures_at(self.text, from)?;
+        Some((groups.get(0)?.range(), groups.get(self.group).map(|wanted| wanted.range())))
+    }
+
+    /// Calls `each` with every match as `Matcher.find` gives them, empty ones too.
+    fn find_all(&mut self, mut each: impl FnMut(Found) -> Result<()>) -> Result<()> {
+        let mut next = Some(0);
+        while let Some(from) = next
+            && let Some((whole, wanted)) = self.find(from)?
+        {
+            next = if whole.is_empty() { text::forward(self.text, whole.end, false) } else { Some(whole.end) };
+            each((whole, wanted))?;
+        }
+        Ok(())
     }
 }
