@@ -86,7 +86,7 @@ fn script(name: &str) -> Option<Set> {
     }
     let name = name.to_ascii_lowercase();
     let name = match name.as_str() {
-        "unknown" | "zzzz" => return Some(unicode(r"^\p{Cn}\p{Co}").negated()),
+        "unknown" | "zzzz" => return Some(unicode(r"\P{Cn}--\p{Co}").negated()),
         "hani" => "han",
         "zyyy" => "common",
         other => other,
@@ -103,7 +103,7 @@ fn category(name: &str, any_case: bool) -> Option<Set> {
     let mut set = match name {
         "Lu" | "Ll" | "Lt" if any_case => unicode(r"\p{LC}"),
         "LD" => unicode(r"\p{L}\d"),
-        "C" => unicode(r"\P{C}").negated(),
+        "C" => unicode(r"\p{L}\p{M}\p{N}\p{P}\p{S}\p{Z}").negated(),
         "Cn" => unicode(r"\P{Cn}").negated(),
         "Cs" => unicode("a&&b"),
         "all" => unicode(r"a&&b").negated(),

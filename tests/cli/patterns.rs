@@ -141,6 +141,6 @@ fn grep_counts_what_java_finds() {
 #[test]
 fn grep_names_what_it_cannot_do() {
     let sandbox = Sandbox::with(&[("in.txt", &"ab".repeat(1_000_000))]);
-    sandbox.run(&["run", "grep", "in.txt", "out", r"\p{InGreek}"]).exits(2).says(&["InGreek", "cannot carry over"]);
+    sandbox.run(&["run", "grep", "in.txt", "out", r"\p{InGreek}"]).exits(1).says(&["InGreek", "cannot carry over"]);
     sandbox.run(&["run", "grep", "in.txt", "out", "(a|b|)*"]).exits(1).says(&["gave up", "backtracks less"]);
 }
