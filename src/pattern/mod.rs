@@ -38,7 +38,7 @@ pub struct Pattern {
     source: String,
     tree: Tree,
     program: Program,
-    fast: Option<Fast>,
+    fast: Option<Box<Fast>>,
     /// Built when a block first has to be searched line by line.
     sieve: OnceLock<Option<Regex>>,
 }
@@ -61,7 +61,7 @@ impl Pattern {
                 .advise("patterns follow Java's rules; docs/jobs.md lists what mr lacks")
         })?;
         let program = Program::new(&tree);
-        let fast = Fast::new(&tree.root);
+        let fast = Fast::new(&tree.root).map(Box::new);
         Ok(Self { source: java.to_owned(), tree, program, fast, sieve: OnceLock::new() })
     }
 
