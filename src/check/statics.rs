@@ -5,7 +5,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::Finding;
-use crate::config::Shipment;
+use crate::config::{self, Shipment};
 use crate::debug::as_command;
 use crate::engine::{Prepared, Request};
 use crate::error::{show, show_path};
@@ -49,7 +49,11 @@ fn by_absolute_path(user: &str, path: &Path) -> Finding {
     .fault_if(!is_program)
 }
 
-fn command_findings(command: &Piped, request: &Request) -> Vec<Finding> {
+fn command_findings(command: &Piped, job: &Prepared) -> Vec<Finding> {
+    let request = &job.defined.request;
+    // The files of these names may be on the cluster, and so not among the shipped ones.
+    let cached = config::names_shipped_by_settings(&job.config);
+    let is_cached = |word: &str| cached.iter().any(|name| Path::new(word.trim_start_matches("./")).starts_with(name));
     let (launch, mut findings) = (&request.namespace.working_folder, Vec::new());
     let shipped = |word: &str| {
         request.shipped.iter().find(|item| Path::new(word).iter().find(|name| *name != ".") == Some(item.name.as_ref()))
@@ -61,6 +65,7 @@ fn command_findings(command: &Piped, request: &Request) -> Vec<Finding> {
         } else if is_script
             && !word.starts_with('/')
             && shipped(word).is_none()
+            && !is_cached(word)
             && launch.join(word).is_file()
             && (index == 0 || command.command.words[..index].iter().skip(1).all(|flag| flag.starts_with('-')))
         {
@@ -154,17 +159,46 @@ fn input_findings(job: &Prepared, listing: &Listing) -> Vec<Finding> {
     findings
 }
 
+/// Hadoop writes a job's settings to `job.xml`, and then cannot read a control character there.
+fn job_xml_findings(job: &Prepared) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut inspect = |holder: &str, text: &str| {
+        if let Some(character) = config::xml::forbidden_character(text) {
+            let code = u32::from(character);
+            let summary =
+                format!("{} holds the character U+{code:04X}, which Hadoop cannot read in job.xml", show(holder));
+            findings.push(Finding::new("unreadable-setting", summary));
+        }
+    };
+    for (name, entry) in job.config.entries() {
+        // Streaming stores its commands with such characters escaped.
+        if !name.ends_with(".streamprocessor") {
+            inspect(name, &entry.value);
+        }
+    }
+    for pair in job.defined.request.own_words().windows(2) {
+        if pair[0] == "-cmdenv" || pair[0] == "-inputreader" {
+            inspect(&pair[0], &pair[1]);
+        }
+    }
+    findings
+}
+
 pub fn without_running(job: &Prepared, listing: &Listing) -> Vec<Finding> {
     let (spec, request) = (&job.spec, &job.defined.request);
     let mut commands = Vec::from_iter(as_command(&*spec.mapper));
     commands.extend(
         spec.combiner.iter().chain([&spec.reducer]).filter(|_| job.reducers > 0).filter_map(|part| as_command(&**part)),
     );
-    let of_commands = commands.into_iter().flat_map(|command| command_findings(command, request));
+    let of_commands = commands.into_iter().flat_map(|command| command_findings(command, job));
     let in_variables =
         request.words.windows(2).filter(|pair| pair[0] == "-cmdenv").filter_map(|pair| pair[1].split_once('='));
     let of_variables = in_variables
         .filter(|(_, value)| is_own_file(value.as_ref()))
         .map(|(name, value)| by_absolute_path(&format!("-cmdenv {}", show(name)), value.as_ref()));
-    of_commands.chain(of_variables).chain(script_findings(request)).chain(input_findings(job, listing)).collect()
+    let mut findings: Vec<_> = of_commands.chain(of_variables).collect();
+    findings.extend(script_findings(request));
+    findings.extend(input_findings(job, listing));
+    findings.extend(job_xml_findings(job));
+    findings
 }

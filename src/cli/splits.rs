@@ -157,7 +157,8 @@ impl Cli<'_> {
                 inputs.extend(storage::split_list(path).into_iter().map(str::to_owned));
                 words = rest;
             }
-            config::refuse_lacking(&config)?;
+            config::refuse_lacking(&config, config::JobCode::Streaming)?;
+            inputs.splice(0..0, config.given_inputs()?);
             config::warn_of_slips(&config);
             if inputs.is_empty() && args.size.is_empty() && args.listing.is_none() {
                 return Err(Error::usage("there is nothing to split")
@@ -193,7 +194,11 @@ impl Cli<'_> {
         let (events, threads) = (&self.session.events, self.session.resources.threads);
         let mut listing = match &args.listing {
             Some(saved) => explain::read_cluster_listing(saved, &subject.inputs, rules.descent)?,
-            None => storage::list(&subject.inputs, &Namespace::local()?, rules.descent, threads, events)?,
+            None => {
+                let listing = storage::list(&subject.inputs, &Namespace::local()?, rules.descent, threads, events)?;
+                config::refuse_lacking_codecs(&subject.config, &listing.files)?;
+                listing
+            }
         };
         for (number, given) in args.size.iter().enumerate() {
             let named =

@@ -1,78 +1,32 @@
 //! The options that every Hadoop job takes before its own (`GenericOptionsParser`).
 
-use std::path::PathBuf;
+use super::{BY_COMMAND_LINE, Config, Shipment, Shipped, keys, xml};
+use crate::error::{At, Error, Result, show};
+use crate::storage::Namespace;
 
-use serde::{Deserialize, Serialize};
+const OPTIONS: [&str; 8] = ["D", "conf", "fs", "jt", "files", "archives", "libjars", "tokenCacheFile"];
 
-use super::{BY_COMMAND_LINE, Config, keys, xml};
-use crate::error::{Cause, Error, Result, show};
-use crate::storage::{self, Namespace};
-
-const OPTIONS: [&str; 7] = ["D", "conf", "fs", "jt", "files", "archives", "libjars"];
-
-/// How a shipped file reaches the tasks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Shipment {
-    File,
-    Archive,
-    Jar,
+/// A word that starts an option.
+struct Start<'a> {
+    name: &'static str,
+    /// The value, if it is in the same word: `-files=x` or `-Dname=value`.
+    attached: Option<&'a str>,
 }
 
-impl Shipment {
-    /// Its generic option, and its folder in the staging area.
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::File => "files",
-            Self::Archive => "archives",
-            Self::Jar => "libjars",
+fn option_start(word: &str) -> Option<Start<'_>> {
+    let text = word.strip_prefix("--").or(word.strip_prefix('-'))?;
+    for name in OPTIONS {
+        let Some(rest) = text.strip_prefix(name) else { continue };
+        if rest.is_empty() || rest.starts_with('=') {
+            return Some(Start { name, attached: rest.strip_prefix('=') });
         }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shipped {
-    pub how: Shipment,
-    pub path: PathBuf,
-    /// Its name in the task's folder.
-    pub name: String,
-}
-
-impl Shipped {
-    /// Reads a comma list of `path[#name]`. A path may be a pattern.
-    pub fn parse_list(how: Shipment, list: &str, namespace: &Namespace) -> Result<Vec<Self>> {
-        let mut shipped = Vec::new();
-        let is_remote =
-            |entry| namespace.allows_remote && Namespace::split_uri(entry).0.is_some_and(|scheme| scheme != "file");
-        for entry in list.split(',').filter(|entry| !entry.is_empty() && !is_remote(entry)) {
-            let (text, alias) = entry.split_once('#').map_or((entry, None), |(path, alias)| (path, Some(alias)));
-            let place = namespace.place(text)?;
-            let paths = if place.path().exists() { vec![place.path()] } else { storage::expand(&place)? };
-            if paths.is_empty() {
-                return Err(Error::new(Cause::MissingInput, format!("{} is shipped but does not exist", show(text)))
-                    .advise(format!("-{} takes paths parted by commas, without spaces", how.word())));
-            }
-            for path in paths {
-                namespace.confine(&path)?;
-                let name = alias.map_or_else(|| path.file_name().unwrap_or_default().to_string_lossy(), Into::into);
-                if matches!(&*name, "" | "." | "..") || name.contains('/') {
-                    return Err(Error::usage(format!("{} gives no plain name for the task's folder", show(entry)))
-                        .advise("write path#name, with no / in the name"));
-                }
-                shipped.push(Self { how, name: name.into_owned(), path });
-            }
-        }
-        Ok(shipped)
-    }
-}
-
-fn option_name(word: &str) -> Option<&str> {
-    let name = word.strip_prefix("--").or(word.strip_prefix('-'))?;
-    OPTIONS.into_iter().find(|option| *option == name).or(word.starts_with("-D").then_some("D"))
+    word.strip_prefix("-D").map(|pair| Start { name: "D", attached: Some(pair) })
 }
 
 pub fn is_generic_option(word: &str) -> bool {
-    option_name(word).is_some() && (!word.starts_with("-D") || word == "-D" || word.contains('='))
+    // A word such as `-Debug` may well be the job's own.
+    option_start(word).is_some_and(|start| start.attached.is_none() || word.contains('='))
 }
 
 pub fn late_generic_option(word: &str) -> Error {
@@ -80,48 +34,127 @@ pub fn late_generic_option(word: &str) -> Error {
         .advise("put it right after the job's name, before the job's own arguments")
 }
 
+/// One option with its value.
+struct Given<'a> {
+    name: &'static str,
+    value: &'a str,
+}
+
+/// A command line, parted where its generic options end.
+struct Options<'a> {
+    given: Vec<Given<'a>>,
+    rest: &'a [String],
+}
+
+impl<'a> Options<'a> {
+    fn parse(mut words: &'a [String]) -> Result<Self> {
+        let mut given = Vec::new();
+        while let [word, after @ ..] = words
+            && let Some(Start { name, attached }) = option_start(word)
+        {
+            words = after;
+            let value = match attached {
+                Some(value) => value,
+                None => words.split_off_first().ok_or_else(|| Error::usage(format!("{word} needs a value")))?,
+            };
+            given.push(Given { name, value });
+        }
+        Ok(Self { given, rest: words })
+    }
+
+    fn all(&self, name: &str) -> Vec<&'a str> {
+        self.given.iter().filter(|given| given.name == name).map(|given| given.value).collect()
+    }
+
+    fn first(&self, name: &str, config: &Config) -> Option<&'a str> {
+        let values = self.all(name);
+        if let Some(ignored) = values.get(1) {
+            let message = format!("Hadoop keeps only the first -{name}, so -{name} {} is ignored", show(ignored));
+            config.events().warn_each("ignored-option", message + "; join them with commas");
+        }
+        values.first().copied()
+    }
+}
+
+/// The same words with each leading `-files=x` as `-files x`, so that later steps meet one form.
+pub fn with_separate_values(mut words: &[String]) -> Vec<String> {
+    let mut separate = Vec::new();
+    while let [word, after @ ..] = words
+        && let Some(start) = option_start(word)
+    {
+        words = after;
+        match start.attached {
+            Some(value) if start.name != "D" => separate.extend([format!("-{}", start.name), value.to_owned()]),
+            Some(_) => separate.push(word.clone()),
+            None => {
+                separate.push(word.clone());
+                separate.extend(words.split_off_first().cloned());
+            }
+        }
+    }
+    separate.extend_from_slice(words);
+    separate
+}
+
 /// Applies the leading generic options. Returns the shipped files and the job's own arguments.
+///
+/// Wherever they stand, they count in this order, and later wins: `-conf`, `-fs` and `-jt`, `-D`, the lists of files.
 pub fn parse_generic_options<'a>(
-    mut words: &'a [String],
+    words: &'a [String],
     config: &mut Config,
     namespace: &Namespace,
 ) -> Result<(Vec<Shipped>, &'a [String])> {
-    let mut options = Vec::new();
-    while let Some((word, name)) = words.first().and_then(|word| Some((word, option_name(word)?))) {
-        let attached = word.strip_prefix("-D").filter(|rest| !rest.is_empty());
-        let value = attached.or(words.get(1).map(String::as_str));
-        options.push((name, value.ok_or_else(|| Error::usage(format!("{word} needs a value")))?));
-        words = &words[if attached.is_some() { 1 } else { 2 }..];
-    }
-    let values =
-        |wanted: &'static str| options.iter().filter(move |(name, _)| *name == wanted).map(|(_, value)| *value);
-    let events = config.events().clone();
-    let first = |name: &'static str| {
-        if let Some(ignored) = values(name).nth(1) {
-            let message = format!("Hadoop keeps only the first -{name}, so -{name} {} is ignored", show(ignored));
-            events.warn_each("ignored-option", message + "; join them with commas");
-        }
-        values(name).next()
-    };
+    let options = Options::parse(words)?;
     let local = namespace.with_local_default();
-    if let Some(uri) = first("fs") {
-        config.set_from(keys::DEFAULT_FS, if uri == "local" { "file:///" } else { uri }, "-fs");
-    }
-    if let Some(tracker) = first("jt") {
-        config.set_from(keys::TRACKER, tracker, "-jt");
-    }
-    for file in values("conf") {
+    for file in options.all("conf") {
         xml::load(config, &local.path(file)?)?;
     }
-    for pair in values("D") {
+    if let Some(uri) = options.first("fs", config) {
+        config.set_default_fs(uri, "-fs");
+    }
+    if let Some(tracker) = options.first("jt", config) {
+        set_tracker(config, tracker);
+    }
+    for pair in options.all("D") {
         match pair.split_once('=') {
             Some((name, value)) => config.set_from(name, value, BY_COMMAND_LINE),
-            None => events.warn_each("ignored-setting", format!("-D {} has no =, so it is ignored", show(pair))),
+            None => {
+                config.events().warn_each("ignored-setting", format!("-D {} has no =, so it is ignored", show(pair)))
+            }
         }
     }
     let mut shipped = Vec::new();
-    for how in [Shipment::File, Shipment::Archive, Shipment::Jar] {
-        shipped.extend(Shipped::parse_list(how, first(how.word()).unwrap_or_default(), &local)?);
+    for how in Shipment::ALL {
+        if let Some(list) = options.first(how.word(), config) {
+            clear_option_setting(config, how);
+            shipped.extend(Shipped::parse_list(how, list, &local)?);
+        }
     }
-    Ok((shipped, words))
+    if let Some(file) = options.first("tokenCacheFile", config) {
+        // Only a cluster wants the tokens, so the file is never read.
+        let path = local.path(file)?;
+        path.metadata().at("find the token file", &path)?;
+        config.set_from("mapreduce.job.credentials.binary", format!("file:{}", path.display()), "-tokenCacheFile");
+    }
+    Ok((shipped, options.rest))
+}
+
+fn set_tracker(config: &mut Config, tracker: &str) {
+    config.set_from("yarn.resourcemanager.address", tracker, "-jt");
+    if tracker.eq_ignore_ascii_case("local") {
+        config.set_from(keys::FRAMEWORK, "local", "-jt");
+        config.set_from(keys::TRACKER, "local", "-jt");
+    } else {
+        config.set_from(keys::TRACKER, tracker, "-jt");
+    }
+}
+
+/// Hadoop keeps the list of `-files` in `tmpfiles`, so the option replaces what that setting held.
+fn clear_option_setting(config: &mut Config, how: Shipment) {
+    let setting = how.option_setting();
+    if let Some(origin) = config.user_origin(setting) {
+        let message = format!("-{} replaces {setting} (from {}), as in Hadoop", how.word(), show(origin));
+        config.events().warn_each("ignored-setting", message);
+        config.set(setting, "");
+    }
 }

@@ -1,58 +1,50 @@
 //! The names of the settings that several parts read.
 
-macro_rules! keys {
-    ($($constant:ident = $name:literal,)*) => {
-        $(pub const $constant: &str = $name;)*
-        pub const ALL: &[&str] = &[$($name),*];
-    };
-}
-
-keys! {
-    DEFAULT_FS = "fs.defaultFS",
-    LOCAL_BLOCK_SIZE = "fs.local.block.size",
-    DFS_BLOCK_SIZE = "dfs.blocksize",
-    FRAMEWORK = "mapreduce.framework.name",
-    TRACKER = "mapreduce.jobtracker.address",
-    JOB_NAME = "mapreduce.job.name",
-    JOB_JAR = "mapreduce.job.jar",
-    QUEUE = "mapreduce.job.queuename",
-    MAPS = "mapreduce.job.maps",
-    MOST_MAPS = "mapreduce.job.max.map",
-    REDUCES = "mapreduce.job.reduces",
-    MOST_COUNTERS = "mapreduce.job.counters.max",
-    TIMEOUT = "mapreduce.task.timeout",
-    MAP_ATTEMPTS = "mapreduce.map.maxattempts",
-    REDUCE_ATTEMPTS = "mapreduce.reduce.maxattempts",
-    CACHE_FILES = "mapreduce.job.cache.files",
-    CACHE_ARCHIVES = "mapreduce.job.cache.archives",
-    INPUT_DIR = "mapreduce.input.fileinputformat.inputdir",
-    RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive",
-    IGNORE_SUBDIRS = "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs",
-    MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize",
-    MAX_SIZE = "mapreduce.input.fileinputformat.split.maxsize",
-    MIN_PER_NODE = "mapreduce.input.fileinputformat.split.minsize.per.node",
-    MIN_PER_RACK = "mapreduce.input.fileinputformat.split.minsize.per.rack",
-    LINES_PER_MAP = "mapreduce.input.lineinputformat.linespermap",
-    LINE_LIMIT = "mapreduce.input.linerecordreader.line.maxlength",
-    DELIMITER = "textinputformat.record.delimiter",
-    KEY_VALUE_SEPARATOR = "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
-    OUTPUT_DIR = "mapreduce.output.fileoutputformat.outputdir",
-    OUTPUT_BASENAME = "mapreduce.output.basename",
-    OUTPUT_SEPARATOR = "mapreduce.output.textoutputformat.separator",
-    COMPRESS = "mapreduce.output.fileoutputformat.compress",
-    CODEC = "mapreduce.output.fileoutputformat.compress.codec",
-    COMPRESS_TYPE = "mapreduce.output.fileoutputformat.compress.type",
-    MARK_SUCCESS = "mapreduce.fileoutputcommitter.marksuccessfuljobs",
-    COMPARATOR = "mapreduce.job.output.key.comparator.class",
-    COMPARATOR_OPTIONS = "mapreduce.partition.keycomparator.options",
-    PARTITIONER_OPTIONS = "mapreduce.partition.keypartitioner.options",
-    PARTITION_FIELDS = "num.key.fields.for.partition",
-    KEY_FIELD_SEPARATOR = "mapreduce.map.output.key.field.separator",
-    MAP_KEY_CLASS = "mapreduce.map.output.key.class",
-    MAP_VALUE_CLASS = "mapreduce.map.output.value.class",
-    KEY_CLASS = "mapreduce.job.output.key.class",
-    VALUE_CLASS = "mapreduce.job.output.value.class",
-}
+pub const DEFAULT_FS: &str = "fs.defaultFS";
+pub const LOCAL_BLOCK_SIZE: &str = "fs.local.block.size";
+pub const DFS_BLOCK_SIZE: &str = "dfs.blocksize";
+pub const FRAMEWORK: &str = "mapreduce.framework.name";
+pub const TRACKER: &str = "mapreduce.jobtracker.address";
+pub const JOB_NAME: &str = "mapreduce.job.name";
+pub const JOB_JAR: &str = "mapreduce.job.jar";
+pub const QUEUE: &str = "mapreduce.job.queuename";
+pub const MAPS: &str = "mapreduce.job.maps";
+pub const MOST_MAPS: &str = "mapreduce.job.max.map";
+pub const REDUCES: &str = "mapreduce.job.reduces";
+pub const MOST_COUNTERS: &str = "mapreduce.job.counters.max";
+pub const TIMEOUT: &str = "mapreduce.task.timeout";
+pub const MAP_ATTEMPTS: &str = "mapreduce.map.maxattempts";
+pub const REDUCE_ATTEMPTS: &str = "mapreduce.reduce.maxattempts";
+pub const CACHE_FILES: &str = "mapreduce.job.cache.files";
+pub const CACHE_ARCHIVES: &str = "mapreduce.job.cache.archives";
+pub const INPUT_CODECS: &str = "io.compression.codecs";
+pub const INPUT_DIR: &str = "mapreduce.input.fileinputformat.inputdir";
+pub const RECURSIVE: &str = "mapreduce.input.fileinputformat.input.dir.recursive";
+pub const IGNORE_SUBDIRS: &str = "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
+pub const MIN_SIZE: &str = "mapreduce.input.fileinputformat.split.minsize";
+pub const MAX_SIZE: &str = "mapreduce.input.fileinputformat.split.maxsize";
+pub const MIN_PER_NODE: &str = "mapreduce.input.fileinputformat.split.minsize.per.node";
+pub const MIN_PER_RACK: &str = "mapreduce.input.fileinputformat.split.minsize.per.rack";
+pub const LINES_PER_MAP: &str = "mapreduce.input.lineinputformat.linespermap";
+pub const LINE_LIMIT: &str = "mapreduce.input.linerecordreader.line.maxlength";
+pub const DELIMITER: &str = "textinputformat.record.delimiter";
+pub const KEY_VALUE_SEPARATOR: &str = "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
+pub const OUTPUT_DIR: &str = "mapreduce.output.fileoutputformat.outputdir";
+pub const OUTPUT_BASENAME: &str = "mapreduce.output.basename";
+pub const OUTPUT_SEPARATOR: &str = "mapreduce.output.textoutputformat.separator";
+pub const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
+pub const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
+pub const COMPRESS_TYPE: &str = "mapreduce.output.fileoutputformat.compress.type";
+pub const MARK_SUCCESS: &str = "mapreduce.fileoutputcommitter.marksuccessfuljobs";
+pub const COMPARATOR: &str = "mapreduce.job.output.key.comparator.class";
+pub const COMPARATOR_OPTIONS: &str = "mapreduce.partition.keycomparator.options";
+pub const PARTITIONER_OPTIONS: &str = "mapreduce.partition.keypartitioner.options";
+pub const PARTITION_FIELDS: &str = "num.key.fields.for.partition";
+pub const KEY_FIELD_SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
+pub const MAP_KEY_CLASS: &str = "mapreduce.map.output.key.class";
+pub const MAP_VALUE_CLASS: &str = "mapreduce.map.output.value.class";
+pub const KEY_CLASS: &str = "mapreduce.job.output.key.class";
+pub const VALUE_CLASS: &str = "mapreduce.job.output.value.class";
 
 /// Holds the job's command line in `job.xml`, the only stored file that may hold secrets. Tasks never see it.
 pub const INVOCATION: &str = "mr.job.invocation";

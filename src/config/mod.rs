@@ -1,36 +1,48 @@
 //! A job's settings, as Hadoop's `Configuration` keeps them, with the origin of each.
 
+mod codecs;
 mod generic;
 pub mod keys;
 mod names;
+mod prolog;
 mod review;
 mod secrets;
+mod shipped;
+mod task_variables;
+mod verdicts;
 pub mod xml;
 
 use std::collections::BTreeMap;
 
-pub use generic::{Shipment, Shipped, is_generic_option, late_generic_option, parse_generic_options};
+pub use codecs::refuse_lacking_codecs;
+pub use generic::{is_generic_option, late_generic_option, parse_generic_options, with_separate_values};
 pub use names::{current as current_name, old_name};
-pub use review::{nearest, refuse_lacking, warn_of_slips};
+pub use review::{JobCode, nearest, refuse_lacking, warn_of_slips};
 pub use secrets::Secrets;
+pub use shipped::{Shipment, Shipped, add_shipped_by_settings, is_shipping_setting, names_shipped_by_settings};
+pub use task_variables::task_variables;
 
 use crate::error::{Cause, Error, Result, quote, show};
 use crate::event::Events;
 use crate::java;
 
-const MOST_EXPANSIONS: usize = 20;
+const MAX_EXPANSIONS: usize = 20;
 
 /// The origin of a value that the job's own code or the submission set.
 pub const BY_PROGRAM: &str = "programmatically";
 pub const BY_COMMAND_LINE: &str = "from command line";
 pub const BY_DEFAULT: &str = "default";
 
+/// One setting's value, and where it came from.
 #[derive(Clone, Debug)]
 pub struct Entry {
     /// Not expanded.
     pub value: String,
     pub origin: String,
+    /// Whether later files cannot change it.
     pub is_final: bool,
+    /// Whether a site file made it final. Hadoop's tasks read those files again, so there it outranks `-D` too.
+    pub is_final_for_tasks: bool,
 }
 
 /// A job's settings. An old name and its new one are one setting, and an empty value counts as unset.
@@ -43,7 +55,9 @@ pub struct Config {
 impl Config {
     pub(crate) fn new(events: &Events) -> Self {
         let mut config = Self { entries: BTreeMap::new(), events: events.clone() };
-        names::DEFAULTS.iter().for_each(|(name, value)| config.set_from(name, *value, BY_DEFAULT));
+        for (name, value) in names::DEFAULTS {
+            config.set_from(name, value, BY_DEFAULT);
+        }
         config
     }
 
@@ -62,26 +76,49 @@ impl Config {
     }
 
     pub(crate) fn set_from(&mut self, name: &str, value: impl ToString, origin: &str) {
-        let is_final = self.entry(name).is_some_and(|entry| entry.is_final);
-        let entry = Entry { value: value.to_string(), origin: origin.to_owned(), is_final };
-        self.entries.insert(names::current(name).to_owned(), entry);
+        let name = names::current(name);
+        let mut entry =
+            Entry { value: value.to_string(), origin: origin.to_owned(), is_final: false, is_final_for_tasks: false };
+        if let Some(earlier) = self.entries.get(name) {
+            if earlier.is_final_for_tasks && !verdicts::is_settled_by_client(name) {
+                self.warn_of_final(name, earlier, &entry);
+                return;
+            }
+            entry.is_final = earlier.is_final;
+        }
+        self.entries.insert(name.to_owned(), entry);
     }
 
     /// Sets a value from a file, which an earlier file's `final` blocks.
     fn load(&mut self, name: &str, entry: Entry) {
-        match self.entry(name) {
-            Some(fixed) if fixed.is_final && fixed.value != entry.value => {
-                let [name, first, second] = [name, &fixed.origin, &entry.origin].map(show);
-                self.events
-                    .warn_each("final-setting", format!("{name} is final in {first}, so {second} cannot set it"));
-            }
-            Some(fixed) if fixed.is_final => {}
-            _ if entry.value.is_empty() => {
-                let kept = self.entries.entry(names::current(name).to_owned()).or_insert(entry.clone());
-                kept.is_final |= entry.is_final;
-            }
-            _ => drop(self.entries.insert(names::current(name).to_owned(), entry)),
+        let name = names::current(name);
+        if let Some(fixed) = self.entries.get(name).filter(|earlier| earlier.is_final) {
+            self.warn_of_final(name, fixed, &entry);
+            return;
         }
+        match self.entries.get_mut(name) {
+            // An empty value changes nothing, but it can make the earlier one final.
+            Some(earlier) if entry.value.is_empty() => {
+                earlier.is_final = entry.is_final;
+                earlier.is_final_for_tasks = entry.is_final_for_tasks;
+            }
+            _ => {
+                self.entries.insert(name.to_owned(), entry);
+            }
+        }
+    }
+
+    fn warn_of_final(&self, name: &str, fixed: &Entry, blocked: &Entry) {
+        if fixed.value == blocked.value {
+            return;
+        }
+        let setter = match blocked.origin.as_str() {
+            BY_COMMAND_LINE => "-D",
+            BY_PROGRAM => "the job",
+            other => other,
+        };
+        let message = format!("{} is final in {}, so {} cannot set it", show(name), show(&fixed.origin), show(setter));
+        self.events.warn_each("final-setting", message);
     }
 
     pub(crate) fn entry(&self, name: &str) -> Option<&Entry> {
@@ -102,20 +139,54 @@ impl Config {
         }
     }
 
+    /// Takes a URI, or Hadoop's short forms `local` and `host:port`.
+    pub(crate) fn set_default_fs(&mut self, uri: &str, origin: &str) {
+        match uri {
+            "local" => self.set_from(keys::DEFAULT_FS, "file:///", origin),
+            _ if !uri.contains('/') => self.set_from(keys::DEFAULT_FS, format!("hdfs://{uri}"), origin),
+            _ => self.set_from(keys::DEFAULT_FS, uri, origin),
+        }
+    }
+
     /// Whether the user has made bare paths mean real files, as they do in Hadoop's local mode.
     pub(crate) fn has_local_default_fs(&self) -> Result<bool> {
         Ok(self.user_origin(keys::DEFAULT_FS).is_some() && self.text(keys::DEFAULT_FS, "")?.trim().starts_with("file:"))
+    }
+
+    /// The inputs that the user named by a setting, to which a job adds its own.
+    pub(crate) fn given_inputs(&self) -> Result<Vec<String>> {
+        if self.user_origin(keys::INPUT_DIR).is_none() {
+            return Ok(Vec::new());
+        }
+        let list = self.text(keys::INPUT_DIR, "")?;
+        let mut inputs = Vec::new();
+        let mut input = String::new();
+        let mut characters = list.chars();
+        while let Some(character) = characters.next() {
+            match character {
+                '\\' => input.extend(characters.next()),
+                ',' => inputs.push(std::mem::take(&mut input)),
+                _ => input.push(character),
+            }
+        }
+        inputs.push(input);
+        if inputs.iter().any(String::is_empty) {
+            return Err(self.wrong(keys::INPUT_DIR, "holds an empty path").advise("remove the spare comma"));
+        }
+        Ok(inputs)
     }
 
     /// A value with its `${}` references expanded.
     pub fn get(&self, name: &str) -> Result<Option<String>> {
         let Some(raw) = self.raw(name) else { return Ok(None) };
         let mut value = raw.to_owned();
-        for _ in 0..MOST_EXPANSIONS {
-            let Some((reference, replacement)) = find_reference(&value).and_then(|reference| {
-                self.resolve(&value[reference.start + 2..reference.end - 1]).map(|v| (reference, v))
-            }) else {
+        for _ in 0..MAX_EXPANSIONS {
+            let Some(reference) = find_reference(&value) else {
                 return Ok(Some(value).filter(|value| !value.is_empty()));
+            };
+            // Hadoop stops at the first reference that it cannot resolve.
+            let Some(replacement) = self.resolve(&value[reference.start + 2..reference.end - 1]) else {
+                return Ok(Some(value));
             };
             if replacement.contains(&value[reference.clone()]) {
                 return Ok(Some(raw.to_owned()));
@@ -123,7 +194,7 @@ impl Config {
             value.replace_range(reference, &replacement);
         }
         Err(self
-            .wrong(name, &format!("needs more than the limit of {MOST_EXPANSIONS} ${{}} expansions"))
+            .wrong(name, &format!("needs more than the limit of {MAX_EXPANSIONS} ${{}} expansions"))
             .advise("look for settings that refer to each other"))
     }
 
@@ -132,24 +203,9 @@ impl Config {
     }
 
     fn resolve(&self, reference: &str) -> Option<String> {
-        let variable = |name: &str| std::env::var(name).ok();
         let outside = match reference.strip_prefix("env.") {
-            Some(rest) => match rest.split_once('-') {
-                Some((name, fallback)) => {
-                    let value = variable(name.trim_end_matches(':')).filter(|v| !(name.ends_with(':') && v.is_empty()));
-                    value.or(Some(fallback.to_owned()))
-                }
-                None => variable(rest),
-            },
-            None => match reference {
-                "user.name" => Some(crate::storage::user_name()),
-                "user.home" => variable("HOME"),
-                "user.dir" => std::env::current_dir().ok().map(|folder| folder.display().to_string()),
-                "java.io.tmpdir" => Some(std::env::temp_dir().display().to_string()),
-                "file.separator" => Some("/".to_owned()),
-                "line.separator" => Some("\n".to_owned()),
-                _ => None,
-            },
+            Some(variable) => environment_value(variable),
+            None => java_property(reference),
         };
         outside.or_else(|| self.raw(reference).map(str::to_owned))
     }
@@ -195,6 +251,28 @@ impl Config {
         let value = quote(self.raw(name).unwrap_or_default());
         let origin = self.user_origin(name).map(|origin| format!(" (from {})", show(origin))).unwrap_or_default();
         Error::new(Cause::BadSetting, format!("{}{origin} is {value}, which {problem}", show(name)))
+    }
+}
+
+/// Reads `NAME`, `NAME-fallback` (if it is unset) or `NAME:-fallback` (if it is unset or empty).
+fn environment_value(reference: &str) -> Option<String> {
+    let Some((name, fallback)) = reference.split_once('-') else { return std::env::var(reference).ok() };
+    match std::env::var(name.trim_end_matches(':')) {
+        Ok(value) if !(value.is_empty() && name.ends_with(':')) => Some(value),
+        _ => Some(fallback.to_owned()),
+    }
+}
+
+/// The system properties of Java's that settings commonly refer to.
+fn java_property(name: &str) -> Option<String> {
+    match name {
+        "user.name" => Some(crate::storage::user_name()),
+        "user.home" => std::env::var("HOME").ok(),
+        "user.dir" => std::env::current_dir().ok().map(|folder| folder.display().to_string()),
+        "java.io.tmpdir" => Some(std::env::temp_dir().display().to_string()),
+        "file.separator" => Some("/".to_owned()),
+        "line.separator" => Some("\n".to_owned()),
+        _ => None,
     }
 }
 

@@ -1,41 +1,16 @@
-//! Looks over the user's settings for those that `mr` cannot honour, and for slips of the keyboard.
+//! Holds the user's settings against the table of verdicts, and looks for slips of the keyboard.
 
-use super::{Config, keys, names};
+use super::verdicts::{self, Verdict};
+use super::{Config, names};
 use crate::error::{Result, show};
 
-/// Settings that would change the result, with the values that change nothing.
-const LACKING: &[(&str, &[&str])] = &[
-    ("mapreduce.job.map.class", &[]),
-    ("mapreduce.job.combine.class", &[]),
-    ("mapreduce.job.reduce.class", &[]),
-    ("mapreduce.job.inputformat.class", &["org.apache.hadoop.mapreduce.lib.input.TextInputFormat"]),
-    ("mapreduce.job.outputformat.class", &["org.apache.hadoop.mapreduce.lib.output.TextOutputFormat"]),
-    ("mapreduce.job.partitioner.class", &["org.apache.hadoop.mapreduce.lib.partition.HashPartitioner"]),
-    ("mapreduce.job.output.group.comparator.class", &[]),
-    ("mapreduce.job.combiner.group.comparator.class", &[]),
-    ("mapreduce.input.pathFilter.class", &[]),
-    ("mapreduce.map.failures.maxpercent", &["0"]),
-    ("mapreduce.reduce.failures.maxpercent", &["0"]),
-    ("mapreduce.map.skip.maxrecords", &["0"]),
-    ("mapreduce.reduce.skip.maxgroups", &["0"]),
-    ("mapred.output.committer.class", &["org.apache.hadoop.mapred.FileOutputCommitter"]),
-    ("stream.io.identifier.resolver.class", &[]),
-];
-
-/// Settings that one part reads by name, and common ones of the cluster's, which are accepted quietly.
-const OTHERS: &str = "dfs.replication io.compression.codecs io.file.buffer.size mapred.child.env mapred.child.java.opts
-    mapred.combiner.class mapred.input.format.class mapred.mapper.class mapred.output.format.class
-    mapred.partitioner.class mapred.queue.names mapred.reducer.class mapreduce.job.cache.local.files
-    mapreduce.job.reduce.slowstart.completedmaps mapreduce.job.tags mapreduce.job.jvm.numtasks
-    mapreduce.local.map.tasks.maximum mapreduce.local.reduce.tasks.maximum mapreduce.map.cpu.vcores mapreduce.map.env
-    mapreduce.map.java.opts mapreduce.map.log.level mapreduce.map.sort.spill.percent mapreduce.reduce.cpu.vcores
-    mapreduce.reduce.env mapreduce.reduce.java.opts mapreduce.reduce.log.level mapreduce.terasort.final.sync
-    mapreduce.terasort.num.partitions mapreduce.terasort.partitions.sample mapreduce.terasort.simplepartitioner
-    mapreduce.terasort.use.terascheduler stream.jobconf.truncate.limit stream.map.input
-    stream.map.input.field.separator stream.map.input.ignoreKey stream.map.output stream.map.output.field.separator
-    stream.non.zero.exit.is.failure stream.num.map.output.key.fields stream.num.reduce.output.key.fields
-    stream.reduce.input stream.reduce.input.field.separator stream.reduce.output stream.reduce.output.field.separator
-    stream.stderr.reporter.prefix yarn.scheduler.maximum-allocation-mb yarn.scheduler.minimum-allocation-mb";
+/// What a job's mapper and reducer are, which decides some verdicts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum JobCode {
+    Streaming,
+    /// A built-in job, or one written on the library.
+    Rust,
+}
 
 /// The candidate within a slip or two of `word`.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -47,31 +22,57 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// Fails on a setting that would change the result, and that `mr` does not have.
-pub fn refuse_lacking(config: &Config) -> Result<()> {
-    for (name, harmless) in LACKING {
-        if config.get(name)?.is_some_and(|value| !harmless.contains(&value.trim())) {
-            let advice = "leave it out, or run the job on Hadoop";
-            return Err(config.wrong(name, "would change the result, and mr does not have it").advise(advice));
+/// A job that Hadoop's own classes will run has no need of this.
+pub fn refuse_lacking(config: &Config, code: JobCode) -> Result<()> {
+    for row in verdicts::TABLE {
+        let harmless = match row.verdict {
+            Verdict::Refused { unless } => unless,
+            Verdict::RefusedIn { job, unless } if job == code => unless,
+            _ => continue,
+        };
+        for name in row.names() {
+            let Some(value) = config.get(name)? else { continue };
+            if !harmless.iter().any(|harmless| harmless.eq_ignore_ascii_case(value.trim())) {
+                let error = config.wrong(name, "would change the result, and mr does not have it");
+                return Err(error.detail(row.why).advise("leave it out, or run the job on Hadoop with mr submit"));
+            }
         }
     }
     Ok(())
 }
 
+/// Warns of each of the user's settings that is misspelt, or that the job replaces.
 pub fn warn_of_slips(config: &Config) {
-    let renamed = names::RENAMED.iter().flat_map(|(old, new)| [*old, *new]);
-    let known = keys::ALL.iter().copied().chain(renamed).chain(LACKING.iter().map(|(name, _)| *name));
-    let known = known.chain(OTHERS.split_ascii_whitespace());
-    for (name, _) in config.entries().filter(|(name, _)| config.user_origin(name).is_some()) {
-        if known.clone().any(|known| known == name) {
+    for (name, _) in config.entries() {
+        if config.user_origin(name).is_none() {
             continue;
         }
-        // People also mix the prefixes of the two generations.
-        let mixed = [name.replacen("mapreduce.", "mapred.", 1), name.replacen("mapred.", "mapreduce.", 1)];
-        let meant =
-            nearest(name, known.clone()).or_else(|| known.clone().find(|known| mixed.iter().any(|m| m == known)));
-        if let Some(meant) = meant {
-            let message = format!("Hadoop has no setting {}; did you mean {}?", show(name), names::current(meant));
+        if let Some(row) = verdicts::find(name) {
+            if row.verdict == Verdict::Replaced {
+                config.events().warn_each("ignored-setting", format!("{name} is ignored: {}", row.why));
+            }
+        } else if let Some(meant) = meant_setting(name) {
+            let message = format!("Hadoop has no setting {}; did you mean {meant}?", show(name));
             config.events().warn_each("misspelt-setting", message);
         }
     }
+}
+
+/// The setting that a name outside the table is close to.
+fn meant_setting(name: &str) -> Option<&'static str> {
+    if names::old_name(name).is_some() {
+        return None;
+    }
+    let mut known: Vec<_> = verdicts::TABLE.iter().flat_map(|row| row.names()).collect();
+    if verdicts::is_in_family(name) {
+        // A family has many real names that differ in a letter or two, so only a slip that matters counts.
+        known.retain(|known| verdicts::find(known).is_some_and(|row| row.verdict != Verdict::Harmless));
+    } else {
+        known.extend(names::RENAMED.iter().flat_map(|(old, new)| [*old, *new]));
+    }
+    known.retain(|known| !known.ends_with('*'));
+    // People also mix the prefixes of the two generations.
+    let mixed = [name.replacen("mapreduce.", "mapred.", 1), name.replacen("mapred.", "mapreduce.", 1)];
+    let with_other_prefix = known.iter().copied().find(|known| mixed.iter().any(|mixed| mixed == known));
+    nearest(name, known).or(with_other_prefix).map(names::current)
 }

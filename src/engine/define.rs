@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Chain;
-use crate::config::{self, Config, Secrets, Shipment, Shipped, keys};
+use crate::config::{self, Config, JobCode, Secrets, Shipped, keys};
 use crate::error::{At, Cause, Error, Result, show};
 use crate::event::Events;
 use crate::split::{Api, Model};
@@ -23,6 +23,7 @@ pub struct Program {
     pub(crate) about: &'static str,
     pub(crate) help: &'static str,
     takes_raw_arguments: bool,
+    replaces_input_setting: bool,
     define: Arc<Definition>,
 }
 
@@ -35,7 +36,15 @@ impl Program {
         about: &'static str,
         define: impl Fn(&mut Arguments) -> Result<Chain> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, usage, about, help: "", takes_raw_arguments: false, define: Arc::new(define) }
+        Self {
+            name,
+            usage,
+            about,
+            help: "",
+            takes_raw_arguments: false,
+            replaces_input_setting: false,
+            define: Arc::new(define),
+        }
     }
 
     /// Adds text for `mr run JOB --help`, such as a list of the job's options.
@@ -47,6 +56,39 @@ impl Program {
     /// For a program that reads generic options itself, wherever they stand.
     pub(crate) fn with_raw_arguments(self) -> Self {
         Self { takes_raw_arguments: true, ..self }
+    }
+
+    /// For a program whose arguments replace the inputs that a setting names (`setInputPaths`), where most add to them.
+    pub(crate) fn replacing_input_setting(self) -> Self {
+        Self { replaces_input_setting: true, ..self }
+    }
+
+    /// Puts the inputs that a setting names before the job's own.
+    fn add_given_inputs(&self, chain: &mut Chain, config: &Config, namespace: &Namespace) -> Result<()> {
+        let given = config.given_inputs()?;
+        if given.is_empty() {
+            return Ok(());
+        }
+        if namespace.allows_remote {
+            // Hadoop adds them itself, but it would do so in every step of a Rust job.
+            if self.is_run_by_hadoop(chain, namespace) {
+                return Ok(());
+            }
+            let error = config.wrong(keys::INPUT_DIR, "cannot go to a cluster with this job");
+            return Err(error.advise("name those inputs in the job's arguments"));
+        }
+        if self.replaces_input_setting {
+            let message = format!("{} is ignored: {} takes its input from its arguments", keys::INPUT_DIR, self.name);
+            config.events().warn_each("ignored-setting", message);
+        } else {
+            chain.jobs[0].inputs.splice(0..0, given);
+        }
+        Ok(())
+    }
+
+    /// Whether this is a submitted jar or streaming job, for which Hadoop's own classes read every setting.
+    fn is_run_by_hadoop(&self, chain: &Chain, namespace: &Namespace) -> bool {
+        namespace.allows_remote && (self.takes_raw_arguments || chain.jobs[0].api == Api::Old)
     }
 
     pub(crate) fn find<'a>(programs: &'a [Self], name: &str) -> Result<&'a Self> {
@@ -138,6 +180,18 @@ impl Request {
     }
 }
 
+/// Under `mr run` a bare path is a file on this machine, whichever cluster the settings name.
+fn warn_of_remote_default_fs(config: &Config, namespace: &Namespace) {
+    if let Some(origin) = config.user_origin(keys::DEFAULT_FS)
+        && namespace.hdfs_root.is_none()
+        && !namespace.allows_remote
+    {
+        let setting = format!("{} (from {})", keys::DEFAULT_FS, show(origin));
+        let message = format!("{setting} names a cluster, but the job reads and writes here; mr submit sends it there");
+        config.events().warn_each("ignored-setting", message);
+    }
+}
+
 /// A chain with its settings.
 pub struct Defined {
     pub request: Request,
@@ -156,29 +210,27 @@ impl Defined {
     ) -> Result<Self> {
         let (name, rest) = request.words.split_first().ok_or_else(|| Error::usage("no job is named"))?;
         let program = Program::find(programs, name)?;
-        let (mut shipped, own) = config::parse_generic_options(rest, &mut config, &request.namespace)?;
+        let rest = config::with_separate_values(rest);
+        request.words.splice(1.., rest.clone());
+        let (mut shipped, own) = config::parse_generic_options(&rest, &mut config, &request.namespace)?;
         last(&mut config);
-        let (chain, mut config) = program.call(own, config)?;
+        let (mut chain, mut config) = program.call(own, config)?;
         last(&mut config);
         config::warn_of_slips(&config);
-        // Hadoop itself runs a streaming job that is submitted, and has every setting.
-        if !(request.namespace.allows_remote && chain.jobs[0].api == Api::Old) {
-            config::refuse_lacking(&config)?;
+        if !program.is_run_by_hadoop(&chain, &request.namespace) {
+            let code = if chain.jobs[0].api == Api::Old { JobCode::Streaming } else { JobCode::Rust };
+            config::refuse_lacking(&config, code)?;
         }
-        if config.get(keys::COMPARATOR)?.is_some() && chain.jobs.iter().any(|job| job.api == Api::New) {
-            return Err(config
-                .wrong(keys::COMPARATOR, "would change the result, and only streaming jobs have it")
-                .advise("leave it out"));
-        }
+        program.add_given_inputs(&mut chain, &config, &request.namespace)?;
         if config.has_local_default_fs()? {
             request.namespace.bare_is_hdfs = false;
+        } else {
+            warn_of_remote_default_fs(&config, &request.namespace);
         }
+        config::add_shipped_by_settings(&mut shipped, &config, &request.namespace)?;
         let local = request.namespace.with_local_default();
         for (how, list) in chain.jobs.iter().flat_map(|job| &job.ships) {
             shipped.extend(Shipped::parse_list(*how, list, &local)?);
-        }
-        for (how, name) in [(Shipment::File, keys::CACHE_FILES), (Shipment::Archive, keys::CACHE_ARCHIVES)] {
-            shipped.extend(Shipped::parse_list(how, &config.text(name, "")?, &request.namespace)?);
         }
         (request.own, request.shipped) = (own.len(), stage::check_names(shipped)?);
         Ok(Self::with(request, config, chain))

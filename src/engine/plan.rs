@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Defined, JobSpec};
-use crate::config::{Config, keys};
+use crate::config::{self, Config, keys};
 use crate::error::{At, Cause, Error, Result, show_path};
 use crate::event::{Event, Events};
-use crate::read::Reading;
+use crate::read::{Format, Reading};
 use crate::split::{Method, Rules, Split};
 use crate::storage::{self, InputFile, Listing, Namespace};
 use crate::write::Writing;
@@ -38,16 +38,15 @@ impl Defined {
     pub fn prepare(&self, step: usize, threads: usize, events: &Events) -> Result<Prepared<'_>> {
         let (spec, mut config) = (self.chain.jobs[step].clone(), self.config.reporting_to(events));
         for (name, value) in &spec.settings {
-            if let Some(origin) = config
-                .user_origin(name)
-                .filter(|_| step == 0 && config.entry(name).is_some_and(|given| given.value != *value))
-            {
-                events.warn_each(
-                    "ignored-setting",
-                    format!("this job sets {name} to {value} itself, whatever {origin} says"),
-                );
-            }
+            let before = config.clone();
             config.set(name, value);
+            if let Some(origin) = before.user_origin(name)
+                && step == 0
+                && before.get(name)? != config.get(name)?
+            {
+                let message = format!("this job sets {name} to {value} itself, whatever {origin} says");
+                events.warn_each("ignored-setting", message);
+            }
         }
         let reducers = config.number(keys::REDUCES)?.unwrap_or(1);
         if reducers > MOST_REDUCERS {
@@ -55,13 +54,18 @@ impl Defined {
         }
         let output_kinds =
             if reducers == 0 && spec.api == crate::split::Api::New { spec.map_kinds } else { spec.output_kinds };
+        let mut of_writing = config.clone();
+        // A cluster compresses the output itself, and may have codecs that we lack. A conclusion is read here.
+        if self.request.namespace.allows_remote && self.chain.conclusion.is_none() {
+            of_writing.set(keys::COMPRESS, false);
+        }
         Ok(Prepared {
             defined: self,
             step,
             reducers,
             rules: Rules::new(spec.api, spec.method, self.request.model, &config)?,
             reading: Reading::new(&spec.input_format, spec.repair_utf8, &config, threads)?,
-            writing: Writing::new(&spec.output_format, output_kinds, spec.api, spec.lazy_output, &config)?,
+            writing: Writing::new(&spec.output_format, output_kinds, spec.api, spec.lazy_output, &of_writing)?,
             spec,
             config,
         })
@@ -94,6 +98,9 @@ impl Prepared<'_> {
 
     pub fn plan(&self, earlier_output: Option<&Path>, threads: usize) -> Result<Plan> {
         let listing = self.list(earlier_output, threads)?;
+        if matches!(self.spec.input_format, Format::Lines | Format::KeyValue | Format::Xml(_) | Format::Auto) {
+            config::refuse_lacking_codecs(&self.config, &listing.files)?;
+        }
         let mut splits = self.rules.splits(&listing)?;
         self.rules.sort(&mut splits);
         if let Some(most) =

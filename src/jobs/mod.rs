@@ -26,16 +26,19 @@ pub fn examples() -> Vec<Program> {
             "Finds the standard deviation of their lengths",
             words::deviation,
         ),
-        Program::new("grep", "LIST OUT REGEX [GROUP]", "Counts the matches of a Java regex", grep::grep),
-        Program::new("sort", sort::USAGE, "Sorts records within each part", sort::sort),
+        Program::new("grep", "LIST OUT REGEX [GROUP]", "Counts the matches of a Java regex", grep::grep)
+            .replacing_input_setting(),
+        Program::new("sort", sort::USAGE, "Sorts records within each part", sort::sort).replacing_input_setting(),
         Program::new(
             "secondarysort",
             "IN OUT",
             "Sorts pairs of integers, grouped by the first",
             secondary_sort::secondary_sort,
         ),
-        Program::new("teragen", "ROWS OUT", "Makes rows of 100 bytes for terasort", tera::generate),
-        Program::new("terasort", "IN OUT", "Sorts such rows across all parts", tera::sort),
-        Program::new("teravalidate", "IN OUT", "Checks that rows are in order", tera::validate),
+        Program::new("teragen", "ROWS OUT", "Makes rows of 100 bytes for terasort", tera::generate)
+            .replacing_input_setting(),
+        Program::new("terasort", "IN OUT", "Sorts such rows across all parts", tera::sort).replacing_input_setting(),
+        Program::new("teravalidate", "IN OUT", "Checks that rows are in order", tera::validate)
+            .replacing_input_setting(),
     ]
 }

@@ -12,7 +12,9 @@ fn unknown(class: &str, known: &str) -> Error {
 }
 
 pub fn sort(arguments: &mut Arguments) -> Result<Chain> {
-    let (mut reducers, mut kinds) = (1, [Kind::Bytes; 2]);
+    // There is one host.
+    let mut reducers = arguments.config.number("mapreduce.sort.reducesperhost")?.unwrap_or(1);
+    let mut kinds = [Kind::Bytes; 2];
     let mut formats =
         ["input.SequenceFileInputFormat", "output.SequenceFileOutputFormat"].map(|name| format!("{FORMATS}{name}"));
     let (mut words, mut paths) = (arguments.words.iter(), Vec::new());

@@ -1,9 +1,10 @@
 //! The Java class names that streaming accepts for formats, and the error for any other class.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Options;
-use crate::config::{self, Config};
+use crate::config::{self, Config, keys};
 use crate::engine::JobSpec;
 use crate::error::{Cause, Error, Result, show};
 use crate::read::{Format, Rendering, XmlMarks};
@@ -13,6 +14,7 @@ use crate::{seqfile, write};
 pub const MAPRED: &str = "org.apache.hadoop.mapred.";
 pub const LIB: &str = "org.apache.hadoop.mapred.lib.";
 const STREAMING: &str = "org.apache.hadoop.streaming.";
+const SCRIPT_ENDINGS: [&str; 7] = [".py", ".sh", ".awk", ".rb", ".pl", ".R", ".js"];
 
 /// A class's package and name, and what it stands for.
 pub type Class<T> = (&'static str, &'static str, T);
@@ -31,8 +33,28 @@ pub fn find<T>(role: &str, name: &str, classes: impl IntoIterator<Item = Class<T
     let meant = config::nearest(simple, known.iter().map(|(_, class)| *class));
     Err(match known.iter().find(|(_, class)| Some(*class) == meant) {
         Some((package, class)) => error.advise(format!("did you mean {package}{class}?")),
-        None => error.advise("mr runs no Java; write that part as a script, or run the job on Hadoop"),
+        None => error
+            .advise("mr runs no Java, and only a mapper, combiner or reducer can be a script")
+            .advise("use one of these classes, or run the job on Hadoop with mr submit"),
     })
+}
+
+/// Some imitations of Hadoop take a script there. Hadoop takes only a class.
+pub fn refuse_script_as_partitioner(name: &str) -> Result<()> {
+    let name = name.trim();
+    let is_class_name = name.chars().all(|letter| letter.is_alphanumeric() || "._$".contains(letter));
+    let is_script_name = SCRIPT_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    if is_class_name && !is_script_name && !Path::new(name).is_file() {
+        return Ok(());
+    }
+    let by_first_field = format!(
+        "-D stream.num.map.output.key.fields=2 -D {}=-k1,1 -partitioner {LIB}KeyFieldBasedPartitioner",
+        keys::PARTITIONER_OPTIONS
+    );
+    Err(Error::usage(format!("the partitioner must be a Java class, here and on Hadoop, and {} is none", show(name)))
+        .advise(format!(
+            "have the mapper write what decides the part as the key's first field, and add {by_first_field}"
+        )))
 }
 
 /// Returns whether the input is plain `TextInputFormat`, whose offsets a mapper does not get.
@@ -64,6 +86,11 @@ pub fn choose_input(job: &mut JobSpec, options: &Options, config: &Config) -> Re
         Some(_) => config
             .events()
             .warn_each("ignored-option", format!("-inputreader is ignored beside -inputformat {}", show(name))),
+        None if name.trim().ends_with("StreamInputFormat") => {
+            if let Some(class) = config.get("stream.recordreader.class")? {
+                job.input_format = xml_format(&class, config)?;
+            }
+        }
         None => {}
     }
     Ok(job.method == Method::TEXT && matches!(job.input_format, Format::Lines))

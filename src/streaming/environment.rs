@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
-use crate::config::{keys, old_name};
+use crate::config::{keys, old_name, task_variables};
 use crate::error::{Cause, Error, Result, show};
 use crate::event::Phase;
 use crate::task::Task;
@@ -39,7 +39,7 @@ fn task_settings(task: &Task, side_folder: &Path) -> Vec<(&'static str, Vec<u8>)
     settings
 }
 
-/// Later ones win: the job's settings, the task's, and `-cmdenv`.
+/// Later ones win: those of `mapreduce.map.env` and its kin, the job's settings, the task's, and `-cmdenv`.
 pub fn variables(task: &Task, side_folder: &Path, given: &[(String, String)]) -> Result<Vec<(String, OsString)>> {
     let config = &task.context.config;
     let limit = config.number::<i64>(TRUNCATE_LIMIT)?.and_then(|limit| usize::try_from(limit).ok());
@@ -51,6 +51,9 @@ pub fn variables(task: &Task, side_folder: &Path, given: &[(String, String)]) ->
         settings.extend(old_name(name).into_iter().chain([name]).map(|name| (name, value.clone())));
     }
     let mut variables = Vec::new();
+    for (name, value) in task_variables(config, task.id.phase)? {
+        variables.push((name, value.into()));
+    }
     for (name, mut value) in settings {
         if let Some(limit) = limit.filter(|limit| value.len() > *limit) {
             let units: Vec<_> = String::from_utf8_lossy(&value).encode_utf16().take(limit).collect();

@@ -26,9 +26,9 @@ pub use piped::Piped;
 pub use stderr::with_stderr;
 pub use watchdog::Watchdog;
 
-use crate::config::{Config, Shipment, keys};
+use crate::config::{self, Config, Shipment, keys};
 use crate::engine::{Arguments, Chain, JobSpec, Program};
-use crate::error::{Result, show};
+use crate::error::{Cause, Error, Result, show};
 use crate::event::Phase;
 use crate::record::{Kind, Kinds};
 use crate::split::Api;
@@ -58,9 +58,8 @@ fn with_paths(arguments: &mut Arguments) -> Result<(JobSpec, Options)> {
     job.inputs =
         options.required("input")?.iter().flat_map(|list| storage::split_list(list)).map(str::to_owned).collect();
     job.output = options.required("output")?[0].to_owned();
-    for (option, how) in [("file", Shipment::File), ("cacheFile", Shipment::File), ("cacheArchive", Shipment::Archive)]
-    {
-        job.ships.extend(options.all(option).into_iter().map(|list| (how, list.to_owned())));
+    for list in options.all("file") {
+        job.ships.push((Shipment::File, list.to_owned()));
     }
     Ok((job, options))
 }
@@ -114,7 +113,15 @@ fn define(arguments: &mut Arguments) -> Result<Chain> {
         None => {}
     }
     (job.map_kinds, job.output_kinds) = declared_kinds(config, on_wire)?;
-    key_fields::choose(&mut job, named("partitioner")?.as_deref(), config)?;
+    let partitioner = named("partitioner")?;
+    if let Some(name) = &partitioner {
+        classes::refuse_script_as_partitioner(name)?;
+    }
+    key_fields::choose(&mut job, partitioner.as_deref(), config)?;
+    for phase in [Phase::Map, Phase::Reduce] {
+        // This reports a fault in those settings before any task starts.
+        config::task_variables(config, phase)?;
+    }
     Ok(Chain::of(job))
 }
 
@@ -123,8 +130,8 @@ fn declared_kinds(config: &Config, on_wire: [bool; 2]) -> Result<(Kinds, Kinds)>
     let class = |name: &str, default: Kind| match config.get(name)? {
         None => Ok(default),
         Some(class) => Kind::from_class(class.trim()).ok_or_else(|| {
-            config
-                .wrong(name, "is not one of the standard Writables")
+            let problem = config.wrong(name, "is not one of the standard Writables");
+            Error::new(Cause::Unsupported, problem.message())
                 .advise(format!("mr runs no Java, so it cannot load {}", show(class)))
         }),
     };

@@ -10,7 +10,9 @@ pub const HELP: &str = "
   -mapper, -combiner, -reducer CMD
                        a command, which no shell reads, or a library class; -reducer also takes NONE or aggregate
   -numReduceTasks N    with 0, each map writes a part
-  -file PATH...        ships files; so do -cacheFile and -cacheArchive
+  -file PATH...        ships files
+  -cacheFile, -cacheArchive URI#NAME...
+                       ships files or archives from the default file system
   -cmdenv NAME=VALUE   sets a variable for the commands; repeatable
   -jobconf NAME=VALUE  like -D
   -partitioner, -inputformat, -outputformat CLASS
@@ -122,14 +124,27 @@ impl Options {
 
     /// Turns the options that stand for settings into settings.
     pub fn apply_to(&self, config: &mut Config) -> Result<()> {
+        if let Some(uri) = self.first("dfs") {
+            config.set_default_fs(uri, "-dfs");
+        }
         for pair in self.all("jobconf") {
             let (name, value) =
                 pair.split_once('=').ok_or_else(|| Error::usage(format!("-jobconf {} has no =", quote(pair))))?;
             config.set_from(name, value, BY_COMMAND_LINE);
         }
         if let Some(id) = self.first("io") {
-            let sides = ["map.input", "map.output", "reduce.input", "reduce.output"];
-            sides.iter().for_each(|side| config.set_from(&format!("stream.{side}"), id, "-io"));
+            for side in ["map.input", "map.output", "reduce.input", "reduce.output"] {
+                config.set_from(&format!("stream.{side}"), id, "-io");
+            }
+        }
+        for (option, setting) in [("-cacheFile", keys::CACHE_FILES), ("-cacheArchive", keys::CACHE_ARCHIVES)] {
+            let uris = self.all(&option[1..]);
+            if !uris.is_empty() {
+                if config.user_origin(setting).is_some_and(|origin| origin != option) {
+                    config.events().warn_each("ignored-setting", format!("{option} replaces {setting}, as in Hadoop"));
+                }
+                config.set_from(setting, uris.join(","), option);
+            }
         }
         if let Some(count) = self.first("numReduceTasks") {
             config.set_from(keys::REDUCES, count, "-numReduceTasks");
@@ -138,10 +153,11 @@ impl Options {
             config.set_from(keys::REDUCES, 0, "-reducer NONE");
         }
         for (option, side) in [("mapper", "map"), ("combiner", "combine"), ("reducer", "reduce")] {
-            config.set(
-                &format!("stream.{side}.streamprocessor"),
-                self.first(option).unwrap_or_default().replace("${", "%24{"),
-            );
+            let setting = format!("stream.{side}.streamprocessor");
+            if config.user_origin(&setting).is_some() {
+                config.events().warn_each("ignored-setting", format!("{setting} is ignored; use -{option}"));
+            }
+            config.set(&setting, self.first(option).unwrap_or_default().replace("${", "%24{"));
         }
         for (setting, option) in
             [("mapred.input.format.class", "inputformat"), ("mapred.output.format.class", "outputformat")]

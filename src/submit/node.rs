@@ -143,9 +143,10 @@ fn define(session: &Session, words: &[String]) -> Result<Defined> {
     let mut config = Config::new(&session.events);
     let names = std::env::var(SETTINGS_VARIABLE).unwrap_or_default();
     for name in names.split(',').map(percent_decoded).chain([keys::REDUCES.to_owned()]) {
-        let is_shipping = [keys::CACHE_FILES, keys::CACHE_ARCHIVES].contains(&&*name);
+        // Hadoop has shipped the files, and it compresses the output.
+        let is_done_by_hadoop = crate::config::is_shipping_setting(&name) || name == keys::COMPRESS;
         variable(&name)
-            .filter(|_| !is_shipping)
+            .filter(|_| !is_done_by_hadoop)
             .into_iter()
             .for_each(|value| config.set_from(&name, value, BY_COMMAND_LINE));
     }

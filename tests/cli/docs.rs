@@ -64,6 +64,7 @@ pages! {
     fs: "docs/fs.md",
     jobs: "docs/jobs.md",
     running: "docs/running.md",
+    settings: "docs/settings.md",
     splits: "docs/splits.md",
     streaming: "docs/streaming.md",
 }

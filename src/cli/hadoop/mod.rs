@@ -57,7 +57,7 @@ impl Cli<'_> {
         let files = folder.iter().flat_map(|folder| {
             ["core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"].map(|name| folder.join(name))
         });
-        files.filter(|file| file.exists()).try_for_each(|file| config::xml::load(&mut config, &file))?;
+        files.filter(|file| file.exists()).try_for_each(|file| config::xml::load_site(&mut config, &file))?;
         let namespace =
             Namespace { hdfs_root: Some(self.session.home.hdfs()), bare_is_hdfs: true, ..Namespace::local()? };
         // Scripts take the user's home folder for granted. If it cannot be made, using it will say why.
