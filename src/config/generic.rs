@@ -76,26 +76,6 @@ impl<'a> Options<'a> {
     }
 }
 
-/// The same words with each leading `-files=x` as `-files x`, so that later steps meet one form.
-pub fn with_separate_values(mut words: &[String]) -> Vec<String> {
-    let mut separate = Vec::new();
-    while let [word, after @ ..] = words
-        && let Some(start) = option_start(word)
-    {
-        words = after;
-        match start.attached {
-            Some(value) if start.name != "D" => separate.extend([format!("-{}", start.name), value.to_owned()]),
-            Some(_) => separate.push(word.clone()),
-            None => {
-                separate.push(word.clone());
-                separate.extend(words.split_off_first().cloned());
-            }
-        }
-    }
-    separate.extend_from_slice(words);
-    separate
-}
-
 /// Applies the leading generic options. Returns the shipped files and the job's own arguments.
 ///
 /// Wherever they stand, they count in this order, and later wins: `-conf`, `-fs` and `-jt`, `-D`, the lists of files.

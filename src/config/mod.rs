@@ -15,7 +15,7 @@ pub mod xml;
 use std::collections::BTreeMap;
 
 pub use codecs::refuse_lacking_codecs;
-pub use generic::{is_generic_option, late_generic_option, parse_generic_options, with_separate_values};
+pub use generic::{is_generic_option, late_generic_option, parse_generic_options};
 pub use names::{current as current_name, old_name};
 pub use review::{JobCode, nearest, refuse_lacking, warn_of_slips};
 pub use secrets::Secrets;

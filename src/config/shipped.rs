@@ -30,7 +30,7 @@ impl Shipment {
     }
 
     /// The setting in which Hadoop keeps that option's list.
-    pub(super) fn option_setting(self) -> &'static str {
+    pub fn option_setting(self) -> &'static str {
         self.settings()[0]
     }
 

@@ -210,9 +210,7 @@ impl Defined {
     ) -> Result<Self> {
         let (name, rest) = request.words.split_first().ok_or_else(|| Error::usage("no job is named"))?;
         let program = Program::find(programs, name)?;
-        let rest = config::with_separate_values(rest);
-        request.words.splice(1.., rest.clone());
-        let (mut shipped, own) = config::parse_generic_options(&rest, &mut config, &request.namespace)?;
+        let (mut shipped, own) = config::parse_generic_options(rest, &mut config, &request.namespace)?;
         last(&mut config);
         let (mut chain, mut config) = program.call(own, config)?;
         last(&mut config);

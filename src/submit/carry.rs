@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::generic::{self, GenericOption};
-use crate::config::{BY_DEFAULT, keys};
+use crate::config::{BY_DEFAULT, Config, Shipment, keys};
 use crate::engine::{Defined, Prepared};
 use crate::error::{At, Cause, Error, Result, show_path};
 use crate::record::Kind;
@@ -153,10 +153,16 @@ fn settings_variable(job: &Prepared) -> String {
 }
 
 /// Adds this program, or the user's build of it, to the files that are shipped.
-fn ship_binary(options: &mut Vec<GenericOption>, binary: Option<&Path>) -> Result<()> {
+fn ship_binary(options: &mut Vec<GenericOption>, binary: Option<&Path>, config: &Config) -> Result<()> {
     let program = binary.map_or_else(std::env::current_exe, std::path::absolute).at("find", "the binary")?;
     check_binary(&program, binary.is_some())?;
     let shipped = format!("{}#{SHIPPED_NAME}", local_uri(&program));
+    let setting = Shipment::File.option_setting();
+    if let Some(listed) = config.get(setting)? {
+        // A -files would replace this list.
+        options.push(GenericOption::setting(format!("{setting}={listed},{shipped}")));
+        return Ok(());
+    }
     // Hadoop reads only the first -files.
     match options.iter_mut().find(|option| option.name == "files") {
         Some(files) => files.value += &format!(",{shipped}"),
@@ -179,7 +185,7 @@ pub fn streaming_words(
     check_output(job)?;
 
     let mut generic_options = generic::leading_options(generic_words);
-    ship_binary(&mut generic_options, binary)?;
+    ship_binary(&mut generic_options, binary, &job.config)?;
     generic_options.extend(settings(job)?.into_iter().map(GenericOption::setting));
 
     let mut words = generic::to_words(&generic_options);

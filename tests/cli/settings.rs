@@ -207,6 +207,10 @@ fn submit_leaves_settings_to_the_cluster() {
     sandbox.sh(&format!("mr submit --dry-run {job}")).ok().says(&["-tokenCacheFile tokens", "LzopCodec"]);
     sandbox.sh(&format!("mr run {job}")).exits(1).says(&["is not a codec that mr has"]);
     sandbox.sh("mr submit --dry-run job.jar -D mapreduce.map.failures.maxpercent=5 in out").ok();
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        let done = sandbox.sh("mr submit --dry-run wordcount -D tmpfiles=/data/d.txt in out").ok();
+        done.says(&["tmpfiles=/data/d.txt,file:"]).omits(" -files ");
+    }
     run(&sandbox, "-tokenCacheFile absent").exits(1).says(&["token file", "absent"]);
 }
 
