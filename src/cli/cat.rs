@@ -42,8 +42,7 @@ fn find(text: &str, namespace: &Namespace) -> Result<Vec<PathBuf>> {
     if place.path().exists() {
         return Ok(vec![place.path()]);
     }
-    let mut found = storage::expand(&place)?;
-    found.retain(|path| !storage::is_checksum_file(path));
+    let found = storage::expand(&place)?;
     if found.is_empty() {
         return Err(Error::new(Cause::MissingInput, format!("{} does not exist", show(text))));
     }

@@ -69,8 +69,7 @@ impl Cli<'_> {
         let mut job = defined.prepare(defined.request.step, session.resources.threads, &session.events)?;
         let splits = split_files::read(&folder.path, job.namespace())?;
         job.share_threads(&splits, session.resources);
-        let bench =
-            Bench::new(session, &job, if staged { Folder::Staged(&folder.path) } else { Folder::AsRun });
+        let bench = Bench::new(session, &job, if staged { Folder::Staged(&folder.path) } else { Folder::AsRun });
         let bench = bench.map_err(|error| {
             if staged { error } else { error.advise("--staged uses the copies that the job ran with") }
         })?;

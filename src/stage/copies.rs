@@ -89,7 +89,7 @@ fn copy_item(item: &Shipped, source: &Path, folder: &Path) -> Result<()> {
         return archive::unpack(source, &item.path, &target);
     }
     // A shipped folder may hold the folder that we are filling.
-    storage::copy_tree(source, &target, |path| path == source || !folder.starts_with(path))?;
+    super::shipping::copy_shipped(source, &target, |path| path == source || !folder.starts_with(path))?;
     // A cluster makes every shipped file executable.
     for entry in WalkDir::new(&target).into_iter().flatten() {
         fs::set_permissions(entry.path(), Permissions::from_mode(0o755)).at("prepare", entry.path())?;

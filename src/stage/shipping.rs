@@ -48,7 +48,13 @@ pub fn ship(shipped: &[Shipped], job_folder: &Path) -> Result<()> {
         storage::private_folder(&folder).at("create", &folder)?;
         // A shipped folder may hold the staging area itself.
         let is_outside = |path: &Path| Some(path) != job_folder.parent();
-        storage::copy_tree(&item.path, &staged_path(job_folder, item), is_outside)?;
+        copy_shipped(&item.path, &staged_path(job_folder, item), is_outside)?;
     }
     Ok(())
+}
+
+/// Copies a shipped file or folder. Hadoop does not see the checksum files in a folder, so they stay behind.
+pub(super) fn copy_shipped(source: &Path, target: &Path, wanted: impl Fn(&Path) -> bool) -> Result<()> {
+    let is_checksum = |path: &Path| path != source && path.file_name().is_some_and(storage::is_checksum_name);
+    storage::copy_tree(source, target, |path| wanted(path) && !is_checksum(path))
 }

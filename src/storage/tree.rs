@@ -31,12 +31,6 @@ pub fn first_bytes(path: &Path, most: usize) -> io::Result<Vec<u8>> {
     Ok(start)
 }
 
-/// Whether this is one of the `.NAME.crc` files that Hadoop keeps beside local files, and leaves out of listings.
-pub fn is_checksum_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    name.starts_with(b".") && name.ends_with(b".crc")
-}
-
 /// Device and inode, which are the same under every name of a file.
 pub fn identity(metadata: &fs::Metadata) -> (u64, u64) {
     (metadata.dev(), metadata.ino())

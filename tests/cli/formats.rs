@@ -256,6 +256,9 @@ fn checksum_files_are_not_data() {
     assert_eq!(sandbox.run(&["cat", "in", "in/*"]).ok().stdout, "x\ny\nx\ny\n");
     sandbox.sh("mr run wordcount 'in/*' out").ok();
     assert_eq!(sandbox.read("out/part-r-00000"), "x\t1\ny\t1\n");
+    let job = "streaming -files in -input in/a -output listed -mapper 'ls -A in' -numReduceTasks 0";
+    sandbox.sh(&format!("mr run --isolate {job}")).ok();
+    assert_eq!(sandbox.read("listed/part-00000"), "a\t\nb.crc\t\n");
 }
 
 #[test]
