@@ -21,6 +21,7 @@ pub fn utf16_length(text: &[u8]) -> usize {
     if text.len() < 16 && crate::sys::padded_prefix(text) & u128::from_ne_bytes([0x80; 16]) == 0 {
         return text.len();
     }
+    // The first byte of a character counts one unit, and that of a four-byte character another.
     text.iter().map(|&byte| usize::from(byte as i8 >= -64) + usize::from(byte >= 0xf0)).sum()
 }
 
@@ -87,7 +88,11 @@ pub fn parse_double(text: &str) -> Option<f64> {
         return text.parse().ok();
     }
     let number = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
-    unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.').then(|| number.parse().ok())?
+    // Rust also reads words such as `inf`.
+    if !unsigned.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
+        return None;
+    }
+    number.parse().ok()
 }
 
 #[cfg(test)]
