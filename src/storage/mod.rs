@@ -12,7 +12,6 @@ pub use glob::{NamePattern, expand, is_checksum_name, literal, matcher, sort_key
 pub use listing::{BlockLocation, Descent, Host, InputFile, Listing, is_hidden, list, list_folder};
 pub use namespace::{Namespace, Place};
 pub use stamp::{Stamp, have_same_content};
-pub use tree::is_checksum_file;
 pub use tree::{copy_tree, first_bytes, identity, private_folder, read_text, remove_tree, tree_size, try_lock};
 pub use writing::{IfExists, sync_with_name, write_file};
 
