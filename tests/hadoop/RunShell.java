@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Base64;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsShell;
 import org.apache.hadoop.fs.Path;
@@ -43,8 +44,16 @@ public final class RunShell {
     System.setIn(new ByteArrayInputStream(fields[1].getBytes(StandardCharsets.UTF_8)));
     System.setOut(new PrintStream(out, true, StandardCharsets.UTF_8));
     System.setErr(new PrintStream(err, true, StandardCharsets.UTF_8));
-    int code = new FsShell(conf).run(Arrays.copyOfRange(fields, 2, fields.length));
+    int code;
+    try {
+      code = new FsShell(conf).run(Arrays.copyOfRange(fields, 2, fields.length));
+    } catch (FSError error) {
+      // A failed write would end the JVM, with this code.
+      System.err.println(error);
+      code = 1;
+    }
     Base64.Encoder base64 = Base64.getEncoder();
-    return (code & 255) + "," + base64.encodeToString(out.toByteArray()) + "," + base64.encodeToString(err.toByteArray());
+    String printed = base64.encodeToString(out.toByteArray()) + "," + base64.encodeToString(err.toByteArray());
+    return (code & 255) + "," + printed;
   }
 }
