@@ -27,6 +27,19 @@ impl Command {
     }
 }
 
+/// An old name for a command with one of its flags.
+pub struct Deprecated {
+    pub name: &'static str,
+    pub flag: &'static str,
+    pub replacement: &'static str,
+}
+
+pub const DEPRECATED: [Deprecated; 3] = [
+    Deprecated { name: "dus", flag: "s", replacement: "du -s" },
+    Deprecated { name: "lsr", flag: "R", replacement: "ls -R" },
+    Deprecated { name: "rmr", flag: "r", replacement: "-rm -r" },
+];
+
 /// The command for a word such as `-ls`.
 pub fn find(word: &str) -> Option<&'static Command> {
     let name = if word == "--help" { "help" } else { word.strip_prefix('-')? };
@@ -149,7 +162,7 @@ const COMMANDS: &[Command] = &[
         flags: &["s", "h", "v", "x"],
         valued: &[],
         arguments: 0..=ANY,
-        action: space::dus,
+        action: space::du,
     },
     Command {
         name: "expunge",
@@ -199,7 +212,7 @@ const COMMANDS: &[Command] = &[
         flags: &["C", "d", "h", "q", "R", "t", "S", "r", "u"],
         valued: &[],
         arguments: 0..=ANY,
-        action: list::lsr,
+        action: list::ls,
     },
     Command {
         name: "mkdir",
@@ -256,7 +269,7 @@ const COMMANDS: &[Command] = &[
         flags: &["f", "r", "R", "skipTrash", "safely"],
         valued: &[],
         arguments: 1..=ANY,
-        action: remove::rmr,
+        action: remove::rm,
     },
     Command {
         name: "setrep",

@@ -34,11 +34,6 @@ pub fn ls(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     })
 }
 
-pub fn lsr(shell: &mut Shell, patterns: &[String]) -> Result<()> {
-    shell.deprecate("R", "ls -R");
-    ls(shell, patterns)
-}
-
 impl Row {
     /// Makes the row, and widens the columns to fit it.
     fn measured(entry: Entry, widths: &mut Widths) -> Result<Self> {

@@ -41,7 +41,7 @@ pub trait Terminal {
 pub struct Shell<'a> {
     namespace: Namespace,
     terminal: &'a mut dyn Terminal,
-    name: &'a str,
+    command: &'a Command,
     options: Options,
     failed: bool,
 }
@@ -60,8 +60,8 @@ pub fn run(words: &[String], namespace: Namespace, terminal: &mut dyn Terminal) 
         terminal.err(&commands::usage());
         return Ok(USAGE_CODE);
     };
-    let mut shell = Shell { namespace, terminal, name: command.name, options: Options::default(), failed: false };
-    let outcome = shell.run(command, rest);
+    let mut shell = Shell { namespace, terminal, command, options: Options::default(), failed: false };
+    let outcome = shell.run(rest);
     match shell.report(outcome) {
         Ok(()) => Ok(u8::from(shell.failed)),
         Err(error) if error.cause() == Cause::Usage => {
@@ -74,7 +74,12 @@ pub fn run(words: &[String], namespace: Namespace, terminal: &mut dyn Terminal) 
 }
 
 impl Shell<'_> {
-    fn run(&mut self, command: &Command, words: &[String]) -> Result<()> {
+    fn run(&mut self, words: &[String]) -> Result<()> {
+        let command = self.command;
+        if let Some(old) = commands::DEPRECATED.iter().find(|old| old.name == command.name) {
+            self.terminal.err(&format!("{}: DEPRECATED: Please use '{}' instead.", old.name, old.replacement));
+            self.options.set(old.flag, "");
+        }
         let arguments = self.options.parse(command, words)?;
         (command.action)(self, arguments)
     }
@@ -89,7 +94,7 @@ impl Shell<'_> {
         if matches!(error.cause(), Cause::Interrupted | Cause::Usage) {
             return Err(error);
         }
-        self.print_error(self.name, &error);
+        self.print_error(self.command.name, &error);
         self.failed = true;
         Ok(())
     }
@@ -99,12 +104,6 @@ impl Shell<'_> {
         for step in error.next_steps() {
             self.terminal.err(&format!("  {step}"));
         }
-    }
-
-    /// Turns an old command such as `-rmr` into the flag that it stands for.
-    fn deprecate(&mut self, flag: &str, replacement: &str) {
-        self.terminal.err(&format!("{}: DEPRECATED: Please use '{replacement}' instead.", self.name));
-        self.options.set(flag, "");
     }
 
     /// Expands all patterns before anything is done, so that a wrong command line changes nothing.

@@ -53,11 +53,6 @@ pub fn rm(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     })
 }
 
-pub fn rmr(shell: &mut Shell, patterns: &[String]) -> Result<()> {
-    shell.deprecate("r", "-rm -r");
-    rm(shell, patterns)
-}
-
 pub fn rmdir(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     shell.each(patterns, |shell, entry| {
         if !entry.is_folder() {

@@ -71,11 +71,6 @@ pub fn du(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     Ok(())
 }
 
-pub fn dus(shell: &mut Shell, patterns: &[String]) -> Result<()> {
-    shell.deprecate("s", "du -s");
-    du(shell, patterns)
-}
-
 pub fn count(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     if shell.has("x") && (shell.has("q") || shell.has("u")) {
         shell.line("q or u option is given, the -x option is ignored.")?;

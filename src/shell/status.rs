@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use rustix::fs::Access;
 
 use super::attributes::{MODE_BITS, STICKY};
-use super::{Entry, Shell};
+use super::{Entry, Options, Shell};
 use crate::error::{Error, Result};
 use crate::storage;
 
@@ -81,12 +81,12 @@ fn name_of(id: u32, names: &HashMap<u32, String>) -> String {
 }
 
 pub fn stat(shell: &mut Shell, arguments: &[String]) -> Result<()> {
-    let (format, patterns) = match arguments {
-        [format, patterns @ ..] if format.contains('%') => (format.as_str(), patterns),
-        _ => ("%y", arguments),
-    };
-    if patterns.is_empty() {
-        return Err(Error::usage("Not enough arguments: expected 1 but got 0"));
+    let mut format = "%y";
+    let mut patterns = arguments;
+    if arguments[0].contains('%') {
+        format = &arguments[0];
+        // Hadoop checks the words after a format as a command line of their own.
+        patterns = Options::default().parse(shell.command, &arguments[1..])?;
     }
     let mut print = |shell: &mut Shell, entry: &Entry| shell.line(&fill_in(format, entry)?);
     shell

@@ -25,6 +25,14 @@ fn a_file_uri_with_a_host_is_refused_before_anything_is_done() {
 }
 
 #[test]
+fn the_fs_option_outranks_a_settings_file() {
+    let site = "<configuration><property><name>fs.defaultFS</name><value>file:///</value></property></configuration>";
+    let sandbox = Sandbox::with(&[("local.xml", site), ("x/a", "a\n")]);
+    sandbox.sh("mr fs -fs hdfs:/// -conf local.xml -rm -r x").exits(1).says(&["No such file"]);
+    assert_eq!(sandbox.sh("mr fs -conf local.xml -cat x/a").ok().stdout, "a\n");
+}
+
+#[test]
 fn local_sources_are_literal_and_targets_are_patterns() {
     let sandbox = Sandbox::with(&[("a[1].txt", "brackets\n"), ("a1.txt", "plain\n"), ("x y", "space\n")]);
     sandbox.sh("mr fs -mkdir /day1 /e1 /e2 && mr fs -moveFromLocal 'a[1].txt' '/day*' && mr fs -put x%20y /day1").ok();
@@ -150,6 +158,8 @@ fn everyday_commands_print_what_hadoop_prints() {
     sandbox.sh(r"mr fs -mkdir /o && mr fs -touchz /o/a1 '/o/a\[1]'").ok();
     assert_eq!(sandbox.sh("mr fs -ls -C /o '/o/*'").stdout, "/o/a[1]\n/o/a1\n".repeat(2));
     sandbox.sh("mr fs -df -h").ok().says(&["Filesystem", "Available  Use%\nhdfs:///"]);
+    sandbox.sh("mr fs -stat %n -x").exits(255).says(&["-stat: Illegal option -x"]);
+    sandbox.sh("mr fs -rmr /o").ok().says(&["rmr: DEPRECATED: Please use '-rm -r' instead.", "Deleted /o"]);
     sandbox.sh("mr fs -test /d").exits(255).says(&["-test: No test flag given"]);
     sandbox.sh("mr fs -stat /none").exits(1).says(&["stat: `/none': No such file or directory"]);
 }

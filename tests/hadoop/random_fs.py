@@ -199,7 +199,8 @@ def tree_differences(words, before, theirs, ours):
         elif their_file and our_file and name in before and words[0] in COPIES | {"-touchz"}:
             # Hadoop resets the mode of a file that it overwrites, and mr keeps it.
             kept = their_file | {"mode": before[name]["mode"]}
-            is_same = our_file == their_file or ("-p" not in words and our_file == kept)
+            has_mode_of_another = "-p" in words and their_file["time"] != before[name]["time"]
+            is_same = our_file == their_file or (our_file == kept and not has_mode_of_another)
         else:
             is_same = our_file == their_file
         if not is_same:
