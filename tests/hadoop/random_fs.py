@@ -33,7 +33,8 @@ FILES = ["a", "b.txt", "a1.txt", "a[1].txt", "empty", "-x", "é", "d/a", "d/c.tx
 FOLDERS = ["d", "e", "hollow", "d/sub"]
 ABSENT = ["new", "d/new", "no/such", "hollow/new"]
 PATTERNS = ["*", "*.txt", "d/*", "?", "{a,b.txt}", "{d/a,e/a}", "*/a", "a[0-9].txt", r"a\[1\].txt", "z*", "h*", "d/.*"]
-COPY_FLAGS = ["-f", "-f", "-p", "-t 2"]
+# With more threads, two sources of one name race on Hadoop.
+COPY_FLAGS = ["-f", "-f", "-p", "-t 1"]
 # Each command's flags, and the least and the most paths that it is given.
 COMMANDS = {
     "-cat": (["-ignoreCrc"], 1, 3),
@@ -248,8 +249,6 @@ def reason_to_differ(words, before, theirs, ours):
     if is_same_failure and not tree_differences(words, before, theirs.tree, ours.tree):
         if "Wrong FS" in theirs.error and "Wrong FS" in ours.error:
             return "mr names the whole URI that has a host"
-        if "-t" in words and theirs.error.endswith("No such file or directory"):
-            return "with -t, Hadoop checks the sources before the target"
         if theirs.error.endswith("does not exist") and ours.error.endswith("No such file or directory"):
             return "other words for a file that the same command has removed"
     return None
