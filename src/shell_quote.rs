@@ -1,5 +1,6 @@
 //! Quotes words so that every POSIX shell reads them back unchanged, and a terminal shows them without obeying them.
 
+use crate::os_text::to_os;
 use crate::error::show;
 
 /// One word for any POSIX shell.
@@ -41,7 +42,7 @@ fn single_quoted(word: &str) -> String {
 /// The format from which `printf` makes the text. It is the only way to escape a control character that dash knows.
 fn printf_format(text: &str) -> String {
     let mut format = String::new();
-    for byte in text.bytes() {
+    for byte in to_os(text).into_encoded_bytes() {
         // A leading dash would be an option, and an interactive shell looks up `!` in its history.
         let is_special = matches!(byte, b'\'' | b'!') || (byte == b'-' && format.is_empty());
         match byte {

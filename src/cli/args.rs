@@ -63,7 +63,7 @@ pub struct Options {
     #[arg(long, global = true)]
     pub isolate: bool,
     /// Where spills go [default: under MR_HOME]
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", value_parser = path)]
     pub scratch: Option<PathBuf>,
     /// Print only warnings and errors
     #[arg(long, global = true)]
@@ -145,6 +145,7 @@ pub enum Verb {
     #[command(after_help = "Example:\n  eval \"$(mr hadoop-home ~/hadoop)\"")]
     HadoopHome {
         /// A new folder
+        #[arg(value_parser = path)]
         folder: PathBuf,
     },
     /// Print a shell's completion script
@@ -157,6 +158,7 @@ pub enum Verb {
     #[command(after_help = "Example:\n  mr man ~/.local/share/man/man1")]
     Man {
         /// The folder for them
+        #[arg(value_parser = path)]
         folder: PathBuf,
     },
     /// Be one task of a submitted job, on a cluster's node
@@ -167,6 +169,13 @@ pub enum Verb {
         step: usize,
         words: Vec<String>,
     },
+}
+
+pub fn path(text: &str) -> Result<PathBuf, String> {
+    if text.is_empty() {
+        return Err("a path cannot be empty".into());
+    }
+    Ok(crate::os_text::to_os(text).into())
 }
 
 fn threads(text: &str) -> Result<usize, String> {

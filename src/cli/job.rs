@@ -43,7 +43,7 @@ pub enum Action {
         /// The job [default: the newest]
         id: Option<String>,
         /// Where to write it [default: JOB_ID.html]
-        #[arg(long, value_name = "FILE")]
+        #[arg(long, value_name = "FILE", value_parser = super::args::path)]
         html: Option<PathBuf>,
     },
     /// Run a staged job

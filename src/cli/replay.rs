@@ -32,7 +32,7 @@ pub struct ReplayArgs {
     #[arg(long)]
     staged: bool,
     /// Write the task's input, and a script that runs it, to this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = super::args::path)]
     save: Option<PathBuf>,
 }
 

@@ -48,7 +48,7 @@ pub struct SplitsArgs {
     #[arg(long, value_name = "[NAME=]SIZE")]
     size: Vec<String>,
     /// Take the files from saved `hdfs dfs -ls -R` or `hdfs fsck -files -blocks -racks` output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = super::args::path)]
     listing: Option<PathBuf>,
     /// Show where each split's lines lie, and which cross a border
     #[arg(long, conflicts_with_all = ["size", "listing"])]
@@ -63,7 +63,7 @@ pub struct SplitsArgs {
     #[arg(long)]
     all: bool,
     /// Also write a page with sliders
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = super::args::path)]
     html: Option<PathBuf>,
 }
 

@@ -39,7 +39,7 @@ pub struct SubmitArgs {
     #[arg(long)]
     dry_run: bool,
     /// Ship this build of the program, made for the cluster's nodes
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", value_parser = super::args::path)]
     binary: Option<PathBuf>,
     /// Submit in spite of this rule's faults; repeatable
     #[arg(long, value_name = "RULE", value_delimiter = ',')]

@@ -13,6 +13,7 @@ use crate::event::TaskId;
 use crate::record::Batch;
 use crate::stage::WorkFolder;
 use crate::streaming::Piped;
+use crate::os_text::to_text;
 use crate::task::{Feed, Identity, Mapper, Reducer};
 
 /// What a task reads.
@@ -80,7 +81,7 @@ fn own_script(runner: &Runner, id: TaskId) -> Result<String> {
     let binary = std::env::current_exe().at("find", "this program")?;
     Ok(format!(
         "# The file beside this one shows its input as text.\nexec \"$@\" {} replay {} {id} --threads 1\n",
-        posix_word(&binary.to_string_lossy()),
+        posix_word(&to_text(&binary)),
         runner.context.id
     ))
 }

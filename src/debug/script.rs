@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::config::Secrets;
 use crate::error::{posix_word, show};
+use crate::os_text::to_text;
 use crate::streaming::variable_name;
 
 /// Stops the script, after it has named every variable that is missing.
@@ -43,17 +44,17 @@ impl<'a> Script<'a> {
         let (commands, others): (Vec<_>, Vec<_>) =
             variables.iter().partition(|(name, _)| name.ends_with("_streamprocessor"));
         for (name, value) in others {
-            script.assign(name, &value.to_string_lossy());
+            script.assign(name, &to_text(&value));
         }
         let mut previous = String::new();
         for word in words {
-            let word = word.to_string_lossy().into_owned();
+            let word = to_text(&word);
             let quoted = script.quote(&previous, &word);
             script.words.push(quoted);
             previous = word;
         }
         for (name, value) in commands {
-            let assignment = format!("{name}={}", script.quote_known(&value.to_string_lossy()));
+            let assignment = format!("{name}={}", script.quote_known(&to_text(&value)));
             script.assignments.push(assignment);
         }
         script
@@ -144,11 +145,11 @@ impl<'a> Script<'a> {
             }
             body += "[ -z \"$missing\" ] || exit 2\n\n";
         }
-        body += &format!("cd {} || exit\nexec env \\\n", posix_word(&work.to_string_lossy()));
+        body += &format!("cd {} || exit\nexec env \\\n", posix_word(&to_text(&work)));
         for assignment in &self.assignments {
             body += &format!("  {assignment} \\\n");
         }
-        body + &format!("  \"$@\" {} < {}\n", self.words.join(" "), posix_word(&input.to_string_lossy()))
+        body + &format!("  \"$@\" {} < {}\n", self.words.join(" "), posix_word(&to_text(&input)))
     }
 }
 

@@ -6,6 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::error::{At, Cause, Error, Result};
+use crate::os_text::to_text;
 use crate::storage::{self, Namespace};
 
 const ABSENT: &str = "No such file or directory";
@@ -60,7 +61,7 @@ impl Entry {
     }
 
     pub fn child(&self, name: &OsStr, namespace: &Namespace) -> Result<Self> {
-        let name_text = name.to_string_lossy();
+        let name_text = to_text(&name);
         let shown = match self.shown.as_str() {
             "." => name_text.into_owned(),
             folder if folder.ends_with('/') => format!("{folder}{name_text}"),

@@ -2,6 +2,7 @@
 
 use super::{Entry, Shell, paths_or};
 use crate::error::{Cause, Error, Result};
+use crate::os_text::to_text;
 use crate::storage::NamePattern;
 
 /// One part of an expression. A name that does not match ends the row for that file.
@@ -44,7 +45,7 @@ fn parse(expression: &[String]) -> Result<Vec<Step>> {
 }
 
 fn apply(shell: &mut Shell, entry: &Entry, steps: &[Step]) -> Result<()> {
-    let name = entry.name().to_string_lossy();
+    let name = to_text(&entry.name());
     for step in steps {
         match step {
             Step::Name(pattern) if !pattern.matches(&name) => break,

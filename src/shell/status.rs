@@ -9,6 +9,7 @@ use rustix::fs::Access;
 use super::attributes::{MODE_BITS, STICKY};
 use super::{Entry, Options, Shell};
 use crate::error::{Error, Result};
+use crate::os_text::to_text;
 use crate::storage;
 
 const LOCAL_BLOCK_SIZE: u64 = 32 << 20;
@@ -115,7 +116,7 @@ fn field(letter: char, entry: &Entry, status: &Status) -> String {
         'F' if entry.is_folder() => "directory".to_owned(),
         'F' => "regular file".to_owned(),
         'g' => status.group.clone(),
-        'n' => entry.name().to_string_lossy().into_owned(),
+        'n' => to_text(&entry.name()),
         'o' | 'r' if entry.is_folder() && !entry.is_local() => "0".to_owned(),
         'o' if entry.is_local() => LOCAL_BLOCK_SIZE.to_string(),
         'o' => HDFS_BLOCK_SIZE.to_string(),

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use regex::bytes::Regex;
 
 use super::Place;
+use crate::os_text::{to_os, to_text};
 use crate::error::{At, Cause, Error, Result, show};
 
 /// Braces that hold a `/` multiply a pattern; this many results are allowed.
@@ -31,7 +32,7 @@ pub fn expand(place: &Place) -> Result<Vec<PathBuf>> {
         let mut found = vec![place.base.clone()];
         for component in pattern.split('/').filter(|component| !component.is_empty()) {
             found = match compile(component).map_err(|reason| malformed(&place.rest, reason))? {
-                Component::Name(name) => found.into_iter().map(|path| path.join(&name)).collect(),
+                Component::Name(name) => found.into_iter().map(|path| path.join(to_os(&name))).collect(),
                 Component::Pattern(regex) => children_matching(&found, &regex, place.is_local)?,
             };
         }
@@ -128,7 +129,7 @@ fn children_matching(folders: &[PathBuf], regex: &Regex, is_local: bool) -> Resu
             if is_local && is_checksum_name(&entry.file_name()) {
                 continue;
             }
-            if regex.is_match(String::from_utf8_lossy(entry.file_name().as_bytes()).as_bytes()) {
+            if regex.is_match(to_text(entry.file_name()).as_bytes()) {
                 children.push(entry.path());
             }
         }

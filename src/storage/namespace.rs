@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::os_text::to_os;
 use crate::error::{At, Cause, Error, Result, show};
 
 /// Where the paths of a command line lead.
@@ -36,7 +37,7 @@ pub struct Place {
 
 impl Place {
     pub fn path(&self) -> PathBuf {
-        if self.rest.is_empty() { self.base.clone() } else { self.base.join(&self.rest) }
+        if self.rest.is_empty() { self.base.clone() } else { self.base.join(to_os(&self.rest)) }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::config::{self, Config};
 use crate::error::{At, Cause, Error, Result, posix_word, show};
 use crate::shell::{self, Terminal, VERSION};
 use crate::storage::{self, Namespace};
+use crate::os_text::to_text;
 use crate::{streaming, submit};
 
 const USAGE: &str = "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, version";
@@ -95,7 +96,7 @@ impl Cli<'_> {
         shell::lay_out_home(&folder)?;
         self.console.out(format!(
             "export HADOOP_HOME={}\nexport PATH=\"$HADOOP_HOME/bin:$PATH\"",
-            posix_word(&folder.to_string_lossy())
+            posix_word(&to_text(&folder))
         ));
         Ok(0)
     }
