@@ -1,7 +1,7 @@
 //! Quotes words so that every POSIX shell reads them back unchanged, and a terminal shows them without obeying them.
 
-use crate::os_text::to_os;
 use crate::error::show;
+use crate::os_text::to_os;
 
 /// One word for any POSIX shell.
 pub(crate) fn posix_word(word: &str) -> String {

@@ -3,6 +3,7 @@
 use super::verdicts::{self, Verdict};
 use super::{Config, names};
 use crate::error::{Result, show};
+use crate::os_text::carried_byte;
 
 /// What a job's mapper and reducer are, which decides some verdicts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +25,13 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// Fails on a setting that would change the result, and that `mr` does not have.
 /// A job that Hadoop's own classes will run has no need of this.
 pub fn refuse_lacking(config: &Config, code: JobCode) -> Result<()> {
+    for (name, entry) in config.entries() {
+        if entry.value.chars().any(|character| carried_byte(character).is_some()) {
+            return Err(config
+                .wrong(name, "is not UTF-8")
+                .advise("Hadoop's settings are text, so only a path may hold such bytes"));
+        }
+    }
     for row in verdicts::TABLE {
         let harmless = match row.verdict {
             Verdict::Refused { unless } => unless,

@@ -48,6 +48,7 @@ impl Shipment {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shipped {
     pub how: Shipment,
+    #[serde(with = "crate::os_text::path")]
     pub path: PathBuf,
     /// Its name in the task's folder.
     pub name: String,
@@ -64,7 +65,7 @@ impl Listed<'_> {
     fn name_for(&self, file: &Path) -> String {
         match self.alias {
             Some(alias) => alias.to_owned(),
-            None => file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            None => crate::os_text::to_text(file.file_name().unwrap_or_default()),
         }
     }
 }
@@ -86,6 +87,11 @@ fn is_on_cluster(path: &str, namespace: &Namespace) -> bool {
 }
 
 impl Shipped {
+    /// Its name in the task's folder, as the file system spells it.
+    pub fn file_name(&self) -> std::ffi::OsString {
+        crate::os_text::to_os(&self.name)
+    }
+
     /// Reads a comma list of `path[#name]`. A path may be a pattern.
     pub fn parse_list(how: Shipment, list: &str, namespace: &Namespace) -> Result<Vec<Self>> {
         let mut shipped = Vec::new();

@@ -10,10 +10,10 @@ use super::{Window, as_command};
 use crate::engine::Runner;
 use crate::error::{At, Cause, Error, Result, posix_word, show_path};
 use crate::event::TaskId;
+use crate::os_text::to_text;
 use crate::record::Batch;
 use crate::stage::WorkFolder;
 use crate::streaming::Piped;
-use crate::os_text::to_text;
 use crate::task::{Feed, Identity, Mapper, Reducer};
 
 /// What a task reads.

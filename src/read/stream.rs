@@ -127,12 +127,6 @@ pub struct Decoded {
 impl Decoded {
     pub fn open(part: &Part, codec: Option<Codec>, threads: usize, bytes_read: &Arc<AtomicU64>) -> Result<Self> {
         let stream = FileStream::open(&part.file, part.start, bytes_read)?;
-        // Every codec writes a few bytes even for no data.
-        if let Some(codec) = codec
-            && part.file.size == 0
-        {
-            return Err(damage(&part.file, codec.name(), "at byte 0", io::ErrorKind::UnexpectedEof.into()));
-        }
         let position = Arc::clone(&stream.position);
         let source = match codec {
             None => Source::Plain(stream),

@@ -53,12 +53,12 @@ impl Copies {
         let mut names = Vec::new();
         for item in items {
             copy_item(item, &files.source(item), &folder)?;
-            names.push(OsString::from(&item.name));
+            names.push(item.file_name());
         }
         if link_the_rest {
             for entry in fs::read_dir(files.launch).into_iter().flatten().flatten() {
                 let name = entry.file_name();
-                let is_copied = items.iter().any(|item| name == *item.name);
+                let is_copied = items.iter().any(|item| name == item.file_name());
                 if is_copied || name.as_encoded_bytes().starts_with(OWN_PREFIX.as_bytes()) {
                     continue;
                 }
@@ -84,7 +84,7 @@ impl Copies {
 }
 
 fn copy_item(item: &Shipped, source: &Path, folder: &Path) -> Result<()> {
-    let target = folder.join(&item.name);
+    let target = folder.join(item.file_name());
     if item.how == Shipment::Archive && source.is_file() {
         return archive::unpack(source, &item.path, &target);
     }

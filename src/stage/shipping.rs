@@ -39,7 +39,7 @@ pub fn refuse_special(path: &Path) -> Result<()> {
 
 /// Where a shipped file's copy lies. It is stored under its name in the task's folder, which is unique.
 pub fn staged_path(job_folder: &Path, item: &Shipped) -> PathBuf {
-    job_folder.join(item.how.word()).join(&item.name)
+    job_folder.join(item.how.word()).join(item.file_name())
 }
 
 pub fn ship(shipped: &[Shipped], job_folder: &Path) -> Result<()> {

@@ -103,7 +103,7 @@ impl WorkFolder {
         if missing.is_empty() {
             return Ok(folder);
         }
-        let names: Vec<_> = missing.iter().map(|item| OsString::from(&item.name)).collect();
+        let names: Vec<_> = missing.iter().map(|item| item.file_name()).collect();
         for name in &names {
             remove_dead_link(&files.launch.join(name));
         }
@@ -225,7 +225,7 @@ fn listed(paths: &[PathBuf]) -> String {
 /// Whether the launch folder has this item already, under its shipped name and with the content that the job ships.
 fn is_in_launch(item: &Shipped, files: TaskFiles) -> bool {
     let identity = |path: &Path| path.metadata().ok().as_ref().map(storage::identity);
-    let in_launch = files.launch.join(&item.name);
+    let in_launch = files.launch.join(item.file_name());
     let needs_unpacking = item.how == Shipment::Archive && !item.path.is_dir();
     if needs_unpacking || !in_launch.exists() || identity(&in_launch) != identity(&item.path) {
         return false;

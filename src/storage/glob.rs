@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use regex::bytes::Regex;
 
 use super::Place;
-use crate::os_text::{to_os, to_text};
 use crate::error::{At, Cause, Error, Result, show};
+use crate::os_text::{to_os, to_text};
 
 /// Braces that hold a `/` multiply a pattern; this many results are allowed.
 const MAX_PATTERNS: usize = 10_000;

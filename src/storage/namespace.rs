@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::os_text::to_os;
 use crate::error::{At, Cause, Error, Result, show};
+use crate::os_text::to_os;
 
 /// Where the paths of a command line lead.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -9,9 +9,9 @@ use super::Cli;
 use super::console::{Console, DataOut};
 use crate::config::{self, Config};
 use crate::error::{At, Cause, Error, Result, posix_word, show};
+use crate::os_text::to_text;
 use crate::shell::{self, Terminal, VERSION};
 use crate::storage::{self, Namespace};
-use crate::os_text::to_text;
 use crate::{streaming, submit};
 
 const USAGE: &str = "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, version";
