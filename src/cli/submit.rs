@@ -145,7 +145,7 @@ impl Cli<'_> {
             return self.console.document(json!({ "commands": plan.commands() }));
         }
         for command in plan.commands() {
-            self.console.out(shell_words(command.iter().map(|word| defined.secrets.mask(word))));
+            self.console.out(shell_words(defined.secrets.mask_words(&command)));
         }
     }
 

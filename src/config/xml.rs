@@ -114,6 +114,7 @@ impl Document {
 
     /// The file that an address in this document names, if it is on this machine.
     fn file_at(&self, address: &str) -> Option<PathBuf> {
+        Namespace::refuse_file_host(address).ok()?;
         match Namespace::split_uri(address) {
             (None | Some("file"), path) => Some(self.path.with_file_name("").join(path)).filter(|file| file.exists()),
             _ => None,

@@ -150,10 +150,15 @@ fn a_cut_file_fails_with_its_name_and_where_it_ends() {
 }
 
 #[test]
-fn a_compressed_file_of_no_bytes_is_cut_short() {
+fn a_file_of_no_bytes_is_cut_short_or_empty_as_its_codec_has_it() {
     let sandbox = Sandbox::new();
-    for form in Form::texts() {
-        fails(&sandbox, &form.name, b"", 999, &["is cut short", "at byte 0"]);
+    for name in ["in.gz", "in.deflate", "in.zst"] {
+        fails(&sandbox, name, b"", 999, &["is cut short", "at byte 0"]);
+    }
+    for name in ["in.bz2", "in.snappy", "in.lz4"] {
+        sandbox.write(name, "");
+        copy_records(&sandbox, name, 999).ok();
+        assert_eq!(sandbox.read("out/part-00000"), "");
     }
 }
 
