@@ -44,17 +44,17 @@ impl<'a> Script<'a> {
         let (commands, others): (Vec<_>, Vec<_>) =
             variables.iter().partition(|(name, _)| name.ends_with("_streamprocessor"));
         for (name, value) in others {
-            script.assign(name, &to_text(&value));
+            script.assign(name, &to_text(value));
         }
         let mut previous = String::new();
         for word in words {
-            let word = to_text(&word);
+            let word = to_text(word);
             let quoted = script.quote(&previous, &word);
             script.words.push(quoted);
             previous = word;
         }
         for (name, value) in commands {
-            let assignment = format!("{name}={}", script.quote_known(&to_text(&value)));
+            let assignment = format!("{name}={}", script.quote_known(&to_text(value)));
             script.assignments.push(assignment);
         }
         script
@@ -145,11 +145,11 @@ impl<'a> Script<'a> {
             }
             body += "[ -z \"$missing\" ] || exit 2\n\n";
         }
-        body += &format!("cd {} || exit\nexec env \\\n", posix_word(&to_text(&work)));
+        body += &format!("cd {} || exit\nexec env \\\n", posix_word(&to_text(work)));
         for assignment in &self.assignments {
             body += &format!("  {assignment} \\\n");
         }
-        body + &format!("  \"$@\" {} < {}\n", self.words.join(" "), posix_word(&to_text(&input)))
+        body + &format!("  \"$@\" {} < {}\n", self.words.join(" "), posix_word(&to_text(input)))
     }
 }
 

@@ -61,7 +61,7 @@ impl Entry {
     }
 
     pub fn child(&self, name: &OsStr, namespace: &Namespace) -> Result<Self> {
-        let name_text = to_text(&name);
+        let name_text = to_text(name);
         let shown = match self.shown.as_str() {
             "." => name_text,
             folder if folder.ends_with('/') => format!("{folder}{name_text}"),

@@ -45,7 +45,7 @@ fn parse(expression: &[String]) -> Result<Vec<Step>> {
 }
 
 fn apply(shell: &mut Shell, entry: &Entry, steps: &[Step]) -> Result<()> {
-    let name = to_text(&entry.name());
+    let name = to_text(entry.name());
     for step in steps {
         match step {
             Step::Name(pattern) if !pattern.matches(&name) => break,

@@ -116,7 +116,7 @@ fn field(letter: char, entry: &Entry, status: &Status) -> String {
         'F' if entry.is_folder() => "directory".to_owned(),
         'F' => "regular file".to_owned(),
         'g' => status.group.clone(),
-        'n' => to_text(&entry.name()),
+        'n' => to_text(entry.name()),
         'o' | 'r' if entry.is_folder() && !entry.is_local() => "0".to_owned(),
         'o' if entry.is_local() => LOCAL_BLOCK_SIZE.to_string(),
         'o' => HDFS_BLOCK_SIZE.to_string(),
