@@ -12,5 +12,10 @@ fn count(arguments: &mut Arguments) -> mr::Result<Chain> {
 }
 
 fn main() -> std::process::ExitCode {
-    mr::main([Program::new("count", "IN... OUT", "Counts each word", count)])
+    mr::main([Program::new(
+        "count",
+        "IN... OUT",
+        "Counts each word",
+        count,
+    )])
 }

@@ -6,16 +6,17 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use crate::codec::bzip2_blocks::BlockStream;
-use crate::codec::{Codec, ValueDecoder, ValueEncoder};
-use crate::config::{Config, keys};
-use crate::engine::JobSpec;
-use crate::event::Events;
-use crate::pattern::Pattern;
-use crate::record::{Batch, Kind, typed_bytes};
-use crate::split::Api;
-use crate::stage::split_files;
-use crate::{seqfile, streaming};
+use crate::base::event::Reporter;
+use crate::engine::stage::split_files;
+use crate::hadoop::codec::bzip2_blocks::BlockStream;
+use crate::hadoop::codec::{Codec, ValueDecoder, ValueEncoder};
+use crate::hadoop::config::{Config, keys};
+use crate::hadoop::pattern::Pattern;
+use crate::hadoop::record::{Batch, Kind, typed_bytes};
+use crate::hadoop::seqfile;
+use crate::mapreduce::job::JobSpec;
+use crate::mapreduce::split::Api;
+use crate::runtime::streaming;
 
 /// Feeds bytes to one parser.
 pub type Parser = fn(&[u8]);
@@ -23,12 +24,21 @@ pub type Parser = fn(&[u8]);
 /// The parser with this name.
 pub fn parser(name: &str) -> Option<Parser> {
     Some(match name {
-        "sequence-file" => |bytes| ranges(bytes).into_iter().for_each(|split| _ = sequence_file(bytes, split)),
+        "sequence-file" => |bytes| {
+            ranges(bytes)
+                .into_iter()
+                .for_each(|split| _ = sequence_file(bytes, split))
+        },
         "snappy" => |bytes| framed_blocks(Codec::Snappy, bytes),
         "lz4" => |bytes| framed_blocks(Codec::Lz4, bytes),
         "bzip2" => bzip2,
         "typed-bytes" => typed_value,
-        "split-files" => |bytes| _ = (split_files::parse_splits(bytes), split_files::parse_index(bytes)),
+        "split-files" => |bytes| {
+            _ = (
+                split_files::parse_splits(bytes),
+                split_files::parse_index(bytes),
+            )
+        },
         "key-specs" => |bytes| _ = key_specs(bytes),
         "pattern" => |bytes| _ = pattern(bytes),
         _ => return None,
@@ -45,19 +55,27 @@ fn ranges(bytes: &[u8]) -> [Range<u64>; 3] {
 fn sequence_file(bytes: &[u8], split: Range<u64>) -> io::Result<()> {
     let mut reader = seqfile::Reader::open(Cursor::new(bytes), split)?;
     loop {
-        let mut batch = Batch::new(reader.kinds(), Batch::SMALL);
+        let mut batch = Batch::new(reader.record_type(), Batch::SMALL);
         reader.fill(&mut batch)?;
         if batch.is_empty() {
             return Ok(());
         }
-        batch.iter().for_each(|(key, value)| _ = (batch.kinds.0.text(key), batch.kinds.1.text(value)));
+        batch.iter().for_each(|(key, value)| {
+            _ = (
+                batch.record_type.key.text(key),
+                batch.record_type.value.text(value),
+            )
+        });
     }
 }
 
 fn framed_blocks(codec: Codec, bytes: &[u8]) {
-    let (mut decoder, mut encoded, mut decoded) = (ValueDecoder::new(codec), Vec::new(), Vec::new());
+    let (mut decoder, mut encoded, mut decoded) =
+        (ValueDecoder::new(codec), Vec::new(), Vec::new());
     _ = decoder.decode(bytes, &mut decoded);
-    ValueEncoder::new(codec).encode(bytes, &mut encoded).unwrap();
+    ValueEncoder::new(codec)
+        .encode(bytes, &mut encoded)
+        .unwrap();
     decoder.decode(&encoded, &mut decoded).unwrap();
     assert_eq!(decoded, bytes);
 }
@@ -66,10 +84,16 @@ fn framed_blocks(codec: Codec, bytes: &[u8]) {
 fn bzip2(bytes: &[u8]) {
     let [whole, ..] = ranges(bytes).map(|split| {
         let mut decoded = Vec::new();
-        BlockStream::new(&bytes[split.start as usize..], split, 1).read_to_end(&mut decoded).ok().map(|_| decoded)
+        BlockStream::new(&bytes[split.start as usize..], split, 1)
+            .read_to_end(&mut decoded)
+            .ok()
+            .map(|_| decoded)
     });
     let mut expected = Vec::new();
-    if ValueDecoder::new(Codec::Bzip2).decode(bytes, &mut expected).is_ok() {
+    if ValueDecoder::new(Codec::Bzip2)
+        .decode(bytes, &mut expected)
+        .is_ok()
+    {
         assert_eq!(whole, Some(expected));
     }
 }
@@ -87,17 +111,32 @@ fn typed_value(bytes: &[u8]) {
 fn key_specs(bytes: &[u8]) -> Option<()> {
     let mut lines = bytes.lines();
     let (options, separator) = (lines.next()?.to_str_lossy(), lines.next()?.to_str_lossy());
-    let mut config = Config::new(&Events::new(Arc::default(), |_| ()));
-    config.set(keys::COMPARATOR, "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator");
+    let mut config = Config::new(&Reporter::new(Arc::default(), |_| ()));
+    config.set(
+        keys::COMPARATOR,
+        "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator",
+    );
     config.set(keys::COMPARATOR_OPTIONS, &options);
     config.set(keys::PARTITIONER_OPTIONS, &options);
     config.set(keys::KEY_FIELD_SEPARATOR, separator);
-    let mut job = JobSpec { map_kinds: (Kind::Text, Kind::Text), ..JobSpec::new(Api::Old) };
+    let mut job = JobSpec {
+        map_output_type: RecordType::new(Kind::Text, Kind::Text),
+        ..JobSpec::new(Api::Old)
+    };
     let partitioner = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
-    streaming::choose_key_fields(&mut job, Some(partitioner), &config).ok()?;
+    crate::runtime::library::key_fields::choose(
+        &mut job,
+        Some(partitioner),
+        &config,
+        &Reporter::muted(),
+    )
+    .ok()?;
     for key in lines {
         assert!(job.partitioner.as_ref()?(key, 7).unwrap() < 7);
-        job.order.within.iter().for_each(|put_sort_key| put_sort_key(key, &mut Vec::new()));
+        job.order
+            .within
+            .iter()
+            .for_each(|put_sort_key| put_sort_key(key, &mut Vec::new()));
     }
     Some(())
 }
@@ -105,7 +144,12 @@ fn key_specs(bytes: &[u8]) -> Option<()> {
 /// A line with the pattern, and then a little text, since backtracking may take long on much.
 fn pattern(bytes: &[u8]) -> Option<()> {
     let (java, text) = bytes.split_once_str("\n")?;
-    let (pattern, text) = (Pattern::new(java.to_str().ok()?).ok()?, text[..text.len().min(12)].to_str_lossy());
+    let (pattern, text) = (
+        Pattern::new(java.to_str().ok()?).ok()?,
+        text[..text.len().min(12)].to_str_lossy(),
+    );
     pattern.split(text.as_bytes()).ok()?;
-    pattern.for_each_match_in_lines(text.as_bytes(), pattern.groups(), |_| ()).ok()
+    pattern
+        .for_each_match_in_lines(text.as_bytes(), pattern.groups(), |_| ())
+        .ok()
 }

@@ -29,91 +29,39 @@
 //! Start at [`Input`], which leads to [`Mapped`], [`Reduced`] and [`Output`].
 #![deny(missing_docs, unsafe_code)]
 
-// Each module uses only those above it; `tests/layers.rs` holds that line.
-mod units;
+// Each folder uses only those above it; `tests/layers.rs` holds that line.
+mod base;
 
-mod os_text;
+mod hadoop;
 
-mod error;
-
-mod sys;
-
-mod java;
-
-mod event;
-
-mod memory;
-
-mod parallel;
-
-mod record;
-
-mod pattern;
-
-mod storage;
-
-mod codec;
-
-mod seqfile;
-
-mod config;
-
-mod split;
-
-mod stage;
-
-mod read;
-
-mod shuffle;
-
-mod write;
-
-mod commit;
-
-mod history;
-
-mod task;
+mod mapreduce;
 
 mod engine;
 
-mod api;
+mod runtime;
 
-mod streaming;
+mod examples;
 
-mod jobs;
-
-mod debug;
-
-mod check;
-
-mod html;
-
-mod explain;
-
-mod report;
-
-mod shell;
-mod shell_quote;
-
-mod submit;
+mod tools;
 
 mod cli;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
 
-pub use api::{
-    Block, Bytes, Count, Datum, Emit, Fixed, Input, InputFormat, Mapped, Mapper, Output, Raw, Records, Reduced,
-    Reducer, SortKey, Task, Text, Values, read_output,
-};
+pub use base::error::{Cause, Error, Result};
 pub use cli::{main, main_with};
-pub use config::Config;
-pub use engine::{Arguments, Chain, Planning, Program};
-pub use error::{Cause, Error, Result};
-pub use java::{float_text, utf16_length};
-pub use jobs::examples;
-pub use pattern::Pattern;
-pub use record::Kind;
-pub use record::lines::words;
-pub use storage::split_list;
-pub use streaming::streaming;
+pub use engine::{Arguments, Chain, Program};
+pub use examples::examples;
+pub use hadoop::config::Config;
+pub use hadoop::java::{float_text, utf16_length};
+pub use hadoop::pattern::Pattern;
+pub use hadoop::record::Kind;
+pub use hadoop::record::lines::words;
+pub use hadoop::storage::split_list;
+pub use mapreduce::job::Planning;
+pub use runtime::rust::{
+    Block, Bytes, Count, Datum, Emit, Fixed, Input, InputFormat, Mapped, Mapper, Output, Raw,
+    Records, Reduced, Reducer, SortKey, Task, Text, Values, read_output,
+};
+pub use runtime::streaming::streaming;

@@ -51,26 +51,41 @@ impl Case {
 
     fn check(&self) -> (Sandbox, Outcome) {
         let sandbox = Sandbox::new();
-        self.files.iter().for_each(|(name, text)| sandbox.write(name, text));
+        self.files
+            .iter()
+            .for_each(|(name, text)| sandbox.write(name, text));
         sandbox.sh(&self.setup).ok();
         let before = sandbox.names(".");
         let outcome = sandbox.sh(&format!("mr check --json {}", self.job));
-        assert_eq!(sandbox.names("."), before, "check must leave nothing behind");
+        assert_eq!(
+            sandbox.names("."),
+            before,
+            "check must leave nothing behind"
+        );
         (sandbox, outcome)
     }
 }
 
 fn findings(outcome: &Outcome) -> Vec<Value> {
-    outcome.json()["findings"].as_array().unwrap_or_else(|| panic!("{}", outcome.stdout)).clone()
+    outcome.json()["findings"]
+        .as_array()
+        .unwrap_or_else(|| panic!("{}", outcome.stdout))
+        .clone()
 }
 
 fn run_case(path: &Path) {
     let case: Case = toml::from_str(&fs::read_to_string(path).unwrap()).unwrap();
 
     let (_, twin) = case.mended().check();
-    let is_alarm =
-        |finding: &Value| finding["severity"] == "fault" || finding["rule"] == case.rule && case.severity == "advice";
-    assert!(!findings(&twin).iter().any(is_alarm), "false alarm: {}\n{}", case.about, twin.stdout);
+    let is_alarm = |finding: &Value| {
+        finding["severity"] == "fault" || finding["rule"] == case.rule && case.severity == "advice"
+    };
+    assert!(
+        !findings(&twin).iter().any(is_alarm),
+        "false alarm: {}\n{}",
+        case.about,
+        twin.stdout
+    );
     twin.ok();
 
     let (sandbox, faulty) = case.check();
@@ -80,17 +95,25 @@ fn run_case(path: &Path) {
         .unwrap_or_else(|| panic!("missed {}: {}\n{}", case.rule, case.about, faulty.stdout));
     let code = i32::from(case.severity == "fault");
     faulty.exits(code);
-    sandbox.sh(finding["command"].as_str().unwrap()).exits(code).says(&[&case.rule]);
+    sandbox
+        .sh(finding["command"].as_str().unwrap())
+        .exits(code)
+        .says(&[&case.rule]);
 }
 
 fn main() {
-    let files = walkdir::WalkDir::new(project("testdata/check")).min_depth(1).sort_by_file_name();
+    let files = walkdir::WalkDir::new(project("testdata/check"))
+        .min_depth(1)
+        .sort_by_file_name();
     let trials = files.into_iter().map(|entry| {
         let path = entry.unwrap().into_path();
-        Trial::test(path.file_stem().unwrap().to_string_lossy().into_owned(), move || {
-            run_case(&path);
-            Ok(())
-        })
+        Trial::test(
+            path.file_stem().unwrap().to_string_lossy().into_owned(),
+            move || {
+                run_case(&path);
+                Ok(())
+            },
+        )
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }

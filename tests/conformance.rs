@@ -35,10 +35,20 @@ fn lay_out(case: &Table) -> Sandbox {
         } else if let Some(target) = spec.get("link") {
             std::os::unix::fs::symlink(target.as_str().unwrap(), path).unwrap();
         } else if let Some(size) = spec.get("size") {
-            fs::File::create(path).unwrap().set_len(size.as_integer().unwrap() as u64).unwrap();
+            fs::File::create(path)
+                .unwrap()
+                .set_len(size.as_integer().unwrap() as u64)
+                .unwrap();
         } else {
             sandbox.write(name, content(spec));
-            sandbox.set_mode(name, if spec.get("executable").is_some() { 0o755 } else { 0o644 });
+            sandbox.set_mode(
+                name,
+                if spec.get("executable").is_some() {
+                    0o755
+                } else {
+                    0o644
+                },
+            );
         }
     }
     sandbox
@@ -47,15 +57,23 @@ fn lay_out(case: &Table) -> Sandbox {
 /// Hadoop promises no order among lines with the same first field.
 fn any_value_order(bytes: &[u8]) -> Vec<u8> {
     let mut lines: Vec<_> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
-    let key = |line: &[u8]| line.split(|byte| matches!(byte, b'\t' | b'\n')).next().map(<[u8]>::to_vec);
-    lines.chunk_by_mut(|a, b| key(a) == key(b)).for_each(<[_]>::sort_unstable);
+    let key = |line: &[u8]| {
+        line.split(|byte| matches!(byte, b'\t' | b'\n'))
+            .next()
+            .map(<[u8]>::to_vec)
+    };
+    lines
+        .chunk_by_mut(|a, b| key(a) == key(b))
+        .for_each(<[_]>::sort_unstable);
     lines.concat()
 }
 
 /// Splits without their order, since Hadoop's follows a local disk's listing.
 fn split_set(rows: impl Iterator<Item = (i64, String, i64, i64)>) -> Vec<Vec<(String, i64, i64)>> {
     let mut splits: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    rows.for_each(|(split, path, start, length)| splits.entry(split).or_default().push((path, start, length)));
+    rows.for_each(|(split, path, start, length)| {
+        splits.entry(split).or_default().push((path, start, length))
+    });
     let mut splits: Vec<_> = splits.into_values().collect();
     splits.iter_mut().for_each(|parts| parts.sort());
     splits.sort();
@@ -64,25 +82,39 @@ fn split_set(rows: impl Iterator<Item = (i64, String, i64, i64)>) -> Vec<Vec<(St
 
 fn check_splits(expected: &[Value], outcome: &Outcome) {
     let number = |row: &Value, index: usize| row[index].as_integer().unwrap();
-    let wanted = expected
-        .iter()
-        .map(|row| (number(row, 0), row[1].as_str().unwrap().to_owned(), number(row, 2), number(row, 3)));
-    let document = outcome.json();
-    let found = document["splits"].as_array().unwrap().iter().zip(0..).flat_map(|(split, number)| {
-        split["parts"].as_array().unwrap().iter().map(move |part| {
-            (
-                number,
-                part["path"].as_str().unwrap().to_owned(),
-                part["start"].as_i64().unwrap(),
-                part["length"].as_i64().unwrap(),
-            )
-        })
+    let wanted = expected.iter().map(|row| {
+        (
+            number(row, 0),
+            row[1].as_str().unwrap().to_owned(),
+            number(row, 2),
+            number(row, 3),
+        )
     });
+    let document = outcome.json();
+    let found = document["splits"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(0..)
+        .flat_map(|(split, number)| {
+            split["parts"].as_array().unwrap().iter().map(move |part| {
+                (
+                    number,
+                    part["path"].as_str().unwrap().to_owned(),
+                    part["start"].as_i64().unwrap(),
+                    part["length"].as_i64().unwrap(),
+                )
+            })
+        });
     assert_eq!(split_set(found), split_set(wanted));
 }
 
 fn check_job(case: &Table, sandbox: &Sandbox, output: &str, outcome: &Outcome) {
-    let (expect, document, compare) = (&case["expect"], outcome.json(), case.get("compare").and_then(Value::as_str));
+    let (expect, document, compare) = (
+        &case["expect"],
+        outcome.json(),
+        case.get("compare").and_then(Value::as_str),
+    );
     if let Some(maps) = expect.get("maps") {
         assert_eq!(document["maps"].as_i64(), maps.as_integer(), "maps");
     }
@@ -96,29 +128,59 @@ fn check_job(case: &Table, sandbox: &Sandbox, output: &str, outcome: &Outcome) {
         }
     }
     let comparable = |bytes: Vec<u8>| {
-        bstr::BString::from(if compare == Some("any-value-order") { any_value_order(&bytes) } else { bytes })
+        bstr::BString::from(if compare == Some("any-value-order") {
+            any_value_order(&bytes)
+        } else {
+            bytes
+        })
     };
     let found = sandbox.files(output).into_iter().map(|(name, bytes)| {
         let decode = compare == Some("decoded") && !bytes.is_empty();
-        let bytes = if decode { sandbox.run(&["cat", &format!("{output}/{name}")]).ok().bytes } else { bytes };
+        let bytes = if decode {
+            sandbox
+                .run(&["cat", &format!("{output}/{name}")])
+                .ok()
+                .bytes
+        } else {
+            bytes
+        };
         (name, comparable(bytes))
     });
-    let wanted = entries(expect.get("output")).map(|(name, spec)| (name.clone(), comparable(content(spec))));
+    let wanted =
+        entries(expect.get("output")).map(|(name, spec)| (name.clone(), comparable(content(spec))));
     assert_eq!(found.collect::<BTreeMap<_, _>>(), wanted.collect());
 }
 
 fn run_case(path: &Path, name: &str, causes: &Table) {
     let case: Table = fs::read_to_string(path).unwrap().parse().unwrap();
-    let (sandbox, output) = (lay_out(&case), case.get("output").and_then(Value::as_str).unwrap_or("out"));
+    let (sandbox, output) = (
+        lay_out(&case),
+        case.get("output").and_then(Value::as_str).unwrap_or("out"),
+    );
     let before = sandbox.names(".");
-    let arguments = case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
+    let arguments = case["args"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.as_str().unwrap());
     let outcome = sandbox.run(&["--json"].into_iter().chain(arguments).collect::<Vec<_>>());
     if case["expect"]["success"].as_bool() == Some(false) {
         // Hadoop's record cannot tell one failure from another, so `causes.toml` says which it must be.
         let [cause, words] = [0, 1].map(|index| causes[name][index].as_str().unwrap());
-        assert_eq!(outcome.json()["error"]["cause"], cause, "{}", outcome.stderr);
-        outcome.exits(if cause == "usage" { 2 } else { 1 }).says(&[words]);
-        assert_eq!(sandbox.names("."), before, "a failure must leave nothing behind");
+        assert_eq!(
+            outcome.json()["error"]["cause"],
+            cause,
+            "{}",
+            outcome.stderr
+        );
+        outcome
+            .exits(if cause == "usage" { 2 } else { 1 })
+            .says(&[words]);
+        assert_eq!(
+            sandbox.names("."),
+            before,
+            "a failure must leave nothing behind"
+        );
     } else if let Some(splits) = case["expect"].get("splits") {
         check_splits(splits.as_array().unwrap(), &outcome.ok());
     } else {
@@ -127,8 +189,13 @@ fn run_case(path: &Path, name: &str, causes: &Table) {
 }
 
 fn main() {
-    let causes: Table = fs::read_to_string(project("testdata/causes.toml")).unwrap().parse().unwrap();
-    let files = walkdir::WalkDir::new(project("testdata/cases")).min_depth(2).sort_by_file_name();
+    let causes: Table = fs::read_to_string(project("testdata/causes.toml"))
+        .unwrap()
+        .parse()
+        .unwrap();
+    let files = walkdir::WalkDir::new(project("testdata/cases"))
+        .min_depth(2)
+        .sort_by_file_name();
     let trials = files.into_iter().map(|entry| {
         let (path, causes) = (entry.unwrap().into_path(), causes.clone());
         let [folder, name] = [path.parent().unwrap().file_name(), path.file_stem()]

@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::console::Console;
-use crate::error::{At, Error, Result};
-use crate::memory::{LEAST_MEMORY, MOST_THREADS};
-use crate::storage::{IfExists, write_file};
-use crate::units;
+use crate::base::error::{At, Error, Result};
+use crate::base::memory::{MAX_THREADS, MIN_MEMORY};
+use crate::base::units;
+use crate::hadoop::storage::{IfExists, write_file};
 
 /// Runs Hadoop MapReduce jobs on this machine, with Hadoop's splits, part files and counters.
 ///
@@ -175,20 +175,27 @@ pub fn path(text: &str) -> Result<PathBuf, String> {
     if text.is_empty() {
         return Err("a path cannot be empty".into());
     }
-    Ok(crate::os_text::to_os(text).into())
+    Ok(crate::base::os_text::to_os(text).into())
 }
 
 fn threads(text: &str) -> Result<usize, String> {
-    let allowed = |threads: &usize| (1..=MOST_THREADS).contains(threads);
-    text.parse().ok().filter(allowed).ok_or(format!("write a number from 1 to {MOST_THREADS}"))
+    let allowed = |threads: &usize| (1..=MAX_THREADS).contains(threads);
+    text.parse()
+        .ok()
+        .filter(allowed)
+        .ok_or(format!("write a number from 1 to {MAX_THREADS}"))
 }
 
 fn memory(text: &str) -> Result<usize, String> {
-    Some(units::parse_size(text)? as usize).filter(|size| *size >= LEAST_MEMORY).ok_or("the least is 1M".into())
+    Some(units::parse_size(text)? as usize)
+        .filter(|size| *size >= MIN_MEMORY)
+        .ok_or("the least is 1M".into())
 }
 
 pub fn positive_size(text: &str) -> Result<u64, String> {
-    Some(units::parse_size(text)?).filter(|size| *size > 0).ok_or("the least is 1 byte".into())
+    Some(units::parse_size(text)?)
+        .filter(|size| *size > 0)
+        .ok_or("the least is 1 byte".into())
 }
 
 pub fn completions(shell: clap_complete::Shell, program: &str) -> Vec<u8> {
@@ -226,16 +233,26 @@ fn lift_options(command: &clap::Command, words: &[OsString]) -> Vec<OsString> {
     ours.extend(rest.next());
     while let Some(word) = rest.next() {
         let text = word.to_string_lossy().into_owned();
-        let name = text.strip_prefix("--").map(|name| name.split('=').next().unwrap_or(name));
-        let mut options = command.get_arguments().chain(verb.into_iter().flat_map(clap::Command::get_arguments));
+        let name = text
+            .strip_prefix("--")
+            .map(|name| name.split('=').next().unwrap_or(name));
+        let mut options = command
+            .get_arguments()
+            .chain(verb.into_iter().flat_map(clap::Command::get_arguments));
         match options.find(|option| name.is_some() && option.get_long() == name) {
             Some(option) => {
                 ours.push(word);
-                ours.extend((option.get_action().takes_values() && !text.contains('=')).then(|| rest.next()).flatten());
+                ours.extend(
+                    (option.get_action().takes_values() && !text.contains('='))
+                        .then(|| rest.next())
+                        .flatten(),
+                );
             }
             None if verb.is_none() => {
-                let takes_job =
-                    |verb: &&clap::Command| verb.get_positionals().any(|positional| positional.get_id() == "job");
+                let takes_job = |verb: &&clap::Command| {
+                    verb.get_positionals()
+                        .any(|positional| positional.get_id() == "job")
+                };
                 verb = command.find_subcommand(&word).filter(takes_job);
                 ours.push(word);
                 if verb.is_none() {
@@ -243,7 +260,10 @@ fn lift_options(command: &clap::Command, words: &[OsString]) -> Vec<OsString> {
                 }
             }
             // After one of its commands, `--` belongs to `fs`.
-            None if text == "--" && !job.is_empty() && verb.is_some_and(|verb| verb.get_name() == "fs") => {
+            None if text == "--"
+                && !job.is_empty()
+                && verb.is_some_and(|verb| verb.get_name() == "fs") =>
+            {
                 job.push(word);
                 job.extend(rest.by_ref());
             }
@@ -252,16 +272,28 @@ fn lift_options(command: &clap::Command, words: &[OsString]) -> Vec<OsString> {
             None => job.push(word),
         }
     }
-    ours.into_iter().chain(verb.map(|_| "--".into())).chain(job).collect()
+    ours.into_iter()
+        .chain(verb.map(|_| "--".into()))
+        .chain(job)
+        .collect()
 }
 
 /// `None` if help or the version was asked for, and has been printed.
 pub fn parse(words: &[OsString], console: &Console) -> Result<Option<(Options, Verb)>> {
     let command = CommandLine::command();
     let words = lift_options(&command, words);
-    let json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    console.configure(&Options { json, ..Options::default() });
-    match command.try_get_matches_from(words).and_then(|matches| CommandLine::from_arg_matches(&matches)) {
+    let json = words
+        .iter()
+        .take_while(|word| *word != "--")
+        .any(|word| word == "--json");
+    console.configure(&Options {
+        json,
+        ..Options::default()
+    });
+    match command
+        .try_get_matches_from(words)
+        .and_then(|matches| CommandLine::from_arg_matches(&matches))
+    {
         Ok(CommandLine { options, verb }) => {
             console.configure(&options);
             Ok(Some((options, verb)))
@@ -269,9 +301,14 @@ pub fn parse(words: &[OsString], console: &Console) -> Result<Option<(Options, V
         Err(help) if !help.use_stderr() => Ok(help.print().ok().and(None)),
         Err(error) => {
             let text = error.to_string();
-            let mut lines = text.trim_start_matches("error: ").lines().filter(|line| !line.is_empty());
+            let mut lines = text
+                .trim_start_matches("error: ")
+                .lines()
+                .filter(|line| !line.is_empty());
             let first = match error.kind() {
-                clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "no command is given",
+                clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+                    "no command is given"
+                }
                 _ => lines.next().unwrap_or_default(),
             };
             Err(lines.fold(Error::usage(first), Error::detail))

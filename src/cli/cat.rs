@@ -6,9 +6,12 @@ use std::sync::Arc;
 
 use super::Cli;
 use super::console::DataOut;
-use crate::error::{At, Cause, Error, Result, show};
-use crate::stage::split_files::{self, INDEX_HEADER, SPLITS_HEADER};
-use crate::storage::{self, InputFile, Namespace};
+use crate::base::error::{At, Cause, Error, Result};
+use crate::base::text::show;
+use crate::engine::stage::split_files;
+use crate::engine::stage::split_files::{INDEX_HEADER, SPLITS_HEADER};
+use crate::hadoop::storage;
+use crate::hadoop::storage::{InputFile, Namespace};
 
 impl Cli<'_> {
     pub(super) fn cat(&self, paths: &[String]) -> Result<u8> {
@@ -16,7 +19,7 @@ impl Cli<'_> {
         DataOut::with(|out| {
             for text in paths {
                 for path in find(text, &namespace)? {
-                    for file in storage::list_folder(&path, &self.session.events)?.files {
+                    for file in storage::list_folder(&path, &self.session.reporter)?.files {
                         self.print(&file, out)?;
                     }
                 }
@@ -29,9 +32,11 @@ impl Cli<'_> {
     pub(super) fn print(&self, file: &Arc<InputFile>, out: &mut DataOut) -> Result<()> {
         match describe_split_file(&file.path).at("read", &file.path)? {
             Some(text) => out.write(text.as_bytes()),
-            None => crate::read::print_file(file, crate::read::decoding_threads(self.session.resources), |text| {
-                out.write(text)
-            }),
+            None => crate::mapreduce::read::print_file(
+                file,
+                crate::mapreduce::read::decoding_threads(&self.session.resources),
+                |text| out.write(text),
+            ),
         }
     }
 }
@@ -44,7 +49,10 @@ fn find(text: &str, namespace: &Namespace) -> Result<Vec<PathBuf>> {
     }
     let found = storage::expand(&place)?;
     if found.is_empty() {
-        return Err(Error::new(Cause::MissingInput, format!("{} does not exist", show(text))));
+        return Err(Error::new(
+            Cause::MissingInput,
+            format!("{} does not exist", show(text)),
+        ));
     }
     Ok(found)
 }
@@ -53,7 +61,9 @@ fn find(text: &str, namespace: &Namespace) -> Result<Vec<PathBuf>> {
 fn describe_split_file(path: &Path) -> std::io::Result<Option<String>> {
     let mut file = std::fs::File::open(path)?;
     let mut bytes = Vec::new();
-    file.by_ref().take(INDEX_HEADER.len() as u64).read_to_end(&mut bytes)?;
+    file.by_ref()
+        .take(INDEX_HEADER.len() as u64)
+        .read_to_end(&mut bytes)?;
     if !bytes.starts_with(SPLITS_HEADER) && bytes != INDEX_HEADER {
         return Ok(None);
     }
@@ -64,13 +74,22 @@ fn describe_split_file(path: &Path) -> std::io::Result<Option<String>> {
         for (map, split) in split_files::parse_splits(&bytes)?.iter().enumerate() {
             let class = show(&split.class);
             for (uri, start, length) in &split.parts {
-                lines.push(format!("{map}\t{}\t{start}\t{length}\t{}\t{class}\n", split.offset, show(uri)));
+                lines.push(format!(
+                    "{map}\t{}\t{start}\t{length}\t{}\t{class}\n",
+                    split.offset,
+                    show(uri)
+                ));
             }
         }
     } else {
         lines.push("map\toffset\tlength\thosts\n".to_owned());
         for (map, entry) in split_files::parse_index(&bytes)?.iter().enumerate() {
-            lines.push(format!("{map}\t{}\t{}\t{}\n", entry.offset, entry.length, show(entry.hosts.join(","))));
+            lines.push(format!(
+                "{map}\t{}\t{}\t{}\n",
+                entry.offset,
+                entry.length,
+                show(entry.hosts.join(","))
+            ));
         }
     }
     Ok(Some(lines.concat()))

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use super::args::Options;
 use super::progress::Progress;
-use crate::config::Secrets;
-use crate::error::{Cause, Error, Result, show};
-use crate::event::Event;
+use crate::base::error::{Cause, Error, Result};
+use crate::base::event::Event;
+use crate::base::text::show;
+use crate::hadoop::config::Secrets;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
@@ -28,14 +29,16 @@ pub struct Console {
     progress: Progress,
     /// What the job printed, held for the JSON document.
     printed: Mutex<Vec<String>>,
-    steps: Mutex<Vec<(&'static str, Vec<String>)>>,
     write_failure: Mutex<Option<io::Error>>,
     pub narrator: std::sync::OnceLock<Narrator>,
 }
 
 impl Console {
     pub fn new(secrets: Secrets) -> Self {
-        Self { secrets: Mutex::new(secrets), ..Self::default() }
+        Self {
+            secrets: Mutex::new(secrets),
+            ..Self::default()
+        }
     }
 
     pub fn configure(&self, options: &Options) {
@@ -49,7 +52,9 @@ impl Console {
     /// Text without secrets, and without control characters other than line feeds and tabs.
     fn safe(&self, text: &str) -> String {
         let masked = self.secrets.lock().mask(text);
-        let lines = masked.split('\n').map(|line| line.split('\t').map(show).collect::<Vec<_>>().join("\t"));
+        let lines = masked
+            .split('\n')
+            .map(|line| line.split('\t').map(show).collect::<Vec<_>>().join("\t"));
         lines.collect::<Vec<_>>().join("\n")
     }
 
@@ -63,18 +68,26 @@ impl Console {
     }
 
     pub fn out_labelled(&self, style: Style, label: &str, text: impl AsRef<str>) {
-        self.note_written(anstream::stdout().write_all(self.line(style, label, text.as_ref()).as_bytes()));
+        self.note_written(
+            anstream::stdout().write_all(self.line(style, label, text.as_ref()).as_bytes()),
+        );
     }
 
     fn note_written(&self, written: io::Result<()>) {
-        if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        if let Some(error) = written
+            .err()
+            .filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
             *self.write_failure.lock() = Some(error);
         }
     }
 
     /// Fails if some of the result could not be printed.
     pub fn check_written(&self) -> Result<()> {
-        self.write_failure.lock().take().map_or(Ok(()), |error| Err(DataOut::failure(error)))
+        self.write_failure
+            .lock()
+            .take()
+            .map_or(Ok(()), |error| Err(DataOut::failure(error)))
     }
 
     /// A line about the work, on standard error.
@@ -86,7 +99,8 @@ impl Console {
         // One write for each line keeps the lines of jobs that share a log whole.
         let mut line = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
         let _ = line.write_all(self.line(style, label, text.as_ref()).as_bytes());
-        self.progress.around(|| drop(io::stderr().write_all(&line.into_inner())));
+        self.progress
+            .around(|| drop(io::stderr().write_all(&line.into_inner())));
     }
 
     /// Prints the one JSON document.
@@ -107,44 +121,37 @@ impl Console {
     pub fn json(&self, document: &impl serde::Serialize) {
         let mut out = io::BufWriter::new(io::stdout().lock());
         let written = serde_json::to_writer(&mut out, document).map_err(io::Error::from);
-        self.note_written(written.and_then(|()| writeln!(out)).and_then(|()| out.flush()));
+        self.note_written(
+            written
+                .and_then(|()| writeln!(out))
+                .and_then(|()| out.flush()),
+        );
     }
 
     pub fn take_printed(&self) -> Vec<String> {
         std::mem::take(&mut self.printed.lock())
     }
 
-    pub fn take_steps(&self) -> Vec<(&'static str, Vec<String>)> {
-        std::mem::take(&mut self.steps.lock())
-    }
-
-    /// One step of submission, numbered from 1.
-    pub fn step_lines(number: usize, title: &str, lines: &[String]) -> (String, String) {
-        (format!("{number:>2}. {title:<17}"), lines.join(&format!("\n{:21}", "")))
-    }
-
     pub fn show(&self, event: &Event) {
         if let Some(narrate) = self.narrator.get() {
             return narrate(self, event);
         }
-        let Options { quiet, verbose, json, .. } = *self.options.lock();
+        let Options { quiet, json, .. } = *self.options.lock();
         if !quiet {
             self.progress.show(event, |text| self.safe(text));
         }
         match event {
-            Event::Step { title, lines } => {
-                let mut steps = self.steps.lock();
-                steps.push((title, lines.clone()));
-                if verbose {
-                    let (label, text) = Self::step_lines(steps.len(), title, lines);
-                    self.err_labelled(STRONG, &label, text);
-                }
-            }
-            Event::JobSucceeded { .. } => self.steps.lock().clear(),
             Event::Warning(warning) => self.err_labelled(DOUBTFUL, "warning: ", &warning.message),
-            Event::Retry { task, attempt, error } => {
-                let text =
-                    format!("task {task} failed in attempt {}, and is tried again: {}", attempt + 1, error.message());
+            Event::Retry {
+                task,
+                attempt,
+                error,
+            } => {
+                let text = format!(
+                    "task {task} failed in attempt {}, and is tried again: {}",
+                    attempt + 1,
+                    error.message()
+                );
                 self.err_labelled(DOUBTFUL, "warning: ", text);
             }
             Event::Note(text) if !quiet => self.err(text),
@@ -158,8 +165,14 @@ impl Console {
     pub fn explain(&self, error: &Error) -> u8 {
         self.progress.clear();
         self.err_labelled(BAD, "error: ", error.to_string());
-        error.details().iter().for_each(|detail| self.err(format!("  {detail}")));
-        error.next_steps().iter().for_each(|step| self.err_labelled(STRONG, "next: ", step));
+        error
+            .details()
+            .iter()
+            .for_each(|detail| self.err(format!("  {detail}")));
+        error
+            .next_steps()
+            .iter()
+            .for_each(|step| self.err_labelled(STRONG, "next: ", step));
         if error.cause() == Cause::Usage { 2 } else { 1 }
     }
 
@@ -184,9 +197,19 @@ pub struct DataOut {
 impl DataOut {
     pub fn new() -> Result<Self> {
         use std::os::fd::AsFd;
-        let file = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned().map_err(Self::failure)?);
+        let file = std::fs::File::from(
+            io::stdout()
+                .as_fd()
+                .try_clone_to_owned()
+                .map_err(Self::failure)?,
+        );
         let is_terminal = io::IsTerminal::is_terminal(&file);
-        Ok(Self { out: io::BufWriter::new(file), is_terminal, pending: Vec::new(), is_closed: false })
+        Ok(Self {
+            out: io::BufWriter::new(file),
+            is_terminal,
+            pending: Vec::new(),
+            is_closed: false,
+        })
     }
 
     fn failure(error: io::Error) -> Error {
@@ -194,7 +217,9 @@ impl DataOut {
     }
 
     fn checked(&mut self, written: io::Result<()>) -> Result<()> {
-        self.is_closed |= written.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        self.is_closed |= written
+            .as_ref()
+            .is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
         written.map_err(Self::failure)
     }
 
@@ -209,8 +234,14 @@ impl DataOut {
     }
 
     fn write_pending(&mut self, length: usize) -> io::Result<()> {
-        for piece in self.pending.drain(..length).as_slice().split_inclusive(|byte| matches!(byte, b'\n' | b'\t')) {
-            let (text, end) = piece.split_at(piece.len() - usize::from(matches!(piece, [.., b'\n' | b'\t'])));
+        for piece in self
+            .pending
+            .drain(..length)
+            .as_slice()
+            .split_inclusive(|byte| matches!(byte, b'\n' | b'\t'))
+        {
+            let (text, end) =
+                piece.split_at(piece.len() - usize::from(matches!(piece, [.., b'\n' | b'\t'])));
             self.out.write_all(show(text).as_bytes())?;
             self.out.write_all(end)?;
         }
@@ -221,7 +252,9 @@ impl DataOut {
     pub fn with(print: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let mut out = Self::new()?;
         let printed = print(&mut out);
-        let flushed = out.write_pending(out.pending.len()).and_then(|()| out.out.flush());
+        let flushed = out
+            .write_pending(out.pending.len())
+            .and_then(|()| out.out.flush());
         let outcome = printed.and(out.checked(flushed));
         if out.is_closed { Ok(()) } else { outcome }
     }

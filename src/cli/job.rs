@@ -10,11 +10,14 @@ use serde_json::json;
 use super::Cli;
 use super::console::STRONG;
 use super::run::{counter_lines, job_document};
-use crate::error::{At, Cause, Error, Result, show, show_path};
-use crate::event::{Phase, TaskId};
-use crate::history::{JobFolder, Record, State, now};
-use crate::report::{self, JobView};
-use crate::units::{self, count, grouped};
+use crate::base::error::{At, Cause, Error, Result};
+use crate::base::id::{Phase, TaskId};
+use crate::base::text::{show, show_path};
+use crate::base::units;
+use crate::base::units::{count, grouped};
+use crate::engine::history::{JobFolder, JobRecord, State, now};
+use crate::tools::report;
+use crate::tools::report::JobView;
 
 const LISTED_TASKS: usize = 20;
 const MAX_WAIT_FOR_STOP: Duration = Duration::from_secs(60);
@@ -67,8 +70,8 @@ pub enum Action {
 }
 
 /// Asks the process of a running job to stop, and waits for it.
-fn stop_process(folder: &JobFolder, record: &Record) -> Result<()> {
-    if record.host != crate::storage::host_name() {
+fn stop_process(folder: &JobFolder, record: &JobRecord) -> Result<()> {
+    if record.host != crate::hadoop::storage::host_name() {
         let message = format!("{} runs on {}", record.id, show(&record.host));
         return Err(Error::new(Cause::Refused, message).advise("kill it there"));
     }
@@ -82,7 +85,9 @@ fn stop_process(folder: &JobFolder, record: &Record) -> Result<()> {
     while folder.is_live() {
         if start.elapsed() > MAX_WAIT_FOR_STOP {
             let message = format!("{} was asked to stop, and still runs", record.id);
-            return Err(Error::new(Cause::Refused, message).advise("mr job list shows when it has ended"));
+            return Err(
+                Error::new(Cause::Refused, message).advise("mr job list shows when it has ended")
+            );
         }
         std::thread::sleep(Duration::from_millis(10));
     }
@@ -95,14 +100,17 @@ impl Cli<'_> {
         match action.unwrap_or(Action::List) {
             Action::List => self.list_jobs(),
             Action::Show { id } => {
-                self.show_job(&JobView::load(&home.find(id.as_deref(), |_| true)?, &self.session.events)?)
+                self.show_job(&JobView::load(&home.find(id.as_deref(), |_| true)?)?)
             }
             Action::Logs { words } => self.print_logs(&words)?,
             Action::Report { id, html } => {
-                let view = JobView::load(&home.find(id.as_deref(), |_| true)?, &self.session.events)?;
+                let view = JobView::load(&home.find(id.as_deref(), |_| true)?)?;
                 let path = html.unwrap_or_else(|| format!("{}.html", view.record.id).into());
-                crate::html::save(&path, &report::page(&view)?)?;
-                self.answer(json!({ "job": view.record.id, "page": path.to_string_lossy() }), show_path(&path));
+                crate::tools::html::save(&path, &report::page(&view)?)?;
+                self.answer(
+                    json!({ "job": view.record.id, "page": path.to_string_lossy() }),
+                    show_path(&path),
+                );
             }
             Action::Start { id } => return self.start(id.as_deref()),
             Action::Kill { id } => self.kill_named(id.as_deref())?,
@@ -112,16 +120,32 @@ impl Cli<'_> {
     }
 
     fn answer(&self, document: serde_json::Value, text: String) {
-        if self.options.json { self.console.document(document) } else { self.console.out(text) }
+        if self.options.json {
+            self.console.document(document)
+        } else {
+            self.console.out(text)
+        }
     }
 
     fn list_jobs(&self) {
-        let records: Vec<_> = self.session.home.jobs().iter().filter_map(|folder| folder.record().ok()).collect();
+        let records: Vec<_> = self
+            .session
+            .home
+            .jobs()
+            .iter()
+            .filter_map(|folder| folder.record().ok())
+            .collect();
         let row = |cells: [&str; 6]| {
-            format!("{:<22}{:<10}{:<17}{:>9}{:>7}  {}", cells[0], cells[1], cells[2], cells[3], cells[4], cells[5])
+            format!(
+                "{:<22}{:<10}{:<17}{:>9}{:>7}  {}",
+                cells[0], cells[1], cells[2], cells[3], cells[4], cells[5]
+            )
         };
         let rows = records.iter().map(|record| {
-            let (time, name) = (record.seconds().map(units::duration).unwrap_or_default(), show(&record.name));
+            let (time, name) = (
+                record.seconds().map(units::duration).unwrap_or_default(),
+                show(&record.name),
+            );
             row([
                 &record.id.to_string(),
                 &record.state.name(),
@@ -131,9 +155,14 @@ impl Cli<'_> {
                 &name,
             ])
         });
-        let lines: Vec<_> =
-            [row(["JOB", "STATE", "SUBMITTED", "TIME", "MAPS", "NAME"])].into_iter().chain(rows).collect();
-        self.answer(json!({ "jobs": records.iter().map(job_document).collect::<Vec<_>>() }), lines.join("\n"));
+        let lines: Vec<_> = [row(["JOB", "STATE", "SUBMITTED", "TIME", "MAPS", "NAME"])]
+            .into_iter()
+            .chain(rows)
+            .collect();
+        self.answer(
+            json!({ "jobs": records.iter().map(job_document).collect::<Vec<_>>() }),
+            lines.join("\n"),
+        );
     }
 
     fn show_job(&self, view: &JobView) {
@@ -143,21 +172,42 @@ impl Cli<'_> {
             (document["job"], document["settings"]) = (json!(record.id), json!(view.settings));
             return self.console.document(document);
         }
-        self.console.out_labelled(STRONG, &record.id.to_string(), format!(" {}", record.state.name()));
-        view.facts().iter().for_each(|(name, value)| self.console.out(format!("  {name:<10} {value}")));
+        self.console.out_labelled(
+            STRONG,
+            &record.id.to_string(),
+            format!(" {}", record.state.name()),
+        );
+        view.facts()
+            .iter()
+            .for_each(|(name, value)| self.console.out(format!("  {name:<10} {value}")));
         let section = |title: &str, lines: Vec<String>| {
             if !lines.is_empty() {
-                self.console.out_labelled(STRONG, &format!("\n{title}"), format!("\n{}", lines.join("\n")));
+                self.console.out_labelled(
+                    STRONG,
+                    &format!("\n{title}"),
+                    format!("\n{}", lines.join("\n")),
+                );
             }
         };
-        let settings = view.settings.iter().filter(|setting| all || setting.is_users);
+        let settings = view
+            .settings
+            .iter()
+            .filter(|setting| all || setting.is_users);
         section(
             "Settings",
-            settings.map(|setting| format!("  {} = {}  ({})", setting.name, setting.value, setting.origin)).collect(),
+            settings
+                .map(|setting| {
+                    format!(
+                        "  {} = {}  ({})",
+                        setting.name, setting.value, setting.origin
+                    )
+                })
+                .collect(),
         );
         section("Counters", counter_lines(&record.statistics.counters, true));
         let tasks = &record.statistics.tasks;
-        let is_listed = |id: &TaskId| all || id.number < LISTED_TASKS / 2 || tasks.len() <= LISTED_TASKS;
+        let is_listed =
+            |id: &TaskId| all || id.number < LISTED_TASKS / 2 || tasks.len() <= LISTED_TASKS;
         let mut rows: Vec<_> = tasks
             .iter()
             .filter(|task| is_listed(&task.id))
@@ -183,27 +233,44 @@ impl Cli<'_> {
             )
         }));
         section("Tasks", rows);
-        section("Warnings", record.warnings.iter().map(|warning| format!("  {}", warning.message)).collect());
+        section(
+            "Warnings",
+            record
+                .warnings
+                .iter()
+                .map(|warning| format!("  {}", warning.message))
+                .collect(),
+        );
         let failure = record.error.iter().flat_map(|error| {
-            [error.to_string()].into_iter().chain(error.details().iter().chain(error.next_steps()).cloned())
+            [error.to_string()]
+                .into_iter()
+                .chain(error.details().iter().chain(error.next_steps()).cloned())
         });
         section("Failure", failure.map(|line| format!("  {line}")).collect());
     }
 
     fn print_logs(&self, words: &[String]) -> Result<()> {
-        let (task, job) = match words.split_last().and_then(|(last, rest)| Some((TaskId::parse(last)?, rest))) {
+        let (task, job) = match words
+            .split_last()
+            .and_then(|(last, rest)| Some((TaskId::parse(last)?, rest)))
+        {
             Some((task, rest)) => (Some(task), rest.first()),
             None if words.len() > 1 => {
-                return Err(
-                    Error::usage(format!("{} is not a task", show(&words[1]))).advise("write m_000002, m2 or r0")
-                );
+                return Err(Error::usage(format!("{} is not a task", show(&words[1])))
+                    .advise("write m_000002, m2 or r0"));
             }
             None => (None, words.first()),
         };
         let folder = self.session.home.find(job.map(String::as_str), |_| true)?;
         if let Some(task) = task {
             let record = folder.record()?;
-            if task.number >= if task.phase == Phase::Map { record.maps } else { record.reducers } {
+            if task.number
+                >= if task.phase == Phase::Map {
+                    record.maps
+                } else {
+                    record.reducers
+                }
+            {
                 let message = format!("{} has no task {task}", folder.id);
                 return Err(Error::usage(message).advise("mr job show lists the tasks"));
             }
@@ -221,12 +288,17 @@ impl Cli<'_> {
             return Ok(());
         } else if logs.is_empty() {
             let who = task.map_or("the tasks".to_owned(), |task| format!("task {task}"));
-            self.console.err(format!("{who} of {} wrote nothing to stderr", folder.id));
+            self.console
+                .err(format!("{who} of {} wrote nothing to stderr", folder.id));
         }
         for (id, log) in logs {
             self.console.out_labelled(
                 STRONG,
-                &if task.is_none() { format!("== {id}\n") } else { String::new() },
+                &if task.is_none() {
+                    format!("== {id}\n")
+                } else {
+                    String::new()
+                },
                 log.trim_end_matches('\n'),
             );
         }
@@ -234,10 +306,11 @@ impl Cli<'_> {
     }
 
     fn kill_named(&self, id: Option<&str>) -> Result<()> {
-        let may_run = |record: &Record| matches!(record.state, State::Running | State::Detached);
+        let may_run = |record: &JobRecord| matches!(record.state, State::Running | State::Detached);
         let folder = match self.session.home.find(id, may_run) {
             Err(_) if id.is_none() => {
-                return Err(Error::new(Cause::Refused, "no job is running").advise("to give up a staged one, name it"));
+                return Err(Error::new(Cause::Refused, "no job is running")
+                    .advise("to give up a staged one, name it"));
             }
             found => found?,
         };
@@ -251,37 +324,61 @@ impl Cli<'_> {
     }
 
     /// Returns the job's record once it has ended, which need not be by this kill. Fails if it may still run.
-    pub(super) fn kill(&self, mut folder: JobFolder) -> Result<Record> {
+    pub(super) fn kill(&self, mut folder: JobFolder) -> Result<JobRecord> {
         let record = folder.record()?;
         if record.state == State::Running {
             stop_process(&folder, &record)?;
-        } else if record.state == State::Staged && folder.claim() && folder.record()?.state == State::Staged {
-            folder.save(&Record { state: State::Killed, finished: Some(now()), ..record })?;
+        } else if record.state == State::Staged
+            && folder.claim()
+            && folder.record()?.state == State::Staged
+        {
+            folder.save(&JobRecord {
+                state: State::Killed,
+                finished: Some(now()),
+                ..record
+            })?;
         }
         if folder.record()?.state == State::Detached {
-            crate::submit::kill_detached(&folder, &self.session.events)?;
+            crate::tools::cluster::kill_detached(&folder, &self.session.reporter)?;
         }
         folder.record()
     }
 
     fn clean(&self, id: Option<&str>) -> Result<()> {
         let home = &self.session.home;
-        let jobs = if id.is_some() { vec![home.find(id, |_| true)?] } else { home.jobs() };
+        let jobs = if id.is_some() {
+            vec![home.find(id, |_| true)?]
+        } else {
+            home.jobs()
+        };
         let (ended, kept): (Vec<_>, Vec<_>) = jobs.into_iter().partition(JobFolder::is_disposable);
         if let Some(job) = kept.first().filter(|_| id.is_some()) {
             job.record()?;
-            return Err(Error::new(Cause::Refused, format!("{} has not ended", job.id))
-                .advise(format!("mr job kill {} ends it", job.id)));
+            return Err(
+                Error::new(Cause::Refused, format!("{} has not ended", job.id))
+                    .advise(format!("mr job kill {} ends it", job.id)),
+            );
         }
-        let removed = ended.into_iter().map(|mut job| job.remove().map(|()| job.id)).collect::<Result<Vec<_>>>()?;
-        let unreadable = kept.iter().filter(|job| !job.is_live() && job.record().is_err()).count();
-        let rest: String =
-            [(kept.len() - unreadable, "staged or running"), (unreadable, "that this release cannot read")]
-                .into_iter()
-                .filter(|(number, _)| *number > 0)
-                .map(|(number, why)| format!(", and kept {number} {why}"))
-                .collect();
-        self.answer(json!({ "removed": removed }), format!("removed {}{rest}", count(removed.len() as u64, "job")));
+        let removed = ended
+            .into_iter()
+            .map(|mut job| job.remove().map(|()| job.id))
+            .collect::<Result<Vec<_>>>()?;
+        let unreadable = kept
+            .iter()
+            .filter(|job| !job.is_live() && job.record().is_err())
+            .count();
+        let rest: String = [
+            (kept.len() - unreadable, "staged or running"),
+            (unreadable, "that this release cannot read"),
+        ]
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, why)| format!(", and kept {number} {why}"))
+        .collect();
+        self.answer(
+            json!({ "removed": removed }),
+            format!("removed {}{rest}", count(removed.len() as u64, "job")),
+        );
         Ok(())
     }
 }

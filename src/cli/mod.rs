@@ -11,6 +11,7 @@ mod replay;
 mod run;
 mod splits;
 mod stage;
+mod staging_lesson;
 mod submit;
 
 use std::ffi::OsString;
@@ -20,14 +21,15 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
-use crate::config::{Config, Secrets, keys};
-use crate::engine::{Defined, Program, Request, Session};
-use crate::error::{Cause, Error, Result};
-use crate::event::Events;
-use crate::history::Home;
-use crate::memory::Resources;
-use crate::split::Model;
-use crate::storage::Namespace;
+use crate::base::cancel::Cancel;
+use crate::base::error::{Cause, Error, Result};
+use crate::base::event::Reporter;
+use crate::base::memory::Resources;
+use crate::engine::history::Home;
+use crate::engine::{Invocation, LoadedChain, Program, Session};
+use crate::hadoop::config::{Config, Secrets, keys};
+use crate::hadoop::storage::Namespace;
+use crate::mapreduce::split::Model;
 use args::{Options, Verb};
 use console::{Console, DataOut};
 
@@ -42,16 +44,24 @@ pub fn main_with(
     words: impl IntoIterator<Item: Into<OsString>>,
 ) -> ExitCode {
     let programs: Vec<_> = programs.into_iter().collect();
-    let texts: Vec<String> = words.into_iter().map(|word| crate::os_text::to_text(word.into())).collect();
+    let texts: Vec<String> = words
+        .into_iter()
+        .map(|word| crate::base::os_text::to_text(word.into()))
+        .collect();
     let words: Vec<OsString> = texts.iter().map(OsString::from).collect();
     let typed = texts.first().map_or("mr", String::as_str);
     let base = typed.rsplit('/').next().unwrap_or(typed);
-    let stands_in = crate::shell::NAMES.contains(&base);
-    let name = crate::error::shell_words([if stands_in || base == "mr" { "mr" } else { typed }]);
+    let stands_in = crate::tools::fs_shell::NAMES.contains(&base);
+    let name = crate::base::shell_quote::shell_words([if stands_in || base == "mr" {
+        "mr"
+    } else {
+        typed
+    }]);
     let console = Arc::new(Console::new(Secrets::of_words(&texts)));
     let listener = Arc::clone(&console);
-    let events = Events::new(Arc::default(), move |event| listener.show(event));
-    let outcome = crate::parallel::guarded(|| {
+    let reporter = Reporter::new(move |event| listener.show(event));
+    let cancel = Cancel::default();
+    let outcome = crate::base::parallel::guarded(|| {
         let (options, verb) = match stands_in {
             true => (Options::default(), None),
             false => match args::parse(&words, &console)? {
@@ -61,14 +71,31 @@ pub fn main_with(
         };
         let resources = Resources::new(options.threads, options.memory);
         let (home, scratch) = (Home::locate(), options.scratch.clone());
-        let session =
-            Session { name: name.clone(), programs: &programs, home, events: events.clone(), resources, scratch };
-        let cli = Cli { session, options, console: &console };
+        let session = Session {
+            name: name.clone(),
+            programs: &programs,
+            home,
+            reporter,
+            cancel: cancel.clone(),
+            resources,
+            scratch,
+        };
+        let cli = Cli {
+            session,
+            options,
+            console: &console,
+        };
         verb.map_or_else(|| cli.stand_in(&texts[1..]), |verb| cli.dispatch(verb))
     });
-    let code =
-        outcome.and_then(|code| console.check_written().map(|()| code)).unwrap_or_else(|error| console.fail(&error));
-    ExitCode::from(events.signal().filter(|_| code != 0).map_or(code, |signal| 128 + signal as u8))
+    let code = outcome
+        .and_then(|code| console.check_written().map(|()| code))
+        .unwrap_or_else(|error| console.fail(&error));
+    ExitCode::from(
+        cancel
+            .signal()
+            .filter(|_| code != 0)
+            .map_or(code, |signal| 128 + signal as u8),
+    )
 }
 
 /// What every verb works with.
@@ -83,7 +110,11 @@ impl Cli<'_> {
     fn dispatch(&self, verb: Verb) -> Result<u8> {
         let prints_bytes = matches!(
             verb,
-            Verb::Fs { .. } | Verb::Cat { .. } | Verb::HadoopHome { .. } | Verb::Completions { .. } | Verb::Man { .. }
+            Verb::Fs { .. }
+                | Verb::Cat { .. }
+                | Verb::HadoopHome { .. }
+                | Verb::Completions { .. }
+                | Verb::Man { .. }
         );
         if self.options.json && prints_bytes {
             return Err(Error::usage("this command has no JSON form").advise("leave --json out"));
@@ -99,11 +130,14 @@ impl Cli<'_> {
             Verb::Submit(args) => self.submit(&args),
             Verb::Serve { role, step, words } => self.serve(&role, step, &words),
             Verb::Jar { job } => self.jar(&job),
-            Verb::Streaming { job } => self.run_in_hdfs([vec![crate::streaming::NAME.to_owned()], job].concat()),
+            Verb::Streaming { job } => {
+                self.run_in_hdfs([vec![crate::runtime::streaming::NAME.to_owned()], job].concat())
+            }
             Verb::Fs { job } => self.fs(&job, None),
             Verb::HadoopHome { folder } => self.hadoop_home(&folder),
             Verb::Completions { shell } => {
-                DataOut::with(|out| out.write(&args::completions(shell, &self.session.name))).map(|()| 0)
+                DataOut::with(|out| out.write(&args::completions(shell, &self.session.name)))
+                    .map(|()| 0)
             }
             Verb::Man { folder } => args::write_man_pages(&folder).map(|()| 0),
             Verb::Cat { paths } => self.cat(&paths),
@@ -112,9 +146,16 @@ impl Cli<'_> {
 
     /// Turns signals into a request to stop, so that the job can clean up. A second one ends the process at once.
     fn catch_signals(&self) -> Result<()> {
-        let (signal, repeated) = (self.session.events.signal_flag(), Arc::new(AtomicBool::new(false)));
+        let (signal, repeated) = (
+            self.session.cancel.signal_flag(),
+            Arc::new(AtomicBool::new(false)),
+        );
         let register = |number: i32| {
-            signal_hook::flag::register_conditional_shutdown(number, 128 + number, Arc::clone(&repeated))?;
+            signal_hook::flag::register_conditional_shutdown(
+                number,
+                128 + number,
+                Arc::clone(&repeated),
+            )?;
             signal_hook::flag::register(number, Arc::clone(&repeated))?;
             signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)
         };
@@ -123,15 +164,25 @@ impl Cli<'_> {
             .and_then(|_| {
                 [SIGINT, SIGTERM, SIGHUP]
                     .into_iter()
-                    .filter(|n| *n != SIGHUP || !crate::sys::is_ignored(*n))
+                    .filter(|n| *n != SIGHUP || !crate::base::sys::is_ignored(*n))
                     .try_for_each(|n| register(n).map(drop))
             })
             .map_err(|error| Error::new(Cause::Io, format!("cannot catch signals: {error}")))
     }
 
     fn model(&self) -> Model {
-        let Options { cluster, maps, block_size, .. } = self.options;
-        Model { cluster, maps, block_size, obeys_hint: false }
+        let Options {
+            cluster,
+            maps,
+            block_size,
+            ..
+        } = self.options;
+        Model {
+            cluster,
+            maps,
+            block_size,
+            obeys_hint: false,
+        }
     }
 
     /// Applies the options of ours that stand for settings.
@@ -141,16 +192,43 @@ impl Cli<'_> {
         }
     }
 
-    fn define_in(&self, words: Vec<String>, namespace: Namespace, config: Config) -> Result<Defined> {
-        let Options { isolate, overwrite, no_sync, .. } = self.options;
-        let request = Request { isolate, overwrite, no_sync, ..Request::new(words, namespace, self.model()) };
-        let defined = Defined::new(self.session.programs, request, config, |config| self.apply_options(config))?;
-        self.console.keep_secret(&defined.secrets);
-        Ok(defined)
+    fn define_in(
+        &self,
+        words: Vec<String>,
+        namespace: Namespace,
+        config: Config,
+        reporter: &Reporter,
+    ) -> Result<LoadedChain> {
+        let Options {
+            isolate,
+            overwrite,
+            no_sync,
+            ..
+        } = self.options;
+        let invocation = Invocation {
+            isolate,
+            overwrite,
+            no_sync,
+            ..Invocation::new(words, namespace, self.model())
+        };
+        let loaded = LoadedChain::new(
+            self.session.programs,
+            invocation,
+            config,
+            |config| self.apply_options(config),
+            reporter,
+        )?;
+        self.console.keep_secret(&loaded.secrets);
+        Ok(loaded)
     }
 
     /// The job that these words name, on real files.
-    fn define(&self, words: Vec<String>) -> Result<Defined> {
-        self.define_in(words, Namespace::local()?, Config::new(&self.session.events))
+    fn define(&self, words: Vec<String>) -> Result<LoadedChain> {
+        self.define_in(
+            words,
+            Namespace::local()?,
+            Config::new(),
+            &self.session.reporter,
+        )
     }
 }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use crate::event::{Event, Phase};
+use crate::base::event::Event;
+use crate::base::id::Phase;
 
 const DELAY: Duration = Duration::from_millis(150);
 
@@ -24,19 +25,31 @@ struct State {
 
 impl Default for Progress {
     fn default() -> Self {
-        let state = || Mutex::new(State { since: Instant::now(), phase: Phase::Map, total: 0, bar: None });
-        Self { state: std::io::stderr().is_terminal().then(state) }
+        let state = || {
+            Mutex::new(State {
+                since: Instant::now(),
+                phase: Phase::Map,
+                total: 0,
+                bar: None,
+            })
+        };
+        Self {
+            state: std::io::stderr().is_terminal().then(state),
+        }
     }
 }
 
 impl State {
     fn bar(&mut self) -> Option<&ProgressBar> {
         if self.bar.is_none() && self.since.elapsed() > DELAY {
-            let style =
-                ProgressStyle::with_template("{prefix:>6} [{bar:30}] {percent:>3}% of {total_bytes} {wide_msg}")
-                    .ok()?;
+            let style = ProgressStyle::with_template(
+                "{prefix:>6} [{bar:30}] {percent:>3}% of {total_bytes} {wide_msg}",
+            )
+            .ok()?;
             self.bar = Some(
-                ProgressBar::new(self.total).with_style(style.progress_chars("=> ")).with_prefix(self.phase.name()),
+                ProgressBar::new(self.total)
+                    .with_style(style.progress_chars("=> "))
+                    .with_prefix(self.phase.name()),
             );
         }
         self.bar.as_ref()
@@ -53,9 +66,14 @@ impl Progress {
                 (state.phase, state.total) = (*phase, *bytes);
                 state.bar().inspect(|bar| bar.tick());
             }
-            Event::Progress { bytes, .. } => _ = state.lock().bar().inspect(|bar| bar.set_position(*bytes)),
+            Event::Progress { bytes, .. } => {
+                _ = state.lock().bar().inspect(|bar| bar.set_position(*bytes))
+            }
             Event::Status { task, text } => {
-                state.lock().bar().inspect(|bar| bar.set_message(safe(&format!("{task}: {text}"))));
+                state
+                    .lock()
+                    .bar()
+                    .inspect(|bar| bar.set_message(safe(&format!("{task}: {text}"))));
             }
             Event::JobSucceeded { .. } | Event::JobFailed { .. } => self.clear(),
             _ => {}
@@ -63,12 +81,19 @@ impl Progress {
     }
 
     pub fn clear(&self) {
-        self.state.as_ref().and_then(|state| state.lock().bar.take()).inspect(|bar| bar.finish_and_clear());
+        self.state
+            .as_ref()
+            .and_then(|state| state.lock().bar.take())
+            .inspect(|bar| bar.finish_and_clear());
     }
 
     /// Hides the bar while `print` writes.
     pub fn around(&self, print: impl FnOnce()) {
-        match self.state.as_ref().and_then(|state| state.lock().bar.clone()) {
+        match self
+            .state
+            .as_ref()
+            .and_then(|state| state.lock().bar.clone())
+        {
             Some(bar) => bar.suspend(print),
             None => print(),
         }

@@ -3,39 +3,47 @@
 use serde_json::json;
 
 use super::Cli;
-use super::console::{Console, STRONG};
+use super::console::STRONG;
 use super::run::job_document;
-use crate::engine::Defined;
-use crate::error::{Result, show_path};
-use crate::history::State;
+use super::staging_lesson::lesson;
+use crate::base::error::Result;
+use crate::base::text::show_path;
+use crate::engine::LoadedChain;
+use crate::engine::history::State;
+use crate::engine::run_chain;
+use crate::engine::stage::{StagedJob, check_admission, stage};
 
 impl Cli<'_> {
     pub(super) fn stage(&self, job: Vec<String>) -> Result<u8> {
         if self.print_job_help(&job)? {
             return Ok(0);
         }
-        let defined = self.define(job)?;
+        let loaded = self.define(job)?;
         self.catch_signals()?;
-        defined.prepare(0, 1, &self.session.events)?.check_admission()?;
-        let staged = self.session.stage(&defined, 0, None)?;
-        let (folder, record) = (staged.folder.path.clone(), staged.keep()?);
-        let steps = self.console.take_steps();
+        let step = self.session.step(&loaded, 0)?;
+        check_admission(step.config())?;
+        let (staged, report) = stage(&self.session, step, None)?;
+        let record = staged.keep()?;
+        self.tell_staging(&report);
+        let folder = &report.folder;
+        let steps = lesson(&report);
         if self.options.json {
             let mut document = job_document(&record);
             document["folder"] = json!(folder.to_string_lossy());
-            document["steps"] = steps.iter().map(|(title, lines)| json!({ "title": title, "lines": lines })).collect();
+            document["steps"] = json!(steps);
             self.console.document(document);
             return Ok(0);
         }
-        for (index, (title, lines)) in steps.iter().enumerate().filter(|_| !self.options.quiet && !self.options.verbose)
-        {
-            let (label, text) = Console::step_lines(index + 1, title, lines);
-            self.console.out_labelled(STRONG, &label, text);
+        if !self.options.quiet && !self.options.verbose {
+            for (index, step) in steps.iter().enumerate() {
+                let (label, text) = step.label_and_text(index + 1);
+                self.console.out_labelled(STRONG, &label, text);
+            }
         }
         self.console.out(format!(
             "\n{} is staged in {}\nStart it with: mr job start {0}",
             record.id,
-            show_path(&folder)
+            show_path(folder)
         ));
         Ok(0)
     }
@@ -43,24 +51,41 @@ impl Cli<'_> {
     /// Runs a staged job, once. Like a tracker, it answers a second start with the job's state.
     pub(super) fn start(&self, id: Option<&str>) -> Result<u8> {
         let home = &self.session.home;
-        let mut folder = home.find(id, |record| record.state == State::Staged).or_else(|_| home.find(id, |_| true))?;
+        let mut folder = home
+            .find(id, |record| record.state == State::Staged)
+            .or_else(|_| home.find(id, |_| true))?;
         let (before, claimed) = (folder.record()?, folder.claim());
         let record = folder.record()?;
         if !claimed || record.state != State::Staged {
-            let record = if claimed && before.state != State::Staged { before } else { record };
+            let record = if claimed && before.state != State::Staged {
+                before
+            } else {
+                record
+            };
             if self.options.json {
                 self.console.document(job_document(&record));
             } else {
-                self.console.out(format!("{} was started before; its state is {}", record.id, record.state.name()));
+                self.console.out(format!(
+                    "{} was started before; its state is {}",
+                    record.id,
+                    record.state.name()
+                ));
             }
-            return Ok(u8::from(matches!(record.state, State::Failed | State::Killed)));
+            return Ok(u8::from(matches!(
+                record.state,
+                State::Failed | State::Killed
+            )));
         }
-        let mut defined = Defined::restore(self.session.programs, &folder.path, &self.session.events)?;
-        defined.request.overwrite |= self.options.overwrite;
-        defined.request.no_sync |= self.options.no_sync;
-        defined.request.isolate |= self.options.isolate;
-        self.console.keep_secret(&defined.secrets);
+        let mut loaded =
+            LoadedChain::restore(self.session.programs, &folder.path, &self.session.reporter)?;
+        loaded.invocation.overwrite |= self.options.overwrite;
+        loaded.invocation.no_sync |= self.options.no_sync;
+        loaded.invocation.isolate |= self.options.isolate;
+        self.console.keep_secret(&loaded.secrets);
         self.catch_signals()?;
-        Ok(self.conclude(&self.session.run(self.session.restore(&defined, folder, record)?)?))
+        let step = self.session.step(&loaded, loaded.invocation.step)?;
+        let staged = StagedJob::restore(step, folder, record)?;
+        let records = run_chain(&self.session, staged, |report| self.tell_staging(report))?;
+        Ok(self.conclude(&records))
     }
 }

@@ -1,19 +1,29 @@
-//! Plans a job, stages it, runs its tasks on every core, and commits its output.
+//! One job's life, from a command line to its place in the history.
+//!
+//! | Step | File | Result |
+//! | --- | --- | --- |
+//! | Name | `program.rs` | The [`Program`] that the command line names describes a [`Chain`] of jobs. |
+//! | Load | `load.rs` | A [`LoadedChain`]: those jobs with their settings and shipped files. |
+//! | Plan | `step.rs` | A [`ChainStep`] is one job of the chain, and its `Plan` holds the splits. |
+//! | Stage | [`stage`] | A job folder with `job.xml`, `job.split` and the shipped files. |
+//! | Run | `run.rs`, [`schedule`] | The tasks run on every core, and the output is committed. |
+//! | Record | [`history`] | The job's state, counters and logs stay in its folder. |
 
-mod codec_room;
-mod define;
-mod launch;
-mod map_phase;
-mod plan;
-mod reduce_phase;
-mod runner;
-mod spec;
-mod submission;
-mod units;
+mod chain;
+pub mod history;
+mod invocation;
+mod load;
+mod program;
+mod run;
+pub mod schedule;
+mod session;
+pub mod stage;
+mod step;
 
-pub use define::{Arguments, Defined, Program, Request};
-pub use launch::Session;
-pub use map_phase::combine;
-pub use plan::{Plan, Planning, Prepared, check_unchanged};
-pub use runner::{HADOOPS_OWN_COUNTERS, Places, Runner};
-pub use spec::{Chain, JobSpec};
+pub use chain::Chain;
+pub use invocation::Invocation;
+pub use load::{LoadedChain, read_stored};
+pub use program::{Arguments, Program};
+pub use run::run_chain;
+pub use session::Session;
+pub use step::{ChainStep, check_unchanged};

@@ -12,7 +12,12 @@ pub fn rendered(sandbox: &Sandbox, page: &str, script: &str) -> Option<String> {
         eprintln!("skipped: no chromium on PATH");
         return None;
     }
-    sandbox.write("driven.html", sandbox.read(page).replace("</body>", &format!("<script>{script}</script></body>")));
+    sandbox.write(
+        "driven.html",
+        sandbox
+            .read(page)
+            .replace("</body>", &format!("<script>{script}</script></body>")),
+    );
     let mut chromium = sandbox.command("chromium");
     chromium.args([
         "--headless",
@@ -22,10 +27,28 @@ pub fn rendered(sandbox: &Sandbox, page: &str, script: &str) -> Option<String> {
         "--disable-background-networking",
     ]);
     chromium.args(["--disable-component-update", "--disable-sync", "--dump-dom"]);
-    chromium.arg(format!("--user-data-dir={}", sandbox.path("profile").display()));
+    chromium.arg(format!(
+        "--user-data-dir={}",
+        sandbox.path("profile").display()
+    ));
     // Chromium will not start as root with its sandbox.
-    chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    let dom = Outcome::of(chromium.arg(format!("file://{}", sandbox.path("driven.html").display()))).ok().stdout;
-    assert!(!dom.contains("<title>pwned") && !dom.contains("<img"), "{dom}");
-    Some(dom.split("<script type=\"application/json\"").next().unwrap().to_owned())
+    chromium.args(
+        rustix::process::geteuid()
+            .is_root()
+            .then_some("--no-sandbox"),
+    );
+    let dom =
+        Outcome::of(chromium.arg(format!("file://{}", sandbox.path("driven.html").display())))
+            .ok()
+            .stdout;
+    assert!(
+        !dom.contains("<title>pwned") && !dom.contains("<img"),
+        "{dom}"
+    );
+    Some(
+        dom.split("<script type=\"application/json\"")
+            .next()
+            .unwrap()
+            .to_owned(),
+    )
 }

@@ -18,7 +18,11 @@ sys.exit(code)
 #[track_caller]
 fn within_budget(sandbox: &Sandbox, words: &str) -> Outcome {
     let line = format!("exec mr --memory 16M --threads 2 {words}");
-    let outcome = Outcome::of(sandbox.command("python3").args(["-c", MEASURE, "sh", "-c", &line]));
+    let outcome = Outcome::of(
+        sandbox
+            .command("python3")
+            .args(["-c", MEASURE, "sh", "-c", &line]),
+    );
     let peak: u64 = sandbox.read("peak").parse().unwrap();
     assert!(peak <= MAX_PEAK_MIB, "{words} took {peak} MiB");
     outcome
@@ -27,35 +31,51 @@ fn within_budget(sandbox: &Sandbox, words: &str) -> Outcome {
 #[test]
 fn check_cuts_a_sample_of_blank_lines_to_fit_and_says_so() {
     let sandbox = Sandbox::with(&[("in", &"\n".repeat(4 << 20))]);
-    within_budget(&sandbox, "check streaming -input in -output out -mapper cat -reducer cat")
-        .ok()
-        .says(&["a sample of", "--memory SIZE takes more"]);
+    within_budget(
+        &sandbox,
+        "check streaming -input in -output out -mapper cat -reducer cat",
+    )
+    .ok()
+    .says(&["a sample of", "--memory SIZE takes more"]);
 }
 
 #[test]
 fn check_finds_a_fault_behind_a_mapper_that_multiplies_its_input() {
-    let mapper = "#!/bin/sh\nexec awk '{ for (i = 0; i < 1000; i++) print $1 \"-\" i \"\\t\" NR }'\n";
+    let mapper =
+        "#!/bin/sh\nexec awk '{ for (i = 0; i < 1000; i++) print $1 \"-\" i \"\\t\" NR }'\n";
     let lines: String = (0..1000).map(|number| format!("{number}\n")).collect();
     let sandbox = Sandbox::with(&[("in", &lines), ("map.sh", mapper)]);
-    within_budget(&sandbox, "check streaming -files map.sh -input in -output out -mapper map.sh -reducer cat")
-        .exits(1)
-        .says(&["[split-dependent]", "--memory SIZE takes more"]);
+    within_budget(
+        &sandbox,
+        "check streaming -files map.sh -input in -output out -mapper map.sh -reducer cat",
+    )
+    .exits(1)
+    .says(&["[split-dependent]", "--memory SIZE takes more"]);
 }
 
 #[test]
 fn check_asks_for_memory_if_no_sample_fits() {
     let sandbox = Sandbox::with(&[("in", "a\nb\n")]);
-    within_budget(&sandbox, "check streaming -input in -output out -mapper 'seq 2000000'")
-        .exits(1)
-        .says(&["a single record", "raise --memory"]);
+    within_budget(
+        &sandbox,
+        "check streaming -input in -output out -mapper 'seq 2000000'",
+    )
+    .exits(1)
+    .says(&["a single record", "raise --memory"]);
 }
 
 #[test]
 fn aggregate_counts_more_distinct_values_than_fit_in_memory() {
     let padding = "x".repeat(1000);
-    let lines: String = (0..70_000).map(|number| format!("UniqValueCount:k\t{}{padding}\n", number % 60_000)).collect();
+    let lines: String = (0..70_000)
+        .map(|number| format!("UniqValueCount:k\t{}{padding}\n", number % 60_000))
+        .collect();
     let sandbox = Sandbox::with(&[("in", &lines)]);
-    within_budget(&sandbox, "run streaming -input in -output out -mapper cat -reducer aggregate").ok();
+    within_budget(
+        &sandbox,
+        "run streaming -input in -output out -mapper cat -reducer aggregate",
+    )
+    .ok();
     assert_eq!(sandbox.read("out/part-00000"), "k\t60000\n");
 }
 
@@ -70,7 +90,10 @@ fn a_histogram_is_the_same_whether_or_not_it_spills() {
         sandbox.sh(&format!("mr run --memory {memory} {job}")).ok();
     }
     let spilled = sandbox.read("1M/part-00000");
-    assert!(spilled.starts_with("k\t20001\t-5000\t5000\t15000\t5000.0\t5773.79"), "{spilled}");
+    assert!(
+        spilled.starts_with("k\t20001\t-5000\t5000\t15000\t5000.0\t5773.79"),
+        "{spilled}"
+    );
     assert_eq!(spilled, sandbox.read("1G/part-00000"));
 }
 
@@ -80,11 +103,16 @@ fn the_debugging_verbs_stream_one_huge_key() {
     let sandbox = Sandbox::with(&[("in", &line.repeat(8000))]);
     let job = "streaming -input in -output out -mapper cat -reducer cat";
     within_budget(&sandbox, &format!("run {job}")).ok();
-    within_budget(&sandbox, "trace key").ok().says(&["8,000 times"]);
+    within_budget(&sandbox, "trace key")
+        .ok()
+        .says(&["8,000 times"]);
     within_budget(&sandbox, "replay r0 --save task").ok();
     within_budget(&sandbox, &format!("splits --records {job}")).ok();
     within_budget(&sandbox, "cat out > copy").ok();
     for copy in ["task/input", "copy"] {
-        assert_eq!(sandbox.path(copy).metadata().unwrap().len(), 8000 * line.len() as u64);
+        assert_eq!(
+            sandbox.path(copy).metadata().unwrap().len(),
+            8000 * line.len() as u64
+        );
     }
 }

@@ -19,16 +19,30 @@ fn a_users_word_count_equals_the_built_in() {
 #[test]
 fn a_secondary_sort_groups_by_one_part_and_orders_by_another() {
     let sandbox = Sandbox::with(&[("in", READINGS)]);
-    let document = run(&sandbox, "readings", "run highest in out --block-size 9 --json").ok().json();
-    assert_eq!(sandbox.read("out/part-r-00000"), "os\t7.0\noslo\t10.0\noslo\t3.0\nrome\t25.0\nrome\t21.0\n");
+    let document = run(
+        &sandbox,
+        "readings",
+        "run highest in out --block-size 9 --json",
+    )
+    .ok()
+    .json();
+    assert_eq!(
+        sandbox.read("out/part-r-00000"),
+        "os\t7.0\noslo\t10.0\noslo\t3.0\nrome\t25.0\nrome\t21.0\n"
+    );
     assert_eq!(document["counters"]["Readings"]["Stations"], 3);
-    assert_eq!(document["counters"]["Map-Reduce Framework"]["Reduce input records"], 7);
+    assert_eq!(
+        document["counters"]["Map-Reduce Framework"]["Reduce input records"],
+        7
+    );
 }
 
 #[test]
 fn a_combiner_runs_once_for_each_map_however_often_it_spills() {
     let sandbox = Sandbox::with(&[("in", &"a 1\nb 2\nb 4\n".repeat(20_000))]);
-    let document = run(&sandbox, "readings", "run mean in out --memory 1M --json").ok().json();
+    let document = run(&sandbox, "readings", "run mean in out --memory 1M --json")
+        .ok()
+        .json();
     assert_eq!(sandbox.read("out/part-r-00000"), "a\t1.0\nb\t3.0\n");
     let counters = &document["counters"]["Map-Reduce Framework"];
     assert!(counters["Spilled Records"].as_u64() > Some(0));
@@ -38,18 +52,32 @@ fn a_combiner_runs_once_for_each_map_however_often_it_spills() {
 #[test]
 fn a_failure_names_the_task_and_the_record() {
     let sandbox = Sandbox::with(&[("in/a.txt", "oslo 3\nrome 20\nparis n/a\n")]);
-    run(&sandbox, "readings", "run highest in out --block-size 10").exits(1).says(&[
-        "task m_000001: expected a station and a number",
-        "in/a.txt line 3: \"paris n/a\"",
-        "replay",
-    ]);
+    run(&sandbox, "readings", "run highest in out --block-size 10")
+        .exits(1)
+        .says(&[
+            "task m_000001: expected a station and a number",
+            "in/a.txt line 3: \"paris n/a\"",
+            "replay",
+        ]);
 }
 
 #[test]
 fn a_job_may_bring_its_own_format_state_and_files() {
-    let sandbox =
-        Sandbox::with(&[("in", "one two\nthree\n\n\nthe the the four\n\nfive six"), ("lists/words", "the\n")]);
-    run(&sandbox, "paragraphs", "run longest -files lists/words#stop.txt in out").ok();
-    assert_eq!(sandbox.read("out/part-r-00000"), "1\t3\tone\n2\t2\tfive\n3\t1\tthe\n");
-    run(&sandbox, "paragraphs", "run longest in other").exits(1).says(&["no stop.txt", "-files"]);
+    let sandbox = Sandbox::with(&[
+        ("in", "one two\nthree\n\n\nthe the the four\n\nfive six"),
+        ("lists/words", "the\n"),
+    ]);
+    run(
+        &sandbox,
+        "paragraphs",
+        "run longest -files lists/words#stop.txt in out",
+    )
+    .ok();
+    assert_eq!(
+        sandbox.read("out/part-r-00000"),
+        "1\t3\tone\n2\t2\tfive\n3\t1\tthe\n"
+    );
+    run(&sandbox, "paragraphs", "run longest in other")
+        .exits(1)
+        .says(&["no stop.txt", "-files"]);
 }

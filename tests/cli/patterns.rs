@@ -37,14 +37,21 @@ fn expected(matches: &[Groups], group: usize) -> Vec<Option<String>> {
 }
 
 /// Searches each text alone, and then those that are lines as one block.
-fn difference(pattern: &Pattern, texts: &[String], answers: &[Vec<Groups>], group: usize) -> Option<String> {
+fn difference(
+    pattern: &Pattern,
+    texts: &[String],
+    answers: &[Vec<Groups>],
+    group: usize,
+) -> Option<String> {
     let mut block = String::new();
     let mut block_matches = Vec::new();
     for (text, matches) in texts.iter().zip(answers) {
         let got = collect(|each| pattern.for_each_match(text.as_bytes(), group, each));
         let want = expected(matches, group);
         if got != want {
-            return Some(format!("group {group} in {text:?}: want {want:?}, got {got:?}"));
+            return Some(format!(
+                "group {group} in {text:?}: want {want:?}, got {got:?}"
+            ));
         }
         if !text.contains(['\r', '\n']) {
             block += text;
@@ -54,12 +61,14 @@ fn difference(pattern: &Pattern, texts: &[String], answers: &[Vec<Groups>], grou
     }
     let got = collect(|each| pattern.for_each_match_in_lines(block.as_bytes(), group, each));
     let want = expected(&block_matches, group);
-    (got != want).then(|| format!("group {group} in the lines {block:?}: want {want:?}, got {got:?}"))
+    (got != want)
+        .then(|| format!("group {group} in the lines {block:?}: want {want:?}, got {got:?}"))
 }
 
 #[test]
 fn random_patterns_agree_with_java() {
-    let path = std::env::var_os("MR_PATTERN_CASES").map_or_else(|| project("testdata/patterns.jsonl"), Into::into);
+    let path = std::env::var_os("MR_PATTERN_CASES")
+        .map_or_else(|| project("testdata/patterns.jsonl"), Into::into);
     let cases = std::fs::read_to_string(path).unwrap();
     let mut faults = Vec::new();
     let mut agreed = 0;
@@ -67,9 +76,8 @@ fn random_patterns_agree_with_java() {
     for line in cases.lines() {
         let case: Case = serde_json::from_str(line).unwrap();
         let fault = match (Pattern::new(&case.pattern), &case.java) {
-            (Ok(pattern), Some(answers)) => {
-                (0..=pattern.groups()).find_map(|group| difference(&pattern, &case.texts, answers, group))
-            }
+            (Ok(pattern), Some(answers)) => (0..=pattern.groups())
+                .find_map(|group| difference(&pattern, &case.texts, answers, group)),
             (Ok(_), None) => Some("Java refuses it".into()),
             (Err(_), None) => None,
             (Err(error), Some(_)) if error.to_string().contains("cannot carry over") => {
@@ -83,7 +91,10 @@ fn random_patterns_agree_with_java() {
             None => agreed += 1,
         }
     }
-    println!("{agreed} agreed, {refused} refused by name, {} disagreed", faults.len());
+    println!(
+        "{agreed} agreed, {refused} refused by name, {} disagreed",
+        faults.len()
+    );
     faults.sort_by_key(String::len);
     faults.truncate(20);
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -94,7 +105,10 @@ fn random_patterns_agree_with_java() {
 fn assert_finds(pattern: &str, group: usize, text: &str, want: &[&str]) {
     let mut got = Vec::new();
     let keep = |found: &[u8]| got.push(String::from_utf8_lossy(found).into_owned());
-    Pattern::new(pattern).unwrap().for_each_match_in_lines(text.as_bytes(), group, keep).unwrap();
+    Pattern::new(pattern)
+        .unwrap()
+        .for_each_match_in_lines(text.as_bytes(), group, keep)
+        .unwrap();
     assert_eq!(got, want);
 }
 
@@ -117,7 +131,12 @@ fn java_is_followed_where_other_engines_differ() {
     assert_finds(r"^|.", 0, "😀", &["", "?"]);
     assert_finds(r"\p{IsAlphabetic}", 0, "\u{363}a\u{1e4d0}", &["a"]);
     assert_finds(r"\p{IsHan}|(\p{Mc})", 0, "\u{16fe2}\u{1734}漢", &["漢"]);
-    assert_finds(r"\p{IsUnknown}", 0, "a\u{e000}\u{378}", &["\u{e000}", "\u{378}"]);
+    assert_finds(
+        r"\p{IsUnknown}",
+        0,
+        "a\u{e000}\u{378}",
+        &["\u{e000}", "\u{378}"],
+    );
     assert_finds(r"\p{IsLower}", 0, "\u{10fc}a", &["a"]);
 }
 
@@ -131,7 +150,9 @@ fn long_lines_and_nested_loops_are_searched_to_the_end() {
 #[test]
 fn grep_counts_what_java_finds() {
     let sandbox = Sandbox::with(&[("in.txt", "12.5\n")]);
-    sandbox.run(&["run", "grep", "in.txt", "out", r"(?:\d*|\.)*"]).ok();
+    sandbox
+        .run(&["run", "grep", "in.txt", "out", r"(?:\d*|\.)*"])
+        .ok();
     let part = sandbox.read("out/part-r-00000");
     let mut lines: Vec<&str> = part.lines().collect();
     lines.sort_unstable();
@@ -141,6 +162,12 @@ fn grep_counts_what_java_finds() {
 #[test]
 fn grep_names_what_it_cannot_do() {
     let sandbox = Sandbox::with(&[("in.txt", &"ab".repeat(1_000_000))]);
-    sandbox.run(&["run", "grep", "in.txt", "out", r"\p{InGreek}"]).exits(1).says(&["InGreek", "cannot carry over"]);
-    sandbox.run(&["run", "grep", "in.txt", "out", "(a|b|)*"]).exits(1).says(&["gave up", "backtracks less"]);
+    sandbox
+        .run(&["run", "grep", "in.txt", "out", r"\p{InGreek}"])
+        .exits(1)
+        .says(&["InGreek", "cannot carry over"]);
+    sandbox
+        .run(&["run", "grep", "in.txt", "out", "(a|b|)*"])
+        .exits(1)
+        .says(&["gave up", "backtracks less"]);
 }

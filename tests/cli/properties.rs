@@ -23,7 +23,9 @@ pub fn awkward_key(random: &mut Random) -> Vec<u8> {
         0 => 11_000,
         _ => random.pick(&[0, 0, 0, 3, 4, 5, 9, 10, 14, 15, 21, 40, 260]),
     };
-    let tail: Vec<_> = (0..=random.below(5)).map(|_| random.pick(b"ab\0~k")).collect();
+    let tail: Vec<_> = (0..=random.below(5))
+        .map(|_| random.pick(b"ab\0~k"))
+        .collect();
     [vec![b'k'; stem], tail].concat()
 }
 
@@ -32,7 +34,10 @@ fn counted(text: &[u8]) -> Vec<u8> {
     text.split(|byte| b" \t\n\r\x0c".contains(byte))
         .filter(|word| !word.is_empty())
         .for_each(|word| *counts.entry(word).or_default() += 1);
-    counts.into_iter().flat_map(|(word, count)| [word, format!("\t{count}\n").as_bytes()].concat()).collect()
+    counts
+        .into_iter()
+        .flat_map(|(word, count)| [word, format!("\t{count}\n").as_bytes()].concat())
+        .collect()
 }
 
 pub fn resources() -> impl Strategy<Value = String> {

@@ -49,7 +49,9 @@ impl Sandbox {
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let sandbox = Self::new();
-        files.iter().for_each(|(name, text)| sandbox.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| sandbox.write(name, text));
         sandbox
     }
 
@@ -71,7 +73,14 @@ impl Sandbox {
         // A script that this process had open for writing could be "busy" in another test's child.
         let source = self.root.path().join("script");
         fs::write(&source, content).unwrap();
-        assert!(Command::new("cp").arg(source).arg(&path).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg(source)
+                .arg(&path)
+                .status()
+                .unwrap()
+                .success()
+        );
         self.set_mode(name, 0o755);
     }
 
@@ -86,8 +95,9 @@ impl Sandbox {
     /// The names in a folder, hidden ones too, sorted.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned())
+            .collect();
         names.sort();
         names
     }
@@ -95,17 +105,35 @@ impl Sandbox {
     /// Every file in a folder.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let content = |name: &str| fs::read(self.path(folder).join(name)).unwrap();
-        self.names(folder).into_iter().map(|name| (name.clone(), content(&name))).collect()
+        self.names(folder)
+            .into_iter()
+            .map(|name| (name.clone(), content(&name)))
+            .collect()
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", Path::new(MR).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        command.current_dir(&self.work).stdin(Stdio::null()).env("MR_HOME", self.home()).env("PATH", path);
-        command.env("LC_ALL", "C.UTF-8").env("PYTHONDONTWRITEBYTECODE", "1");
-        ["HADOOP_CONF_DIR", "HADOOP_HOME", "HADOOP_PREFIX", "HADOOP_INSTALL"]
-            .iter()
-            .for_each(|name| _ = command.env_remove(name));
+        let path = format!(
+            "{}:{}",
+            Path::new(MR).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        command
+            .current_dir(&self.work)
+            .stdin(Stdio::null())
+            .env("MR_HOME", self.home())
+            .env("PATH", path);
+        command
+            .env("LC_ALL", "C.UTF-8")
+            .env("PYTHONDONTWRITEBYTECODE", "1");
+        [
+            "HADOOP_CONF_DIR",
+            "HADOOP_HOME",
+            "HADOOP_PREFIX",
+            "HADOOP_INSTALL",
+        ]
+        .iter()
+        .for_each(|name| _ = command.env_remove(name));
         command
     }
 
@@ -122,8 +150,14 @@ impl Sandbox {
 impl Outcome {
     pub fn of(command: &mut Command) -> Self {
         let done = command.output().unwrap();
-        let [stdout, stderr] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-        Self { code: done.status.code().unwrap_or(-1), stdout, stderr, bytes: done.stdout }
+        let [stdout, stderr] =
+            [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        Self {
+            code: done.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+            bytes: done.stdout,
+        }
     }
 
     #[track_caller]
@@ -141,7 +175,9 @@ impl Outcome {
     #[track_caller]
     pub fn says(self, texts: &[&str]) -> Self {
         let all = format!("{}\n{}", self.stdout, self.stderr);
-        texts.iter().for_each(|text| assert!(all.contains(text), "{text:?} is missing from\n{all}"));
+        texts
+            .iter()
+            .for_each(|text| assert!(all.contains(text), "{text:?} is missing from\n{all}"));
         self
     }
 
@@ -158,7 +194,8 @@ impl Outcome {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}\n{}", self.stdout, self.stderr))
     }
 }
 
@@ -166,7 +203,10 @@ impl Outcome {
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(60),
+            "gave up waiting until {what}"
+        );
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -176,7 +216,10 @@ pub struct Random(pub u64);
 
 impl Random {
     pub fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as usize % limit
     }
 

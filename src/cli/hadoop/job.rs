@@ -1,16 +1,17 @@
 //! `hadoop job` and `mapred job`, answered from the history.
 
 use super::log::counter_text;
+use crate::base::error::Result;
 use crate::cli::Cli;
-use crate::error::Result;
-use crate::history::{JobFolder, Record, State};
+use crate::engine::history::{JobFolder, JobRecord, State};
 
-const USAGE: &str = "Usage: job -list [all] | -status <job-id> | -kill <job-id> | -counter <job-id> <group> <name>";
+const USAGE: &str =
+    "Usage: job -list [all] | -status <job-id> | -kill <job-id> | -counter <job-id> <group> <name>";
 
 /// Hadoop's -1, as a shell sees it.
 const FAILURE: u8 = 255;
 
-fn state_name(record: &Record) -> String {
+fn state_name(record: &JobRecord) -> String {
     match record.state {
         State::Staged => "PREP".to_owned(),
         State::Detached => "UNKNOWN".to_owned(),
@@ -18,7 +19,7 @@ fn state_name(record: &Record) -> String {
     }
 }
 
-fn status_text(id: &str, record: &Record) -> String {
+fn status_text(id: &str, record: &JobRecord) -> String {
     let lines = [
         format!("\nJob: {id}"),
         format!("Number of maps: {}", record.maps),
@@ -29,8 +30,11 @@ fn status_text(id: &str, record: &Record) -> String {
     lines.join("\n")
 }
 
-fn has_ended(record: &Record) -> bool {
-    matches!(record.state, State::Succeeded | State::Failed | State::Killed)
+fn has_ended(record: &JobRecord) -> bool {
+    matches!(
+        record.state,
+        State::Succeeded | State::Failed | State::Killed
+    )
 }
 
 impl Cli<'_> {
@@ -53,9 +57,12 @@ impl Cli<'_> {
         };
         let answer = match words[..] {
             ["-kill", _] => return self.hadoop_kill(id, folder),
-            ["-counter", _, group, name] => {
-                folder.record()?.statistics.counters.get_by_any_name(group, name).to_string()
-            }
+            ["-counter", _, group, name] => folder
+                .record()?
+                .statistics
+                .counters
+                .get_by_any_name(group, name)
+                .to_string(),
             _ => status_text(id, &folder.record()?),
         };
         self.console.out(answer);
@@ -63,13 +70,29 @@ impl Cli<'_> {
     }
 
     fn hadoop_list(&self, all: bool) {
-        let records = self.session.home.jobs().into_iter().filter_map(|job| job.record().ok());
+        let records = self
+            .session
+            .home
+            .jobs()
+            .into_iter()
+            .filter_map(|job| job.record().ok());
         let listed: Vec<_> = records.filter(|record| all || !has_ended(record)).collect();
         self.console.out(format!("Total jobs:{}", listed.len()));
-        self.console.out("JobId\tJobName\tState\tStartTime\tUserName\tQueue");
+        self.console
+            .out("JobId\tJobName\tState\tStartTime\tUserName\tQueue");
         for record in &listed {
-            let Record { id, name, submitted, user, queue, .. } = record;
-            self.console.out(format!("{id}\t{name}\t{}\t{submitted}\t{user}\t{queue}", state_name(record)));
+            let JobRecord {
+                id,
+                name,
+                submitted,
+                user,
+                queue,
+                ..
+            } = record;
+            self.console.out(format!(
+                "{id}\t{name}\t{}\t{submitted}\t{user}\t{queue}",
+                state_name(record)
+            ));
         }
     }
 
@@ -81,8 +104,13 @@ impl Cli<'_> {
                 return Ok(0);
             }
             State::Killed => format!("The job {id} has already been killed."),
-            State::Failed => format!("Could not mark the job {id} as killed, as it has already failed."),
-            other => format!("Could not kill the job {id}, as it has already {}.", other.name()),
+            State::Failed => {
+                format!("Could not mark the job {id} as killed, as it has already failed.")
+            }
+            other => format!(
+                "Could not kill the job {id}, as it has already {}.",
+                other.name()
+            ),
         };
         self.console.out(refusal);
         Ok(FAILURE)

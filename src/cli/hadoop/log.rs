@@ -2,15 +2,21 @@
 
 use parking_lot::Mutex;
 
+use crate::base::counters::Counters;
+use crate::base::error::{Cause, Error};
+use crate::base::event::Event;
+use crate::base::id::{JobId, Phase, TaskId};
 use crate::cli::console::Console;
-use crate::error::{Cause, Error};
-use crate::event::{Counters, Event, JobId, Phase, TaskId};
 
 const JOB: &str = "INFO mapreduce.Job";
 
 pub fn line(console: &Console, source: &str, message: &str) {
-    let now = crate::history::now();
-    console.err(format!("{},{:03} {source}: {message}", crate::report::local_time(now), now % 1000));
+    let now = crate::engine::history::now();
+    console.err(format!(
+        "{},{:03} {source}: {message}",
+        crate::tools::report::local_time(now),
+        now % 1000
+    ));
 }
 
 /// Plain lines, which mrjob shows as the probable cause of a failure.
@@ -75,7 +81,11 @@ impl State {
     fn advance(&mut self, console: &Console, phase: Phase, percent: u64) {
         if percent > self.progress(phase).percent {
             self.progress(phase).percent = percent;
-            line(console, JOB, &format!(" map {}% reduce {}%", self.map.percent, self.reduce.percent));
+            line(
+                console,
+                JOB,
+                &format!(" map {}% reduce {}%", self.map.percent, self.reduce.percent),
+            );
         }
     }
 
@@ -84,16 +94,39 @@ impl State {
             return line(console, "ERROR mapreduce.Job", &diagnosis(error));
         };
         let attempt = job.attempt(task, attempt);
-        line(console, JOB, &format!("Task Id : {attempt}, Status : FAILED\nError: {}", diagnosis(error)));
+        line(
+            console,
+            JOB,
+            &format!(
+                "Task Id : {attempt}, Status : FAILED\nError: {}",
+                diagnosis(error)
+            ),
+        );
     }
 }
 
 fn announce(console: &Console, id: JobId, maps: usize, files: usize) {
-    line(console, "INFO mapred.FileInputFormat", &format!("Total input files to process : {files}"));
-    line(console, "INFO mapreduce.JobSubmitter", &format!("number of splits:{maps}"));
-    line(console, "INFO mapreduce.JobSubmitter", &format!("Submitting tokens for job: {id}"));
+    line(
+        console,
+        "INFO mapred.FileInputFormat",
+        &format!("Total input files to process : {files}"),
+    );
+    line(
+        console,
+        "INFO mapreduce.JobSubmitter",
+        &format!("number of splits:{maps}"),
+    );
+    line(
+        console,
+        "INFO mapreduce.JobSubmitter",
+        &format!("Submitting tokens for job: {id}"),
+    );
     line(console, JOB, &format!("Running job: {id}"));
-    line(console, JOB, &format!("Job {id} running in uber mode : false"));
+    line(
+        console,
+        JOB,
+        &format!("Job {id} running in uber mode : false"),
+    );
     line(console, JOB, " map 0% reduce 0%");
 }
 
@@ -102,7 +135,10 @@ impl Log {
         let mut state = self.0.lock();
         match event {
             Event::JobSubmitted { id, maps, files } => {
-                *state = State { job: Some(*id), ..State::default() };
+                *state = State {
+                    job: Some(*id),
+                    ..State::default()
+                };
                 announce(console, *id, *maps, *files);
             }
             Event::PhaseStarted { phase, bytes } => {
@@ -115,22 +151,38 @@ impl Log {
                 let percent = state.progress(*phase).percent_at(*bytes);
                 state.advance(console, *phase, percent);
             }
-            Event::Retry { task, attempt, error } => state.task_failed(console, Some(*task), *attempt, error),
+            Event::Retry {
+                task,
+                attempt,
+                error,
+            } => state.task_failed(console, Some(*task), *attempt, error),
             Event::Warning(warning) => line(console, "WARN mr.Job", &warning.message),
             Event::Printed(text) => console.out(text),
             Event::JobSucceeded { id, counters } => {
-                let last = if state.reduce.total_bytes > 0 { Phase::Reduce } else { Phase::Map };
+                let last = if state.reduce.total_bytes > 0 {
+                    Phase::Reduce
+                } else {
+                    Phase::Map
+                };
                 state.advance(console, last, 100);
                 line(console, JOB, &format!("Job {id} completed successfully"));
                 line(console, JOB, &counter_text(counters));
             }
             Event::JobFailed { id, error } => {
                 state.task_failed(console, error.task().and_then(TaskId::parse), 0, error);
-                let ending = if error.cause() == Cause::Interrupted { "KILLED" } else { "FAILED" };
-                line(console, JOB, &format!("Job {id} failed with state {ending} due to: NA"));
+                let ending = if error.cause() == Cause::Interrupted {
+                    "KILLED"
+                } else {
+                    "FAILED"
+                };
+                line(
+                    console,
+                    JOB,
+                    &format!("Job {id} failed with state {ending} due to: NA"),
+                );
                 line(console, JOB, "Counters: 0");
             }
-            Event::Step { .. } | Event::Status { .. } | Event::Note(_) => {}
+            Event::Status { .. } | Event::Note(_) => {}
         }
     }
 }

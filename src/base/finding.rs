@@ -1,0 +1,87 @@
+//! A finding: one thing that is wrong with a job, with its evidence and its fix.
+
+use serde::Serialize;
+
+use super::error::{Cause, Error};
+use super::event::Warning;
+use super::failure::{How, StartFault};
+use super::rule::{Rule, Severity};
+
+/// What `mr check` reports. The cause and the fix start as the rule's general ones.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub summary: String,
+    pub evidence: Vec<String>,
+    pub cause: String,
+    pub fix: String,
+    /// The command that shows this finding again.
+    pub command: String,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, summary: impl Into<String>) -> Self {
+        let about = rule.about();
+        Self {
+            rule,
+            severity: about.severity,
+            summary: summary.into(),
+            evidence: Vec::new(),
+            cause: about.cause.to_owned(),
+            fix: about.fix.to_owned(),
+            command: String::new(),
+        }
+    }
+
+    pub fn of_warning(warning: &Warning) -> Self {
+        Self::new(warning.rule, &warning.message)
+    }
+
+    /// The error's details become the evidence, and its first next step becomes the fix.
+    pub fn of_error(rule: Rule, error: &Error) -> Self {
+        let finding = Self::new(rule, error.message()).with(error.details().iter().cloned());
+        match error.next_steps().first() {
+            Some(step) => finding.with_fix(step),
+            None => finding,
+        }
+    }
+
+    /// The finding for a task that has failed, under the rule that fits how it did.
+    pub fn of_failure(error: &Error) -> Self {
+        let rule = match (error.how(), error.cause()) {
+            (Some(How::CannotStart(StartFault::WindowsLineEnds)), _) => Rule::CrlfShebang,
+            (Some(How::TooManyCounters), _) => Rule::TooManyCounters,
+            (Some(How::StoppedReading), _) => Rule::UnreadInput,
+            (_, Cause::CannotStart) => Rule::CannotStart,
+            (_, Cause::BadInput) => Rule::BadInput,
+            _ => Rule::TaskFails,
+        };
+        Self::of_error(rule, error).fault_if(true)
+    }
+
+    /// Adds lines of evidence.
+    pub fn with(mut self, evidence: impl IntoIterator<Item = String>) -> Self {
+        self.evidence.extend(evidence);
+        self
+    }
+
+    pub fn with_fix(mut self, fix: impl Into<String>) -> Self {
+        self.fix = fix.into();
+        self
+    }
+
+    /// Makes it a fault or advice, whatever its rule usually is.
+    pub fn fault_if(mut self, is_fault: bool) -> Self {
+        self.severity = if is_fault {
+            Severity::Fault
+        } else {
+            Severity::Advice
+        };
+        self
+    }
+
+    pub fn is_fault(&self) -> bool {
+        self.severity == Severity::Fault
+    }
+}

@@ -1,0 +1,40 @@
+//! Decides which worker thread runs which task, and when.
+//!
+//! The tasks themselves are in `mapreduce::map` and `mapreduce::reduce`. This module runs all the
+//! maps, then all the reduces, tries failed tasks again, and adds up their counters.
+//!
+//! Splits and partitions are Hadoop's, but a worker's *unit of work* need not be a whole task. Code
+//! that keeps no state runs on pieces of a task at once, so that one file and one reducer still use
+//! every core. The output is the same either way.
+
+mod job_run;
+mod maps;
+mod pieces;
+mod reduces;
+mod stats;
+
+pub use job_run::JobRun;
+pub use maps::map_to_runs;
+pub use reduces::run_reduces;
+
+use crate::base::counters::names;
+use crate::base::error::Result;
+use crate::mapreduce::shuffle::SortedRuns;
+
+/// Runs every task of a job, and leaves the parts in its pending folder.
+pub fn run_job(run: &JobRun) -> Result<()> {
+    let Some(shuffle) = run.shuffle()? else {
+        maps::map_to_parts(run)?;
+        return run.check_inputs();
+    };
+    let threads = run.resources.threads;
+    let runs = map_to_runs(run, &shuffle)?;
+    let sorted = SortedRuns::new(&shuffle, runs, threads)?;
+
+    let partitions: Vec<usize> = (0..run.job.reducers).collect();
+    let reduced = run_reduces(run, &sorted, &partitions);
+    run.stats.count(names::SPILLED, shuffle.spilled_records());
+    sorted.release(threads);
+    reduced?;
+    run.check_inputs()
+}

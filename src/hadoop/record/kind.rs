@@ -1,0 +1,352 @@
+//! The Writable types.
+//!
+//! Inside `mr` a key or value is a *payload*: bytes with no length prefix, whose byte order is the type's order.
+//! Only the edges (hashes, counters, files) turn a payload into Hadoop's form.
+
+use std::io;
+
+use super::wire::Input;
+use super::{typed_bytes, wire};
+use crate::hadoop::java;
+
+/// The Hadoop class of a key or a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// `Text`.
+    Text,
+    /// `BytesWritable`.
+    Bytes,
+    /// `TypedBytesWritable`.
+    Typed,
+    /// `ByteWritable`.
+    Byte,
+    /// `ShortWritable`.
+    Short,
+    /// `IntWritable`.
+    Int,
+    /// `LongWritable`.
+    Long,
+    /// `VIntWritable`.
+    VInt,
+    /// `VLongWritable`.
+    VLong,
+    /// `FloatWritable`.
+    Float,
+    /// `DoubleWritable`.
+    Double,
+    /// `BooleanWritable`.
+    Boolean,
+    /// `NullWritable`.
+    Null,
+    /// An `IntWritable` to Hadoop, held in 64 bits so that partial sums cannot wrap.
+    Count,
+    /// Two values, one after the other. Hadoop has no class for it.
+    Pair(&'static [Kind; 2]),
+}
+
+/// The classes of a record's key and value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RecordType {
+    pub key: Kind,
+    pub value: Kind,
+}
+
+impl RecordType {
+    pub const fn new(key: Kind, value: Kind) -> Self {
+        Self { key, value }
+    }
+}
+
+/// Such as `(Text, IntWritable)`.
+impl std::fmt::Display for RecordType {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "({}, {})", self.key.name(), self.value.name())
+    }
+}
+
+const CLASSES: [(Kind, &str); 13] = [
+    (Kind::Text, "org.apache.hadoop.io.Text"),
+    (Kind::Bytes, "org.apache.hadoop.io.BytesWritable"),
+    (
+        Kind::Typed,
+        "org.apache.hadoop.typedbytes.TypedBytesWritable",
+    ),
+    (Kind::Byte, "org.apache.hadoop.io.ByteWritable"),
+    (Kind::Short, "org.apache.hadoop.io.ShortWritable"),
+    (Kind::Int, "org.apache.hadoop.io.IntWritable"),
+    (Kind::Long, "org.apache.hadoop.io.LongWritable"),
+    (Kind::VInt, "org.apache.hadoop.io.VIntWritable"),
+    (Kind::VLong, "org.apache.hadoop.io.VLongWritable"),
+    (Kind::Float, "org.apache.hadoop.io.FloatWritable"),
+    (Kind::Double, "org.apache.hadoop.io.DoubleWritable"),
+    (Kind::Boolean, "org.apache.hadoop.io.BooleanWritable"),
+    (Kind::Null, "org.apache.hadoop.io.NullWritable"),
+];
+
+/// The payloads of numbers.
+pub mod number {
+    const SIGN: u64 = 1 << 63;
+
+    /// A signed integer in its last `N` bytes.
+    #[inline]
+    pub fn encode<const N: usize>(value: i64) -> [u8; N] {
+        let bytes = ((value as u64) << (64 - 8 * N) ^ SIGN).to_be_bytes();
+        std::array::from_fn(|index| bytes[index])
+    }
+
+    /// A signed integer of one to eight bytes.
+    #[inline]
+    pub fn decode(payload: &[u8]) -> i64 {
+        let aligned = match (payload.first_chunk(), payload.first_chunk()) {
+            (Some(long), _) => u64::from_be_bytes(*long),
+            (_, Some(int)) => u64::from(u32::from_be_bytes(*int)) << 32,
+            _ => (crate::base::sys::padded_prefix(payload) as u64).swap_bytes(),
+        };
+        (aligned ^ SIGN) as i64 >> (64 - 8 * payload.len().clamp(1, 8))
+    }
+
+    /// Orders as `Double.compare`: -0.0 before 0.0, and one NaN last.
+    #[inline]
+    pub fn encode_double(value: f64) -> [u8; 8] {
+        let bits = if value.is_nan() {
+            0x7ff8 << 48
+        } else {
+            value.to_bits() as i64
+        };
+        encode(bits ^ (bits >> 63 & i64::MAX))
+    }
+
+    #[inline]
+    pub fn decode_double(payload: &[u8]) -> f64 {
+        let bits = decode(payload);
+        f64::from_bits((bits ^ (bits >> 63 & i64::MAX)) as u64)
+    }
+
+    #[inline]
+    pub fn encode_float(value: f32) -> [u8; 4] {
+        let bits = if value.is_nan() {
+            0x7fc0_0000
+        } else {
+            value.to_bits() as i32
+        };
+        encode((bits ^ (bits >> 31 & i32::MAX)).into())
+    }
+
+    #[inline]
+    pub fn decode_float(payload: &[u8]) -> f32 {
+        let bits = decode(payload) as i32;
+        f32::from_bits((bits ^ (bits >> 31 & i32::MAX)) as u32)
+    }
+}
+
+impl Kind {
+    /// The kind with this full Java class name.
+    pub fn from_class(name: &str) -> Option<Self> {
+        CLASSES
+            .iter()
+            .find(|(_, class)| *class == name)
+            .map(|(kind, _)| *kind)
+    }
+
+    /// The full Java class name.
+    pub fn class(self) -> Option<&'static str> {
+        let stored = if self == Self::Count { Self::Int } else { self };
+        CLASSES
+            .iter()
+            .find(|(kind, _)| *kind == stored)
+            .map(|(_, class)| *class)
+    }
+
+    /// The Java class name without its package.
+    pub fn name(self) -> &'static str {
+        self.class()
+            .and_then(|class| class.rsplit('.').next())
+            .unwrap_or("a pair")
+    }
+
+    /// The payload's length, where that never varies.
+    #[inline]
+    pub(crate) const fn width(self) -> Option<usize> {
+        Some(match self {
+            Self::Text | Self::Bytes | Self::Typed => return None,
+            Self::Null => 0,
+            Self::Byte | Self::Boolean => 1,
+            Self::Short => 2,
+            Self::Int | Self::VInt | Self::Float => 4,
+            Self::Long | Self::VLong | Self::Double | Self::Count => 8,
+            Self::Pair([first, second]) => match (first.width(), second.width()) {
+                (Some(first), Some(second)) => first + second,
+                _ => return None,
+            },
+        })
+    }
+
+    /// False for a pair whose first half varies in length, which needs a sort key.
+    pub(crate) fn orders_as_bytes(self) -> bool {
+        match self {
+            Self::Pair([first, second]) => first.width().is_some() && second.orders_as_bytes(),
+            _ => true,
+        }
+    }
+
+    /// The halves of a pair that starts with this kind. A half of varying length comes after its length.
+    #[inline]
+    pub(crate) fn split_pair(self, mut payload: &[u8]) -> (&[u8], &[u8]) {
+        let length = self
+            .width()
+            .unwrap_or_else(|| payload.int().unwrap_or(0) as usize);
+        payload.split_at(length)
+    }
+
+    /// Appends bytes that order as the payload does, whatever follows them.
+    pub(crate) fn put_sort_key(self, payload: &[u8], out: &mut Vec<u8>) {
+        match self {
+            _ if self.width().is_some() => out.extend_from_slice(payload),
+            Self::Pair([first, second]) => {
+                let halves = first.split_pair(payload);
+                first.put_sort_key(halves.0, out);
+                second.put_sort_key(halves.1, out);
+            }
+            _ => super::escape_into(payload, out),
+        }
+    }
+
+    /// Java's `hashCode`.
+    #[inline]
+    pub(crate) fn hash(self, payload: &[u8]) -> i32 {
+        match self {
+            Self::Text | Self::Bytes | Self::Typed => java::fold_hash(1, payload),
+            Self::Float => number::decode_float(payload).to_bits() as i32,
+            Self::Double => number::decode_double(payload).to_bits() as i32,
+            Self::Boolean => i32::from(payload == [0]),
+            Self::Null => 0,
+            Self::Pair([first, second]) => {
+                let halves = first.split_pair(payload);
+                first
+                    .hash(halves.0)
+                    .wrapping_mul(31)
+                    .wrapping_add(second.hash(halves.1))
+            }
+            _ => number::decode(payload) as i32,
+        }
+    }
+
+    /// The length of what [`Self::serialise`] appends.
+    #[inline(always)]
+    pub(crate) fn serialised_size(self, payload: &[u8]) -> usize {
+        match self {
+            Self::Text => wire::vint_size(payload.len() as i64) + payload.len(),
+            Self::Bytes | Self::Typed => 4 + payload.len(),
+            Self::VInt | Self::VLong => wire::vint_size(number::decode(payload)),
+            Self::Count => 4,
+            Self::Pair(record_type) if self.width().is_none() => {
+                Self::pair_size(record_type, payload)
+            }
+            _ => payload.len(),
+        }
+    }
+
+    fn pair_size([first, second]: &[Self; 2], payload: &[u8]) -> usize {
+        let halves = first.split_pair(payload);
+        first.serialised_size(halves.0) + second.serialised_size(halves.1)
+    }
+
+    /// `Writable.write`.
+    pub(crate) fn serialise(self, payload: &[u8], out: &mut Vec<u8>) {
+        match self {
+            Self::Text => wire::put_text(out, payload),
+            Self::Bytes | Self::Typed => wire::put_framed(out, payload),
+            Self::VInt | Self::VLong => wire::put_vint(out, number::decode(payload)),
+            Self::Float => out.extend(number::decode_float(payload).to_be_bytes()),
+            Self::Double => out.extend(number::decode_double(payload).to_be_bytes()),
+            Self::Boolean | Self::Null => out.extend_from_slice(payload),
+            Self::Pair([first, second]) => {
+                let halves = first.split_pair(payload);
+                first.serialise(halves.0, out);
+                second.serialise(halves.1, out);
+            }
+            _ => out.extend_from_slice(
+                &number::decode(payload).to_be_bytes()[8 - self.serialised_size(payload)..],
+            ),
+        }
+    }
+
+    /// `Writable.readFields` on exactly one stored value. A number's payload is built in `scratch`.
+    #[inline]
+    pub(crate) fn deserialise<'a>(
+        self,
+        mut stored: &'a [u8],
+        scratch: &'a mut [u8; 8],
+    ) -> io::Result<&'a [u8]> {
+        let input = &mut stored;
+        let mut keep = |payload: &[u8]| scratch[..payload.len()].copy_from_slice(payload);
+        let length = match self {
+            Self::Text => Some(input.vint()?),
+            Self::Bytes | Self::Typed => Some(input.int()?.into()),
+            _ => None,
+        };
+        match self {
+            Self::Byte => keep(&[input.array::<1>()?[0] ^ 0x80]),
+            Self::Short => keep(&number::encode::<2>(
+                i16::from_be_bytes(input.array()?).into(),
+            )),
+            Self::Int => keep(&number::encode::<4>(input.int()?.into())),
+            Self::Long => keep(&number::encode::<8>(input.long()?)),
+            Self::VInt => keep(&number::encode::<4>(input.vint()?)),
+            Self::VLong => keep(&number::encode::<8>(input.vint()?)),
+            Self::Float => keep(&number::encode_float(f32::from_be_bytes(input.array()?))),
+            Self::Double => keep(&number::encode_double(f64::from_be_bytes(input.array()?))),
+            Self::Boolean => keep(&[u8::from(input.array::<1>()? != [0])]),
+            _ => {}
+        }
+        if length.unwrap_or(0) != stored.len() as i64 {
+            return Err(wire::damaged(format!(
+                "a {} does not fill the bytes stored for it",
+                self.name()
+            )));
+        }
+        Ok(self.width().map_or(stored, |width| &scratch[..width]))
+    }
+
+    /// Java's `toString`, except that Text keeps its bytes.
+    #[inline]
+    pub(crate) fn put_text(self, payload: &[u8], out: &mut Vec<u8>) {
+        match self {
+            Self::Text => out.extend_from_slice(payload),
+            Self::Bytes => put_hex(payload, " ", out),
+            Self::Typed => typed_bytes::put_text(payload, out),
+            Self::Float => out.extend(java::float_text(number::decode_float(payload)).bytes()),
+            Self::Double => out.extend(java::float_text(number::decode_double(payload)).bytes()),
+            Self::Boolean => out.extend_from_slice(if payload == [0] { b"false" } else { b"true" }),
+            Self::Null => out.extend_from_slice(b"(null)"),
+            Self::Pair([first, second]) => {
+                let halves = first.split_pair(payload);
+                first.put_text(halves.0, out);
+                out.push(b'\t');
+                second.put_text(halves.1, out);
+            }
+            _ => match number::decode(payload) {
+                digit @ 0..=9 => out.push(b'0' + digit as u8),
+                value => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+            },
+        }
+    }
+
+    pub(crate) fn text(self, payload: &[u8]) -> Vec<u8> {
+        let mut text = Vec::new();
+        self.put_text(payload, &mut text);
+        text
+    }
+}
+
+pub(super) fn put_hex(bytes: &[u8], between: &str, out: &mut Vec<u8>) {
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    for (index, &byte) in bytes.iter().enumerate() {
+        out.extend(between.bytes().filter(|_| index > 0));
+        out.extend([
+            DIGITS[usize::from(byte >> 4)],
+            DIGITS[usize::from(byte & 15)],
+        ]);
+    }
+}

@@ -1,0 +1,65 @@
+//! Any file as text, by the rules of `hadoop fs -text`: the first bytes decide, and then the extension.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use super::sequence::SequenceReader;
+use super::start::refuse_table_in;
+use super::stream::first_bytes;
+use super::{Chunk, Decoded, RecordReader, Rendering};
+use crate::base::error::{At, Result};
+use crate::hadoop::codec::Codec;
+use crate::hadoop::seqfile;
+use crate::hadoop::storage::InputFile;
+use crate::mapreduce::split::FileRange;
+
+pub fn print_file(
+    file: &Arc<InputFile>,
+    threads: usize,
+    mut print: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let start = first_bytes(file).at("read", &file.path)?;
+    let whole = FileRange::new(file, 0, file.size);
+    // A SequenceFile's version is a byte that text does not have.
+    if start.starts_with(seqfile::MAGIC) && start.get(3).is_none_or(|version| *version < b'\t') {
+        return print_records(&whole, print);
+    }
+    let codec = if start.starts_with(&[0x1f, 0x8b]) {
+        Some(Codec::Gzip)
+    } else {
+        Codec::of_path(&file.path)
+    };
+    let mut decoded = Decoded::open(&whole, codec, threads, &Arc::default())?;
+    let mut text = vec![
+        0;
+        if codec.is_some() {
+            Chunk::BYTES
+        } else {
+            Chunk::BYTES.min(file.size as usize)
+        }
+    ];
+    let mut length = decoded.read(&mut text).at("read", &file.path)?;
+    refuse_table_in(file, codec, &text[..length])?;
+    while length > 0 {
+        print(&text[..length])?;
+        length = decoded.read(&mut text).at("read", &file.path)?;
+    }
+    Ok(())
+}
+
+fn print_records(whole: &FileRange, mut print: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let mut reader = SequenceReader::open(whole, Rendering::Text, &Arc::default())?;
+    let mut chunk = Chunk::new(whole);
+    let mut text = Vec::new();
+    while reader.fill(&mut chunk)? {
+        text.clear();
+        for (key, value) in chunk.batch.iter() {
+            text.extend_from_slice(key);
+            text.push(b'\t');
+            text.extend_from_slice(value);
+            text.push(b'\n');
+        }
+        print(&text)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! Finds where two keys first differ.
+
+/// The length of the common prefix of two keys that are known to agree up to `from`.
+#[inline(always)]
+pub fn common_prefix(a: &[u8], b: &[u8], mut from: usize) -> usize {
+    let shorter = a.len().min(b.len());
+    while from < shorter {
+        let difference = crate::base::sys::padded_prefix(&a[from..])
+            ^ crate::base::sys::padded_prefix(&b[from..]);
+        if difference != 0 {
+            return shorter.min(from + difference.trailing_zeros() as usize / 8);
+        }
+        from += 16;
+    }
+    shorter
+}

@@ -1,0 +1,25 @@
+//! What a task gives to the job's code, and what it asks of it.
+//!
+//! Start with [`RawMapper`] and [`RawReducer`]. They see keys and values as plain bytes, and are
+//! called once for a task, not once for a record. Rust closures and streaming commands both stand
+//! on them; see `runtime`.
+
+mod attempt;
+mod code;
+mod context;
+mod identity;
+mod log;
+mod output_buffer;
+mod reduce_input;
+mod source;
+mod tap;
+
+pub use attempt::{Attempt, ChildUsage};
+pub use code::{CommandLine, Parallelism, RawMapper, RawReducer, UserCode, WriteBytes};
+pub use context::{Context, JobDirs, Limits};
+pub use identity::Identity;
+pub use log::{log_file, tail_lines};
+pub use output_buffer::OutputBuffer;
+pub use reduce_input::ReduceInput;
+pub use source::{Source, Visit};
+pub use tap::{Tap, Tapped};

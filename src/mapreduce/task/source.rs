@@ -1,0 +1,19 @@
+//! A mapper's input.
+
+use crate::base::counters::Tally;
+use crate::base::error::Result;
+use crate::mapreduce::read::Chunk;
+
+/// Maps one chunk of records, and adds what it read and emitted to the tally that it is given.
+///
+/// The source owns that tally because it alone knows which task the chunk belongs to.
+pub type Visit<'a> = dyn FnMut(&Chunk, &mut Tally) -> Result<()> + 'a;
+
+/// The records that a mapper is to map: a split, some pieces of splits, or a sample.
+pub trait Source {
+    /// Calls `visit` with every chunk, in order.
+    fn read(&mut self, visit: &mut Visit) -> Result<()>;
+
+    /// What the visits have counted, unless the source has passed it on by itself.
+    fn take_tally(&mut self) -> Tally;
+}

@@ -1,0 +1,168 @@
+//! What a streaming job takes from this machine that a cluster's node would lack, as far as its
+//! commands and scripts show it.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::command::{Command, script_fault};
+use crate::base::failure::{How, StartFault};
+use crate::base::finding::Finding;
+use crate::base::rule::Rule;
+use crate::base::text::show;
+use crate::hadoop::cache::{ShippedScript, TaskFiles};
+use crate::hadoop::config::{self, Config, Shipped};
+use crate::hadoop::storage;
+
+/// What every node of a cluster is likely to have too.
+const SYSTEM_FOLDERS: [&str; 9] = [
+    "/bin", "/sbin", "/usr", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys",
+];
+
+/// The files that a command names and the job does not ship, and a first line that cannot start.
+pub fn of_command(
+    command: &Command,
+    title: &str,
+    files: TaskFiles,
+    config: &Config,
+) -> Vec<Finding> {
+    // The files of these names may be on the cluster, and so not among the shipped ones.
+    let cached = config::names_shipped_by_settings(config);
+    let mut findings = Vec::new();
+    for (index, word) in command.words.iter().enumerate() {
+        if is_own_file(word.as_ref()) {
+            findings.push(by_absolute_path(title, word.as_ref()));
+            continue;
+        }
+        let in_task_folder = Path::new(word.trim_start_matches("./"));
+        let is_provided = shipped_item(word, files).is_some()
+            || cached.iter().any(|name| in_task_folder.starts_with(name));
+        let is_in_launch = !word.starts_with('/') && files.launch.join(word).is_file();
+        if is_script_word(&command.words, index) && is_in_launch && !is_provided {
+            findings.push(unshipped_script(title, word, files));
+        }
+    }
+    findings.extend(first_line_fault(&command.words[0], files));
+    findings
+}
+
+/// Whether a word is the program, or the script that comes after an interpreter and its flags.
+fn is_script_word(words: &[String], index: usize) -> bool {
+    if index == 0 {
+        return true;
+    }
+    let word = &words[index];
+    let looks_like_file = word.contains('.') && !word.contains(char::is_whitespace);
+    looks_like_file && words[1..index].iter().all(|flag| flag.starts_with('-'))
+}
+
+/// The shipped file or folder that a relative path starts with.
+fn shipped_item<'a>(path: &str, files: TaskFiles<'a>) -> Option<&'a Shipped> {
+    let first = Path::new(path).iter().find(|name| *name != ".")?;
+    files
+        .shipped
+        .iter()
+        .find(|item| first == item.name.as_str())
+}
+
+fn unshipped_script(title: &str, path: &str, files: TaskFiles) -> Finding {
+    let summary = format!("{title} needs {}, which the job does not ship", show(path));
+    let base_name = path.rsplit('/').next().unwrap_or(path);
+    let fix = match shipped_item(base_name, files) {
+        Some(_) => format!("name it {} in the command", show(base_name)),
+        None => format!("add {} to -files", show(path)),
+    };
+    Finding::new(Rule::UnshippedFile, summary).with_fix(fix)
+}
+
+fn first_line_fault(program: &str, files: TaskFiles) -> Option<Finding> {
+    let file = match shipped_item(program, files) {
+        Some(item) if item.path.is_file() => item.path.clone(),
+        _ => files.launch.join(program),
+    };
+    if !file.is_file() {
+        return None;
+    }
+    let fault = script_fault(&file)?;
+    // The nodes may well have an interpreter that this machine lacks.
+    if fault.how() == Some(&How::CannotStart(StartFault::MissingInterpreter)) {
+        return None;
+    }
+    Some(Finding::of_failure(&fault))
+}
+
+/// The `-cmdenv` variables that hold the path of a file of this machine.
+pub fn of_variables(variables: &[(String, String)]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (name, value) in variables {
+        if is_own_file(value.as_ref()) {
+            findings.push(by_absolute_path(
+                &format!("-cmdenv {}", show(name)),
+                value.as_ref(),
+            ));
+        }
+    }
+    findings
+}
+
+/// The shipped scripts that name a file of this machine, or import a module that they may not find.
+pub fn of_scripts(files: TaskFiles, variables: &[(String, String)]) -> Vec<Finding> {
+    let has_python_path = variables.iter().any(|(name, _)| name == "PYTHONPATH");
+    let mut findings = Vec::new();
+    for script in files.scripts() {
+        if let Some(path) = first_own_file(&script.text) {
+            findings.push(by_absolute_path(&show(script.name), path));
+        }
+        if !has_python_path
+            && !script.text.contains_str("sys.path")
+            && let Some(module) = imported_shipped_module(&script, files)
+        {
+            let summary = format!(
+                "{} imports the shipped module {}, which it may not find on a cluster",
+                show(script.name),
+                show(module)
+            );
+            findings.push(Finding::new(Rule::PythonImportPath, summary));
+        }
+    }
+    findings
+}
+
+fn first_own_file(script: &[u8]) -> Option<&Path> {
+    let code = script
+        .lines()
+        .filter(|line| !line.trim_start().starts_with(b"#"));
+    let words = code.flat_map(|line| line.split(|byte| b" \t\"'=(),<".contains(byte)));
+    words
+        .filter_map(|word| word.to_path().ok())
+        .find(|path| is_own_file(path))
+}
+
+fn imported_shipped_module<'a>(script: &ShippedScript, files: TaskFiles<'a>) -> Option<&'a str> {
+    let imports = |line: &[u8], module: &str| {
+        let mut words = line.fields();
+        matches!(words.next(), Some(b"import" | b"from")) && words.next() == Some(module.as_bytes())
+    };
+    let others = files.shipped.iter().filter(|item| item.name != script.name);
+    let mut modules = others.filter_map(|item| item.name.strip_suffix(".py"));
+    modules.find(|module| script.text.lines().any(|line| imports(line, module)))
+}
+
+fn is_own_file(path: &Path) -> bool {
+    path.is_absolute()
+        && path.is_file()
+        && !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
+fn by_absolute_path(who: &str, path: &Path) -> Finding {
+    // A program, such as an interpreter, may well be installed in the same place on the nodes.
+    let is_binary = storage::first_bytes(path, 64).is_ok_and(|start| start.contains(&0));
+    let is_shim = path
+        .parent()
+        .is_some_and(|folder| folder.ends_with("shims"));
+    let summary = format!(
+        "{who} names {}, a path on this machine",
+        show(path.as_os_str().as_encoded_bytes())
+    );
+    Finding::new(Rule::UnshippedFile, summary).fault_if(!is_binary && !is_shim)
+}

@@ -1,0 +1,181 @@
+//! Chooses the input that a check runs on: all of it, or the first records of some splits.
+
+use std::ops::Range;
+
+use crate::base::error::Result;
+use crate::base::units;
+use crate::base::units::{MIB, count};
+use crate::mapreduce::read::InputReader;
+use crate::mapreduce::split::Split;
+
+pub const DEFAULT_SAMPLE: u64 = 4 * MIB as u64;
+
+/// One map is run for every so many bytes of the sample's size, and at least 8.
+const BYTES_PER_MAP: u64 = DEFAULT_SAMPLE / 16;
+
+/// A record costs the experiments far more than its bytes, so a sample has at most one for every so many bytes of
+/// its size.
+const BYTES_PER_RECORD: u64 = 16;
+
+/// How much of the input a sample may take.
+#[derive(Clone, Copy)]
+pub struct SampleLimits {
+    bytes: u64,
+    records: u64,
+    maps: u64,
+    /// Whether the memory budget has cut the sample below the size that was asked for.
+    is_cut_to_fit: bool,
+}
+
+impl SampleLimits {
+    pub fn of_size(bytes: u64) -> Self {
+        let records = bytes.max(DEFAULT_SAMPLE) / BYTES_PER_RECORD;
+        Self {
+            bytes,
+            records,
+            maps: (bytes / BYTES_PER_MAP).max(8),
+            is_cut_to_fit: false,
+        }
+    }
+}
+
+/// What one map is given: some records of a real split.
+#[derive(Clone)]
+pub struct MapInput {
+    /// The real split's number.
+    pub number: usize,
+    pub records: Range<u64>,
+    /// The split as the mapper is told of it.
+    pub reported_split: Split,
+}
+
+/// The input of a check.
+pub struct Sample {
+    pub inputs: Vec<MapInput>,
+    pub is_whole: bool,
+    pub taken: Amount,
+    limits: SampleLimits,
+}
+
+/// So much input.
+#[derive(Clone, Copy, Default)]
+pub struct Amount {
+    pub records: u64,
+    pub bytes: u64,
+}
+
+/// The first records of one split.
+struct Start {
+    amount: Amount,
+    is_whole: bool,
+}
+
+impl Start {
+    /// Reads as much as `share` allows, and at least one record.
+    fn measure(reader: &InputReader, split: &Split, share: Amount) -> Result<Self> {
+        let mut amount = Amount::default();
+        for part in &split.ranges {
+            let mut has_more = false;
+            reader.read(part, |chunk| {
+                let key_is_number = chunk.record_type().key.width().is_some();
+                let outcome = chunk.try_for_each(|key, value| {
+                    if amount.records > 0
+                        && (amount.bytes >= share.bytes || amount.records >= share.records)
+                    {
+                        return Err(());
+                    }
+                    let key_bytes = if key_is_number { 0 } else { key.len() };
+                    amount.bytes += (key_bytes + value.len() + 1) as u64;
+                    amount.records += 1;
+                    Ok(())
+                });
+                has_more = outcome.is_err();
+                Ok(!has_more)
+            })?;
+            if has_more {
+                return Ok(Self {
+                    amount,
+                    is_whole: false,
+                });
+            }
+        }
+        Ok(Self {
+            amount,
+            is_whole: true,
+        })
+    }
+}
+
+impl Sample {
+    pub fn take(reader: &InputReader, splits: &[Split], limits: SampleLimits) -> Result<Self> {
+        let wanted = splits.len().min(limits.maps.min(limits.records) as usize);
+        let mut sample = Self {
+            inputs: Vec::new(),
+            is_whole: wanted == splits.len(),
+            taken: Amount::default(),
+            limits,
+        };
+        // Small splits go first, so that what they leave of their share goes to the large ones.
+        for index in (0..wanted).rev() {
+            // Evenly spaced, with the last one too: the smallest split is often a join's lookup table.
+            let number = index * (splits.len() - 1) / (wanted - 1).max(1);
+            let sharers = index as u64 + 1;
+            let share = Amount {
+                records: limits.records.saturating_sub(sample.taken.records) / sharers,
+                bytes: limits.bytes.saturating_sub(sample.taken.bytes) / sharers,
+            };
+            let start = Start::measure(reader, &splits[number], share)?;
+            sample.is_whole &= start.is_whole;
+            sample.taken.records += start.amount.records;
+            sample.taken.bytes += start.amount.bytes;
+            sample.inputs.insert(
+                0,
+                MapInput {
+                    number,
+                    records: 0..start.amount.records,
+                    reported_split: splits[number].clone(),
+                },
+            );
+        }
+        Ok(sample)
+    }
+
+    /// The limits of a sample of half the size, unless this one is a single record.
+    pub fn halved(&self) -> Option<SampleLimits> {
+        let Amount { records, bytes } = self.taken;
+        if records < 2 {
+            return None;
+        }
+        Some(SampleLimits {
+            bytes: bytes / 2,
+            records: records / 2,
+            maps: self.limits.maps,
+            is_cut_to_fit: true,
+        })
+    }
+
+    /// The option that would make the sample larger.
+    pub fn limiting_option(&self) -> &'static str {
+        if self.limits.is_cut_to_fit {
+            "--memory"
+        } else {
+            "--sample"
+        }
+    }
+
+    /// What was taken of these splits, for the verdict.
+    pub fn describe(&self, splits: &[Split]) -> String {
+        let records = count(self.taken.records, "record");
+        let all = count(splits.len() as u64, "split");
+        if self.is_whole {
+            return format!("the whole input, {records} in {all}");
+        }
+        format!(
+            "a sample of {records} ({}), the first of {} evenly spaced among {all} ({}); {} SIZE takes more",
+            units::size(self.taken.bytes),
+            self.inputs.len(),
+            units::size(splits.iter().map(Split::length).sum()),
+            self.limiting_option()
+        )
+    }
+}

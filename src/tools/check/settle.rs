@@ -1,0 +1,53 @@
+//! Makes one finding of each cause.
+
+use std::collections::HashSet;
+
+use crate::base::finding::Finding;
+use crate::base::rule::{Rule, Severity};
+
+/// Causes, each with an effect that needs no finding of its own once the cause has one.
+const CAUSES: [(Rule, Rule); 3] = [
+    (Rule::DropsLastGroup, Rule::NeedsOneReducer),
+    (Rule::DropsLastGroup, Rule::ScatteredGroup),
+    (Rule::CombinerChangesKeys, Rule::CombinerChangesAnswer),
+];
+
+/// The rules that one job can break in several unrelated places.
+const REPEATABLE: [Rule; 6] = [
+    Rule::UnshippedFile,
+    Rule::UnreadableSetting,
+    Rule::MisspeltSetting,
+    Rule::IgnoredSetting,
+    Rule::FinalSetting,
+    Rule::IgnoredOption,
+];
+
+/// Drops repeats and the findings that another one explains, and puts the faults first.
+pub fn settle(findings: &mut Vec<Finding>) {
+    for (cause, effect) in CAUSES {
+        if findings.iter().any(|finding| finding.rule == cause) {
+            findings.retain(|finding| finding.rule != effect);
+        }
+    }
+
+    // A job that is meant for one reducer never meets an empty partition, unless its input is empty.
+    let wants_one_reducer = findings
+        .iter()
+        .any(|finding| finding.rule == Rule::NeedsOneReducer && !finding.is_fault());
+    for finding in findings.iter_mut() {
+        if wants_one_reducer && finding.rule == Rule::EmptyPartition {
+            finding.severity = Severity::Advice;
+        }
+    }
+
+    findings.sort_by_key(|finding| finding.severity);
+    let mut seen = HashSet::new();
+    findings.retain(|finding| {
+        let place = if REPEATABLE.contains(&finding.rule) {
+            finding.summary.as_str()
+        } else {
+            ""
+        };
+        seen.insert((finding.rule, place.to_owned()))
+    });
+}

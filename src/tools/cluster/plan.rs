@@ -1,0 +1,273 @@
+//! Works out every command of one submission, and runs none.
+
+use std::path::PathBuf;
+
+use super::carry::local_uri;
+use super::target::Cluster;
+use super::{Client, JAR_JOB, carry};
+use crate::base::error::{Error, Result};
+use crate::base::event::Reporter;
+use crate::engine::LoadedChain;
+use crate::engine::history::now;
+use crate::hadoop::config::keys;
+use crate::hadoop::storage::Namespace;
+use crate::hadoop::{config, storage};
+use crate::runtime::streaming;
+use crate::runtime::streaming::Options;
+
+/// What the options of `mr submit` ask for.
+pub struct Choices {
+    pub upload: bool,
+    pub fetch: bool,
+    /// A build for the cluster's nodes, to ship in place of this program.
+    pub binary: Option<PathBuf>,
+    pub reducers: Option<u64>,
+    pub maps: Option<u64>,
+    pub block_size: Option<u64>,
+}
+
+impl Choices {
+    /// The `-D` options that `mr`'s own options stand for.
+    fn settings(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        let given = [
+            (keys::REDUCES, self.reducers),
+            (keys::MAPS, self.maps),
+            (keys::DFS_BLOCK_SIZE, self.block_size),
+        ];
+        for (name, value) in given {
+            if let Some(value) = value {
+                words.extend(["-D".to_owned(), format!("{name}={value}")]);
+            }
+        }
+        words
+    }
+}
+
+/// The commands of one submission, each as the words after the client's name.
+pub struct Plan {
+    pub(super) cluster: Cluster,
+    pub(super) uploads: Vec<Vec<String>>,
+    pub(super) jobs: Vec<Vec<String>>,
+    pub(super) output: String,
+    pub(super) fetch_to: Option<PathBuf>,
+    /// The local files and folders that are uploaded.
+    pub(super) sources: Vec<PathBuf>,
+    /// A folder of ours on the cluster, for uploads and a chain's output between jobs.
+    pub(super) scratch: Option<String>,
+    /// Whether the client leaves the job running, as `-background` tells it to.
+    pub(super) in_background: bool,
+}
+
+impl Plan {
+    pub fn new(loaded: &LoadedChain, client: Client, choices: &Choices) -> Result<Self> {
+        let invocation = &loaded.invocation;
+        let chain = &loaded.chain.jobs;
+        if invocation.words[0] == JAR_JOB
+            && (choices.upload || choices.fetch || !choices.settings().is_empty())
+        {
+            return Err(Error::usage(
+                "a jar goes to Hadoop as it is, without mr's options",
+            ));
+        }
+        let in_background = invocation.words[0] == streaming::NAME
+            && own_options(loaded)?.first("background").is_some();
+        if in_background && choices.fetch {
+            return Err(Error::usage(
+                "--fetch needs the job's end, and -background does not wait for it",
+            )
+            .advise("leave one of them out"));
+        }
+        let mut plan = Self {
+            cluster: Cluster::named_by(invocation, client)?,
+            uploads: Vec::new(),
+            jobs: Vec::new(),
+            output: chain[chain.len() - 1].output.clone(),
+            fetch_to: None,
+            sources: Vec::new(),
+            scratch: None,
+            in_background,
+        };
+        let scratch = format!("mr-{}-{}", now(), std::process::id());
+        let mut inputs = chain[0].inputs.clone();
+        if choices.upload {
+            inputs = plan.add_uploads(loaded, choices, &scratch)?;
+        }
+        plan.add_jobs(loaded, choices, inputs, &scratch)?;
+        if choices.fetch {
+            plan.fetch_to = Some(invocation.namespace.path(local_name(&plan.output))?);
+        }
+        if choices.upload || chain.len() > 1 {
+            plan.scratch = Some(scratch);
+        }
+        Ok(plan)
+    }
+
+    /// Returns the patterns under which the job finds its input on the cluster.
+    fn add_uploads(
+        &mut self,
+        loaded: &LoadedChain,
+        choices: &Choices,
+        scratch: &str,
+    ) -> Result<Vec<String>> {
+        for input in &loaded.chain.jobs[0].inputs {
+            self.sources
+                .extend(storage::expand(&loaded.invocation.namespace.place(input)?)?);
+        }
+        let mut make_folders = vec!["-mkdir".to_owned(), "-p".to_owned()];
+        let mut patterns = Vec::new();
+        // Paths share a folder while their names rise. So no two names collide, and the files keep their order.
+        let batches = self
+            .sources
+            .chunk_by(|earlier, later| earlier.file_name() < later.file_name());
+        for (number, batch) in batches.enumerate() {
+            let folder = format!("{scratch}/input{number}");
+            let mut put = Vec::new();
+            if let Some(size) = choices.block_size {
+                put.push(format!("-D{}={size}", keys::DFS_BLOCK_SIZE));
+            }
+            put.push("-put".to_owned());
+            put.extend(batch.iter().map(|path| local_uri(path)));
+            put.push(folder.clone());
+            self.uploads.push(self.cluster.words("fs", &put));
+            patterns.push(format!("{folder}/*"));
+            make_folders.push(folder);
+        }
+        self.uploads
+            .insert(0, self.cluster.words("fs", &make_folders));
+        Ok(patterns)
+    }
+
+    fn add_jobs(
+        &mut self,
+        loaded: &LoadedChain,
+        choices: &Choices,
+        mut inputs: Vec<String>,
+        scratch: &str,
+    ) -> Result<()> {
+        let invocation = &loaded.invocation;
+        if invocation.words[0] == JAR_JOB {
+            self.jobs.push(invocation.words.clone());
+            return Ok(());
+        }
+        let start = self.cluster.client.streaming();
+        let mut generic = invocation.words[1..invocation.words.len() - invocation.own].to_vec();
+        generic.extend(choices.settings());
+        if invocation.words[0] == streaming::NAME {
+            self.jobs.push(
+                [
+                    start,
+                    generic,
+                    own_streaming_words(loaded, choices, &inputs)?,
+                ]
+                .concat(),
+            );
+            return Ok(());
+        }
+        let steps = loaded.chain.jobs.len();
+        for step in 0..steps {
+            let output = if step + 1 == steps {
+                self.output.clone()
+            } else {
+                format!("{scratch}/step{step}")
+            };
+            let words = carry::streaming_words(
+                loaded,
+                step,
+                &generic,
+                &inputs,
+                &output,
+                choices.binary.as_deref(),
+            )?;
+            self.jobs.push([start.clone(), words].concat());
+            inputs = vec![output];
+        }
+        Ok(())
+    }
+
+    /// The output as `hadoop fs` must be given it, which takes every source for a pattern.
+    pub(super) fn output_pattern(&self) -> String {
+        let (_, path) = Namespace::split_uri(&self.output);
+        let mut pattern = self
+            .output
+            .strip_suffix(path)
+            .unwrap_or_default()
+            .to_owned();
+        for character in path.chars() {
+            if r"\*?[]{}".contains(character) {
+                pattern.push('\\');
+            }
+            pattern.push(character);
+        }
+        pattern
+    }
+
+    /// The commands as a user would type them.
+    pub fn commands(&self) -> Vec<Vec<String>> {
+        let mut commands = self.uploads.clone();
+        commands.extend_from_slice(&self.jobs);
+        if let Some(local) = &self.fetch_to {
+            commands.push(
+                self.cluster
+                    .words("fs", &["-get", &self.output_pattern(), &local_uri(local)]),
+            );
+        }
+        if let Some(scratch) = &self.scratch
+            && !self.in_background
+        {
+            commands.push(self.cluster.removal(scratch));
+        }
+        commands
+            .iter()
+            .map(|words| self.cluster.client.command_line(words))
+            .collect()
+    }
+}
+
+/// The name under which an output is fetched: as it was typed, or the last part of a URI.
+fn local_name(output: &str) -> &str {
+    match Namespace::split_uri(output) {
+        (Some(_), _) => output
+            .trim_end_matches('/')
+            .rsplit('/')
+            .next()
+            .unwrap_or_default(),
+        (None, _) => output,
+    }
+}
+
+fn own_options(loaded: &LoadedChain) -> Result<Options> {
+    Options::parse(loaded.invocation.own_words(), &Reporter::muted())
+}
+
+fn sets_reducers(option: &str, value: &str) -> bool {
+    match (option, value.split_once('=')) {
+        ("jobconf", Some((setting, _))) => config::current_name(setting) == keys::REDUCES,
+        _ => option == "numReduceTasks",
+    }
+}
+
+/// A streaming job's own words: as they are, but for uploaded input and `--reducers`.
+fn own_streaming_words(
+    loaded: &LoadedChain,
+    choices: &Choices,
+    inputs: &[String],
+) -> Result<Vec<String>> {
+    if !choices.upload && choices.reducers.is_none() {
+        return Ok(loaded.invocation.own_words().to_vec());
+    }
+    let mut words = Vec::new();
+    for input in inputs {
+        words.extend(["-input".to_owned(), input.clone()]);
+    }
+    for (name, value) in own_options(loaded)?.0 {
+        if name == "input" || (choices.reducers.is_some() && sets_reducers(name, &value)) {
+            continue;
+        }
+        words.push(format!("-{name}"));
+        if Options::takes_value(name) {
+            words.push(value);
+        }
+    }
+    Ok(words)
+}

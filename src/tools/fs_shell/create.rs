@@ -1,0 +1,133 @@
+//! `-mkdir`, `-touch`, `-touchz` and `-truncate`.
+
+use std::fs::{self, File};
+
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
+
+use super::entry::fault;
+use super::{Entry, Shell, checksum};
+use crate::base::error::{At, Error, Result};
+use crate::base::text::show;
+
+const NOW: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: UTIME_NOW,
+};
+const UNCHANGED: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: UTIME_OMIT,
+};
+
+pub fn mkdir(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    let entries = shell.expand(patterns)?;
+    shell.visit(&entries, |shell, entry| {
+        if entry.exists() && !entry.is_folder() {
+            return Err(entry.fault("Is not a directory"));
+        }
+        if shell.has("p") {
+            return fs::create_dir_all(&entry.path).at("create", &entry.shown);
+        }
+        if entry.exists() {
+            return Err(entry.fault("File exists"));
+        }
+        if let Some(parent) = entry.path.parent()
+            && !parent.exists()
+        {
+            return Err(fault(
+                &show(shell.namespace.uri(parent)),
+                "No such file or directory",
+            ));
+        }
+        fs::create_dir(&entry.path).at("create", &entry.shown)
+    })
+}
+
+pub fn touchz(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    let entries = shell.expand(patterns)?;
+    shell.visit(&entries, |_, entry| {
+        entry.refuse_folder()?;
+        if entry.size() > 0 {
+            return Err(entry.fault("Not a zero-length file"));
+        }
+        touch_entry(
+            entry,
+            &Timestamps {
+                last_access: NOW,
+                last_modification: NOW,
+            },
+        )
+    })
+}
+
+pub fn touch(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    let time = shell.options.value("t").map_or(Ok(NOW), parse_time)?;
+    let mut times = Timestamps {
+        last_access: time,
+        last_modification: time,
+    };
+    if shell.has("m") && !shell.has("a") {
+        times.last_access = UNCHANGED;
+    }
+    if shell.has("a") && !shell.has("m") {
+        times.last_modification = UNCHANGED;
+    }
+    let entries = shell.expand(patterns)?;
+    shell.visit(&entries, |shell, entry| {
+        if shell.has("c") && !entry.exists() {
+            entry.check_parent()
+        } else {
+            touch_entry(entry, &times)
+        }
+    })
+}
+
+fn parse_time(text: &str) -> Result<Timespec> {
+    let local = jiff::civil::DateTime::strptime("%Y%m%d:%H%M%S", text);
+    match local.and_then(|local| local.to_zoned_datetime(jiff::tz::TimeZone::system())) {
+        Ok(time) => Ok(Timespec {
+            tv_sec: time.timestamp().as_second(),
+            tv_nsec: 0,
+        }),
+        Err(_) => Err(Error::usage(format!(
+            "Unable to parse the specified timestamp {text}. The expected format is yyyyMMdd:HHmmss"
+        ))),
+    }
+}
+
+fn touch_entry(entry: &Entry, times: &Timestamps) -> Result<()> {
+    if !entry.exists() {
+        entry.check_parent()?;
+        File::options()
+            .create(true)
+            .append(true)
+            .open(&entry.path)
+            .at("create", &entry.shown)?;
+        checksum::discard(entry)?;
+    }
+    // By its path, because opening a pipe would wait for its other end.
+    rustix::fs::utimensat(CWD, &entry.path, times, AtFlags::empty()).at("touch", &entry.shown)
+}
+
+pub fn truncate(shell: &mut Shell, arguments: &[String]) -> Result<()> {
+    let Ok(length) = arguments[0].parse::<u64>() else {
+        return Err(Error::usage(
+            "Illegal length, a non-negative integer expected",
+        ));
+    };
+    shell.each(&arguments[1..], |shell, entry| {
+        entry.refuse_folder()?;
+        if entry.is_special() {
+            return Err(entry.fault("Is not a regular file"));
+        }
+        let size = entry.size();
+        if length > size {
+            return Err(Error::usage(format!(
+                "Cannot truncate to a larger file size. Current size: {size}, truncate size: {length}."
+            )));
+        }
+        let file = File::options().write(true).open(&entry.path).at("open", &entry.shown)?;
+        file.set_len(length).at("truncate", &entry.shown)?;
+        checksum::discard(entry)?;
+        shell.line(&format!("Truncated {} to length: {length}", entry.shown))
+    })
+}

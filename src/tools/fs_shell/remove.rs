@@ -1,0 +1,78 @@
+//! `-rm` and `-rmdir`. There is no trash.
+
+use std::fs;
+
+use super::{Entry, Shell, checksum};
+use crate::base::error::{At, Cause, Result};
+use crate::hadoop::storage;
+
+pub fn refuse_root(entry: &Entry) -> Result<()> {
+    if entry.is_root() {
+        Err(entry.fault("Cannot delete the root directory"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Removes a file, a link or an empty folder.
+pub fn remove_one(entry: &Entry) -> Result<()> {
+    if entry.is_folder() && !entry.path.is_symlink() {
+        return fs::remove_dir(&entry.path).at("remove", &entry.shown);
+    }
+    fs::remove_file(&entry.path).at("remove", &entry.shown)?;
+    checksum::discard(entry)
+}
+
+/// Removes a file or a tree, and follows no link. A read-only folder protects its files only outside HDFS.
+fn remove_all(entry: &Entry) -> Result<()> {
+    if !entry.is_folder() || entry.path.is_symlink() {
+        remove_one(entry)
+    } else if entry.is_local() {
+        fs::remove_dir_all(&entry.path).at("remove", &entry.shown)
+    } else {
+        storage::remove_tree(&entry.path).at("remove", &entry.shown)
+    }
+}
+
+pub fn rm(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    let mut entries = Vec::new();
+    for pattern in patterns {
+        match Entry::matching(pattern, &shell.namespace) {
+            Ok(found) => entries.extend(found),
+            Err(error) if error.cause() == Cause::MissingInput && shell.has("f") => {}
+            Err(error) => shell.report(Err(error))?,
+        }
+    }
+    if shell.has("f") {
+        entries.retain(Entry::exists);
+    }
+    shell.visit(&entries, |shell, entry| {
+        entry.existing()?;
+        if !shell.has("r") && !shell.has("R") {
+            entry.refuse_folder()?;
+        }
+        refuse_root(entry)?;
+        remove_all(entry)?;
+        shell.line(&format!("Deleted {}", entry.shown))
+    })
+}
+
+pub fn rmdir(shell: &mut Shell, patterns: &[String]) -> Result<()> {
+    shell.each(patterns, |shell, entry| {
+        if !entry.is_folder() {
+            Err(entry.fault("Is not a directory"))
+        } else if entry.children(&shell.namespace)?.is_empty() {
+            refuse_root(entry)?;
+            remove_one(entry)
+        } else if shell.has("-ignore-fail-on-non-empty") {
+            Ok(())
+        } else {
+            Err(entry.fault("Directory is not empty"))
+        }
+    })
+}
+
+/// Without a trash, there is nothing to empty.
+pub fn expunge(_: &mut Shell, _: &[String]) -> Result<()> {
+    Ok(())
+}

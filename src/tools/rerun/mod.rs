@@ -1,0 +1,12 @@
+//! What the tools need to run a job's tasks outside the job's own course.
+
+mod bisect;
+mod culprit;
+mod sandbox;
+mod task;
+mod window;
+
+pub use culprit::{Culprit, bisect_map, bisect_reduce};
+pub use sandbox::{Sandbox, TaskFiling};
+pub use task::{map_aside, reduce_aside};
+pub use window::Window;

@@ -1,0 +1,100 @@
+//! Some of a split's records, chosen by their numbers.
+
+use std::ops::Range;
+
+use crate::base::counters::Tally;
+use crate::base::error::Result;
+use crate::mapreduce::read::{Chunk, InputReader};
+use crate::mapreduce::split::Split;
+use crate::mapreduce::task::{Source, Visit};
+
+/// A mapper's input that holds only the records with certain numbers. The first record is 0.
+pub struct Window<'a> {
+    split: &'a Split,
+    reader: &'a InputReader,
+    /// In rising order, and none of them empty.
+    ranges: Vec<Range<u64>>,
+    tally: Tally,
+    /// How many records have been offered to the mapper.
+    pub offered: u64,
+}
+
+impl<'a> Window<'a> {
+    pub const ALL: Range<u64> = 0..u64::MAX;
+
+    pub fn new(
+        split: &'a Split,
+        reader: &'a InputReader,
+        ranges: impl IntoIterator<Item = Range<u64>>,
+    ) -> Self {
+        let ranges = ranges
+            .into_iter()
+            .filter(|range| !range.is_empty())
+            .collect();
+        Self {
+            split,
+            reader,
+            ranges,
+            tally: Tally::default(),
+            offered: 0,
+        }
+    }
+
+    /// Calls `look` with a chunk that holds one record of a split, and the record's place in it.
+    pub fn at<T>(
+        split: &Split,
+        reader: &InputReader,
+        record: u64,
+        look: impl Fn(&Chunk, usize) -> T,
+    ) -> Result<Option<T>> {
+        let mut found = None;
+        let only_that = record..record + 1;
+        Window::new(split, reader, [only_that]).read(&mut |chunk, _| {
+            found = Some(look(chunk, 0));
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    /// Visits the wanted records of a chunk, whose records have the numbers `held`.
+    fn offer(&mut self, chunk: &Chunk, held: Range<u64>, visit: &mut Visit) -> Result<()> {
+        let covers = |range: &Range<u64>| range.start <= held.start && held.end <= range.end;
+        let overlaps = |range: &Range<u64>| range.start < held.end && held.start < range.end;
+        if self.ranges.iter().any(covers) {
+            self.offered += held.end - held.start;
+            visit(chunk, &mut self.tally)?;
+        } else if self.ranges.iter().any(overlaps) {
+            let is_wanted = |index: usize| {
+                let number = held.start + index as u64;
+                self.ranges.iter().any(|range| range.contains(&number))
+            };
+            let wanted = chunk.select(is_wanted);
+            self.offered += wanted.count();
+            visit(&wanted, &mut self.tally)?;
+        }
+        Ok(())
+    }
+}
+
+impl Source for Window<'_> {
+    fn read(&mut self, visit: &mut Visit) -> Result<()> {
+        let end = self.ranges.last().map_or(0, |range| range.end);
+        let mut next = 0;
+        for range in &self.split.ranges {
+            if next >= end {
+                break;
+            }
+            self.reader.read(range, |chunk| {
+                let held = next..next + chunk.count();
+                next = held.end;
+                self.offer(chunk, held, visit)?;
+                Ok(next < end)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn take_tally(&mut self) -> Tally {
+        std::mem::take(&mut self.tally)
+    }
+}

@@ -1,0 +1,1 @@
+//! Each verb takes the options that it uses, and no others.
