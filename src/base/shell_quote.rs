@@ -1,4 +1,5 @@
-//! Quotes words so that every POSIX shell reads them back unchanged, and a terminal shows them without obeying them.
+//! Quotes words so that every POSIX shell reads them back unchanged, and a terminal shows them
+//! without obeying them.
 
 use super::os_text::to_os;
 use super::text::show;
@@ -31,7 +32,8 @@ pub(crate) fn shell_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> 
 }
 
 fn is_plain(word: &str) -> bool {
-    // zsh puts a program's path in place of `=name`, at the start of a word or of an entry in a list of paths.
+    // zsh puts a program's path in place of `=name`, at the start of a word or of an entry in a
+    // list of paths.
     if word.is_empty() || word.starts_with('=') || word.contains(":=") {
         return false;
     }
@@ -43,7 +45,8 @@ fn single_quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// The format from which `printf` makes the text. It is the only way to escape a control character that dash knows.
+/// The format from which `printf` makes the text. It is the only way to escape a control character
+/// that dash knows.
 fn printf_format(text: &str) -> String {
     let mut format = String::new();
     for byte in to_os(text).into_encoded_bytes() {

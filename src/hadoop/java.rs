@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::LowerExp;
 
+use crate::base::sys::padded_prefix;
+
 /// `h = 31 * h + b` over signed bytes, as `WritableComparator.hashBytes` does from 1.
 #[inline]
 pub fn fold_hash(start: i32, bytes: &[u8]) -> i32 {
@@ -22,9 +24,7 @@ pub fn string_hash(text: &str) -> i32 {
 #[inline]
 pub fn utf16_length(text: &[u8]) -> usize {
     // Most words are short and ASCII, which one load can tell.
-    if text.len() < 16
-        && crate::base::sys::padded_prefix(text) & u128::from_ne_bytes([0x80; 16]) == 0
-    {
+    if text.len() < 16 && padded_prefix(text) & u128::from_ne_bytes([0x80; 16]) == 0 {
         return text.len();
     }
     // The first byte of a character counts one unit, and that of a four-byte character another.

@@ -1,11 +1,11 @@
 //! The framing that Hadoop puts around snappy and lz4 (`BlockCompressorStream`).
 //!
-//! A block is an i32 decoded length, then chunks until that much is decoded. A chunk is an i32 length and one raw
-//! snappy or lz4 block.
+//! A block is an i32 decoded length, then chunks until that much is decoded. A chunk is an i32
+//! length and one raw snappy or lz4 block.
 
 use std::io::{self, BufRead, Read};
 
-use super::Codec;
+use super::table::Codec;
 use crate::base::units::{KIB, MIB};
 use crate::hadoop::record::wire;
 use crate::hadoop::record::wire::{Input, checked_length, damaged};
@@ -13,7 +13,8 @@ use crate::hadoop::record::wire::{Input, checked_length, damaged};
 /// Even when it grows, a chunk of this much fits the 256 KiB buffer of Hadoop's reader.
 const WRITTEN_CHUNK: usize = 128 * KIB;
 
-/// The largest chunk read, packed or decoded. Hadoop writes 256 KiB unless its buffer size is raised.
+/// The largest chunk read, packed or decoded. Hadoop writes 256 KiB unless its buffer size is
+/// raised.
 const MAX_CHUNK: usize = 64 * MIB;
 
 pub fn encode(codec: Codec, data: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
@@ -53,7 +54,8 @@ impl<R: BufRead> BlockReader<R> {
         }
     }
 
-    /// False at the end. An empty block is passed over, since Hadoop would drop whatever follows it.
+    /// False at the end. An empty block is passed over, since Hadoop would drop whatever follows
+    /// it.
     fn next_chunk(&mut self) -> io::Result<bool> {
         while self.left_in_block == 0 {
             if self.source.fill_buf()?.is_empty() {

@@ -1,9 +1,11 @@
 //! The layout of a bzip2 stream, and the joining of blocks into one.
 //!
-//! A stream is a header of four bytes, blocks, an end mark and a checksum. A block starts with a mark and its own
-//! checksum. Nothing after the header is aligned to a byte.
+//! A stream is a header of four bytes, blocks, an end mark and a checksum. A block starts with a
+//! mark and its own checksum. Nothing after the header is aligned to a byte.
 
 use std::io;
+
+use crate::base::sys::padded_prefix;
 
 pub const BLOCK_MARK: u64 = 0x3141_5926_5359;
 pub const END_MARK: u64 = 0x1772_4538_5090;
@@ -19,8 +21,7 @@ const MAX_WORD_BITS: u64 = 56;
 
 /// Up to 56 bits from a bit offset, padded with zeros.
 pub fn bits_at(bytes: &[u8], bit: u64, count: u64) -> u64 {
-    let word =
-        crate::base::sys::padded_prefix(bytes.get(bit as usize / 8..).unwrap_or_default()) as u64;
+    let word = padded_prefix(bytes.get(bit as usize / 8..).unwrap_or_default()) as u64;
     word.swap_bytes() << (bit % 8) >> (64 - count)
 }
 

@@ -1,15 +1,15 @@
 //! Reads bzip2 from any offset, and on every core.
 //!
-//! Blocks begin with a 48-bit mark at any *bit* offset. Each one found is wrapped as a stream of its own and
-//! decoded by the library. A block belongs to the split that holds its mark's first bit, and the file's first block
-//! to the split at 0.
+//! Blocks begin with a 48-bit mark at any *bit* offset. Each one found is wrapped as a stream of
+//! its own and decoded by the library. A block belongs to the split that holds its mark's first
+//! bit, and the file's first block to the split at 0.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, Read};
 use std::ops::Range;
 
 use super::bzip2_bits::{HEADER_BYTES, Joiner};
-use super::bzip2_scan::{Scanner, Segment};
+use super::bzip2_scan::{Bzip2Span, Scanner};
 use crate::base::parallel::Pipeline;
 use crate::base::units::MIB;
 use crate::hadoop::record::wire::damaged;
@@ -19,22 +19,22 @@ const PIECE_BYTES: usize = MIB;
 
 /// A decoded block.
 ///
-/// Long runs of one byte can make a block 46 MB. So all but its first piece wait packed with lz4, which shrinks
-/// runs about as well and costs next to nothing.
+/// Long runs of one byte can make a block 46 MB. So all but its first piece wait packed with lz4,
+/// which shrinks runs about as well and costs next to nothing.
 #[derive(Default)]
-struct Block {
+struct DecodedBlock {
     length: u64,
     piece: Cursor<Vec<u8>>,
     packed_pieces: VecDeque<Vec<u8>>,
 }
 
-impl Block {
-    fn decode(segment: &Segment) -> io::Result<Self> {
-        let start = segment.bits.start % 8;
-        let end = start + segment.bits.end - segment.bits.start;
+impl DecodedBlock {
+    fn decode(span: &Bzip2Span) -> io::Result<Self> {
+        let start = span.bits.start % 8;
+        let end = start + span.bits.end - span.bits.start;
         let mut stream = Vec::new();
         let mut joiner = Joiner::start(&mut stream);
-        joiner.add_block(&segment.bytes, start, end, &mut stream);
+        joiner.add_block(&span.bytes, start, end, &mut stream);
         joiner.end(&mut stream);
 
         let mut decoder = bzip2::bufread::BzDecoder::new(&stream[..]);
@@ -82,10 +82,10 @@ impl Block {
     }
 }
 
-/// A segment, and what came of decoding it.
-struct Attempt {
-    segment: Segment,
-    block: io::Result<Block>,
+/// A span, and what came of decoding it.
+struct TriedSpan {
+    span: Bzip2Span,
+    block: io::Result<DecodedBlock>,
 }
 
 /// The decoded bytes from a split's first block to the end of the file.
@@ -94,9 +94,9 @@ pub struct BlockStream<R> {
     /// Marks that start before this byte are the split's own.
     owned_end: u64,
     /// Those that are being decoded.
-    segments: VecDeque<Segment>,
-    decoding: Pipeline<Block>,
-    block: Block,
+    spans: VecDeque<Bzip2Span>,
+    decoding: Pipeline<DecodedBlock>,
+    block: DecodedBlock,
     decoded: u64,
     owned_length: Option<u64>,
 }
@@ -111,9 +111,9 @@ impl<R: Read> BlockStream<R> {
             } else {
                 split.end
             },
-            segments: VecDeque::new(),
+            spans: VecDeque::new(),
             decoding: Pipeline::new(threads),
-            block: Block::default(),
+            block: DecodedBlock::default(),
             decoded: 0,
             owned_length: None,
         }
@@ -124,42 +124,39 @@ impl<R: Read> BlockStream<R> {
         self.owned_length
     }
 
-    fn is_foreign(&self, segment: &Segment) -> bool {
-        segment.first_byte() >= self.owned_end
+    fn is_foreign(&self, span: &Bzip2Span) -> bool {
+        span.first_byte() >= self.owned_end
     }
 
     /// Decodes ahead through the split's own blocks, but past them only on demand.
-    fn next_attempt(&mut self) -> io::Result<Option<Attempt>> {
+    fn next_tried_span(&mut self) -> io::Result<Option<TriedSpan>> {
         while !self.decoding.is_full()
-            && self
-                .segments
-                .back()
-                .is_none_or(|last| !self.is_foreign(last))
+            && self.spans.back().is_none_or(|last| !self.is_foreign(last))
         {
-            let Some(segment) = self.scanner.next_segment()? else {
+            let Some(span) = self.scanner.next_span()? else {
                 break;
             };
-            self.segments.push_back(segment.clone());
-            self.decoding.push(move || Block::decode(&segment));
+            self.spans.push_back(span.clone());
+            self.decoding.push(move || DecodedBlock::decode(&span));
         }
-        let Some(segment) = self.segments.pop_front() else {
+        let Some(span) = self.spans.pop_front() else {
             return Ok(None);
         };
-        Ok(self.decoding.pop().map(|block| Attempt { segment, block }))
+        Ok(self.decoding.pop().map(|block| TriedSpan { span, block }))
     }
 
     fn next_block(&mut self) -> io::Result<bool> {
-        self.block = Block::default();
-        let Some(Attempt { segment, block }) = self.next_attempt()? else {
+        self.block = DecodedBlock::default();
+        let Some(TriedSpan { span, block }) = self.next_tried_span()? else {
             return Ok(false);
         };
-        if self.is_foreign(&segment) {
+        if self.is_foreign(&span) {
             self.owned_length.get_or_insert(self.decoded);
         }
-        let Some(block) = block.ok().or_else(|| self.decode_with_next(&segment)) else {
+        let Some(block) = block.ok().or_else(|| self.decode_with_next(&span)) else {
             return Err(damaged(format!(
                 "the block at byte {} is corrupt",
-                segment.first_byte()
+                span.first_byte()
             )));
         };
         self.decoded += block.length;
@@ -168,13 +165,13 @@ impl<R: Read> BlockStream<R> {
     }
 
     /// Once in 30,000 GB, a block's own bits look like a mark and cut it in two.
-    fn decode_with_next(&mut self, segment: &Segment) -> Option<Block> {
+    fn decode_with_next(&mut self, span: &Bzip2Span) -> Option<DecodedBlock> {
         self.scanner.forget_checksum();
-        let rest = self.next_attempt().ok()??.segment;
-        if rest.bits.start != segment.bits.end {
+        let rest = self.next_tried_span().ok()??.span;
+        if rest.bits.start != span.bits.end {
             return None;
         }
-        Block::decode(&segment.joined(&rest)).ok()
+        DecodedBlock::decode(&span.joined(&rest)).ok()
     }
 }
 

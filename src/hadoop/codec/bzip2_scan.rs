@@ -27,14 +27,14 @@ const THIRD_BYTES: [bool; 256] = {
 
 /// The bits from one block mark to the next mark.
 #[derive(Clone)]
-pub struct Segment {
+pub struct Bzip2Span {
     /// Bit offsets in the file.
     pub bits: Range<u64>,
     /// From the byte that holds the first bit.
     pub bytes: Arc<[u8]>,
 }
 
-impl Segment {
+impl Bzip2Span {
     /// The file offset of the byte that holds the first bit.
     pub fn first_byte(&self) -> u64 {
         self.bits.start / 8
@@ -57,21 +57,21 @@ impl Segment {
 }
 
 /// How far a scanner has come.
-enum Progress {
+enum ScanProgress {
     NotStarted,
     /// The bit offset of the next mark.
     AtMark(u64),
     Finished,
 }
 
-/// Finds the segments, and checks what lies between streams.
+/// Finds the spans, and checks what lies between streams.
 pub struct Scanner<R> {
     source: R,
     window: Vec<u8>,
     /// The file offset of the window's first byte.
     base: u64,
     ended: bool,
-    progress: Progress,
+    progress: ScanProgress,
     /// The running checksum of the stream, if it was read from its start.
     checksum: Option<u32>,
 }
@@ -84,22 +84,22 @@ impl<R: Read> Scanner<R> {
             window: Vec::new(),
             base: start,
             ended: false,
-            progress: Progress::NotStarted,
+            progress: ScanProgress::NotStarted,
             checksum: None,
         }
     }
 
-    /// For when a segment turns out to be no block, and so has spoilt the running checksum.
+    /// For when a span turns out to be no block, and so has spoilt the running checksum.
     pub fn forget_checksum(&mut self) {
         self.checksum = None;
     }
 
-    pub fn next_segment(&mut self) -> io::Result<Option<Segment>> {
+    pub fn next_span(&mut self) -> io::Result<Option<Bzip2Span>> {
         let mut mark = match self.progress {
-            Progress::NotStarted if self.base == 0 => self.start_stream(0)?,
-            Progress::NotStarted => self.find_mark(8 * self.base.max(HEADER_BYTES + 1))?,
-            Progress::AtMark(bit) => Some(bit),
-            Progress::Finished => None,
+            ScanProgress::NotStarted if self.base == 0 => self.start_stream(0)?,
+            ScanProgress::NotStarted => self.find_mark(8 * self.base.max(HEADER_BYTES + 1))?,
+            ScanProgress::AtMark(bit) => Some(bit),
+            ScanProgress::Finished => None,
         };
         while let Some(start) = mark {
             self.window.drain(..(start / 8 - self.base) as usize);
@@ -114,9 +114,9 @@ impl<R: Read> Scanner<R> {
                     .find_mark(start + MARK_BITS)?
                     .ok_or(io::ErrorKind::UnexpectedEof)?;
                 self.checksum = self.checksum.map(|sum| add_checksum(sum, stored));
-                self.progress = Progress::AtMark(end);
+                self.progress = ScanProgress::AtMark(end);
                 let bytes = self.window[..(end.div_ceil(8) - self.base) as usize].into();
-                return Ok(Some(Segment {
+                return Ok(Some(Bzip2Span {
                     bits: start..end,
                     bytes,
                 }));
@@ -128,7 +128,7 @@ impl<R: Read> Scanner<R> {
             }
             mark = self.start_stream(after_checksum)?;
         }
-        self.progress = Progress::Finished;
+        self.progress = ScanProgress::Finished;
         Ok(None)
     }
 

@@ -1,4 +1,5 @@
-//! Tells a file's format from its bytes, to refuse it or to explain a failure. It never chooses a reader.
+//! Tells a file's format from its bytes, to refuse it or to explain a failure. It never chooses a
+//! reader.
 
 use std::fs::File;
 use std::io;
@@ -49,7 +50,8 @@ impl TableFormat {
                 .any(|magic| start.starts_with(magic) || magic.starts_with(start))
     }
 
-    /// Text can start with the same letters, so each format needs a second sign. `end` is empty if it is not known.
+    /// Text can start with the same letters, so each format needs a second sign. `end` is empty if
+    /// it is not known.
     pub fn of(start: &[u8], end: &[u8]) -> Option<Self> {
         let first_bytes = &start[..start.len().min(256)];
         // This also tells a file that has lost its end.
@@ -59,24 +61,32 @@ impl TableFormat {
                 let has_page_header = matches!(rest, [0x15, 0 | 2 | 4 | 6, 0x15, ..]);
                 // The zero is the high byte of the footer's length.
                 let has_footer = end.ends_with(&[0, b'P', b'A', b'R', *last]);
-                (has_page_header || has_footer || is_binary).then_some(Self::Parquet)
+                if has_page_header || has_footer || is_binary {
+                    return Some(Self::Parquet);
+                }
             }
             [b'O', b'b', b'j', 1, rest @ ..] => {
                 let has_metadata =
                     rest.contains_str("avro.schema") || rest.contains_str("avro.codec");
-                (has_metadata || is_binary).then_some(Self::Avro)
+                if has_metadata || is_binary {
+                    return Some(Self::Avro);
+                }
             }
             [b'O', b'R', b'C', rest @ ..] => {
                 let has_row_index = matches!(rest, [0x0a, _, 0x12, _, 0x08, ..]);
-                // The postscript ends with the magic as a string of length 3. Its own length comes last.
+                // The postscript ends with the magic as a string of length 3. Its own length comes
+                // last.
                 let has_postscript = match end {
                     [.., length, b'O', b'R', b'C', _] => *length == 3 || first_bytes.contains(&0),
                     _ => false,
                 };
-                (has_row_index || has_postscript || is_binary).then_some(Self::Orc)
+                if has_row_index || has_postscript || is_binary {
+                    return Some(Self::Orc);
+                }
             }
-            _ => None,
+            _ => {}
         }
+        None
     }
 
     /// Judges the bytes as they are stored, whatever the extension says.

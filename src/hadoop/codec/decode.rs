@@ -1,12 +1,13 @@
-//! Decoding. Every codec fails on a stream that is cut short, where some of Hadoop's would just stop.
+//! Decoding. Every codec fails on a stream that is cut short, where some of Hadoop's would just
+//! stop.
 
 use std::borrow::BorrowMut;
 use std::io::{self, BufRead, Read};
 
 use flate2::{Decompress, FlushDecompress, Status};
 
-use super::Codec;
 use super::blocks::BlockReader;
+use super::table::Codec;
 use crate::hadoop::record::MAX_RECORD_BYTES;
 use crate::hadoop::record::wire::damaged;
 

@@ -1,13 +1,15 @@
-//! Encoding. A file is compressed in blocks of a fixed size, so it can use every core and still give the same
-//! bytes on any number of them. The blocks make one stream, since older versions of Hadoop stop after the first.
+//! Encoding. A file is compressed in blocks of a fixed size, so it can use every core and still
+//! give the same bytes on any number of them. The blocks make one stream, since older versions of
+//! Hadoop stop after the first.
 
 use std::io::{self, Write};
 
 use flate2::{Compress, Compression, FlushCompress, Status};
 use zstd::zstd_safe::CParameter;
 
+use super::blocks;
 use super::bzip2_bits::Joiner;
-use super::{Codec, blocks};
+use super::table::Codec;
 use crate::base::parallel::Pipeline;
 use crate::base::units::MIB;
 
@@ -16,7 +18,8 @@ const ZLIB_HEADER: [u8; 2] = [0x78, 0x9c];
 
 const BLOCK_BYTES: usize = MIB;
 
-/// bzip2's first step can grow data by a quarter, and this much still fits its block of 900,000 bytes.
+/// bzip2's first step can grow data by a quarter, and this much still fits its block of 900,000
+/// bytes.
 const BZIP2_BLOCK_BYTES: usize = 719_000;
 
 /// What makes one stream of separately encoded blocks.
@@ -138,7 +141,8 @@ impl ValueEncoder {
 
 /// The stream has a single block if `data` is no longer than [`BZIP2_BLOCK_BYTES`].
 fn put_bzip2_stream(data: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
-    // The level is the block size in units of 100,000 bytes. The least that holds the data is the quickest to set up.
+    // The level is the block size in units of 100,000 bytes. The least that holds the data is the
+    // quickest to set up.
     let grown = data.len() + data.len() / 4 + 100;
     let level = grown.div_ceil(100_000).min(9);
     let mut encoder = bzip2::write::BzEncoder::new(out, bzip2::Compression::new(level as u32));
@@ -156,7 +160,8 @@ pub struct Encoder<W> {
     /// The data of the next block.
     block: Vec<u8>,
     encoded: Pipeline<Vec<u8>>,
-    /// Takes the place of `encoded` for a zstd file of more than one block, since only zstd itself can join them.
+    /// Takes the place of `encoded` for a zstd file of more than one block, since only zstd itself
+    /// can join them.
     zstd_frame: Option<Box<zstd::Encoder<'static, Vec<u8>>>>,
 }
 
@@ -210,7 +215,8 @@ impl<W: Write> Encoder<W> {
             frame.write_all(&self.block)?;
             self.block.clear();
             if is_last {
-                // Without the flush, timing could decide whether the last block or an empty one ends the frame.
+                // Without the flush, timing could decide whether the last block or an empty one
+                // ends the frame.
                 frame.flush()?;
                 frame.do_finish()?;
             }

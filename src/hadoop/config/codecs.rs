@@ -1,9 +1,11 @@
-//! `io.compression.codecs`, which adds codecs to Hadoop's own. One that `mr` lacks matters only to its own files.
+//! `io.compression.codecs`, which adds codecs to Hadoop's own. One that `mr` lacks matters only to
+//! its own files.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Config, keys};
+use super::keys;
+use super::settings::Config;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::{show, show_path};
 use crate::hadoop::codec::Codec;
@@ -65,7 +67,8 @@ fn extension_of(class: &str, config: &Config) -> Result<Option<String>> {
     Ok(known.map(|(_, extension)| (*extension).to_owned()))
 }
 
-/// Only the class itself knows its extension, so any file may be its own that has one and is not text.
+/// Only the class itself knows its extension, so any file may be its own that has one and is not
+/// text.
 fn may_have_unknown_codec(path: &Path) -> Result<bool> {
     if path.extension().is_none() || Codec::of_path(path).is_some() {
         return Ok(false);

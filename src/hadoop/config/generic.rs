@@ -1,6 +1,8 @@
 //! The options that every Hadoop job takes before its own (`GenericOptionsParser`).
 
-use super::{BY_COMMAND_LINE, Config, Shipment, Shipped, keys, xml};
+use super::settings::{BY_COMMAND_LINE, Config};
+use super::shipped::{Shipment, Shipped};
+use super::{keys, xml};
 use crate::base::error::{At, Error, Result};
 use crate::base::event::Reporter;
 use crate::base::rule::Rule;
@@ -19,26 +21,26 @@ const OPTIONS: [&str; 8] = [
 ];
 
 /// A word that starts an option.
-struct Start<'a> {
+struct OptionStart<'a> {
     name: &'static str,
     /// The value, if it is in the same word: `-files=x` or `-Dname=value`.
     attached: Option<&'a str>,
 }
 
-fn option_start(word: &str) -> Option<Start<'_>> {
+fn option_start(word: &str) -> Option<OptionStart<'_>> {
     let text = word.strip_prefix("--").or(word.strip_prefix('-'))?;
     for name in OPTIONS {
         let Some(rest) = text.strip_prefix(name) else {
             continue;
         };
         if rest.is_empty() || rest.starts_with('=') {
-            return Some(Start {
+            return Some(OptionStart {
                 name,
                 attached: rest.strip_prefix('='),
             });
         }
     }
-    word.strip_prefix("-D").map(|pair| Start {
+    word.strip_prefix("-D").map(|pair| OptionStart {
         name: "D",
         attached: Some(pair),
     })
@@ -64,16 +66,16 @@ struct Given<'a> {
 }
 
 /// A command line, parted where its generic options end.
-struct Options<'a> {
+struct PartedWords<'a> {
     given: Vec<Given<'a>>,
     rest: &'a [String],
 }
 
-impl<'a> Options<'a> {
+impl<'a> PartedWords<'a> {
     fn parse(mut words: &'a [String]) -> Result<Self> {
         let mut given = Vec::new();
         while let [word, after @ ..] = words
-            && let Some(Start { name, attached }) = option_start(word)
+            && let Some(OptionStart { name, attached }) = option_start(word)
         {
             words = after;
             let value = match attached {
@@ -110,14 +112,15 @@ impl<'a> Options<'a> {
 
 /// Applies the leading generic options. Returns the shipped files and the job's own arguments.
 ///
-/// Wherever they stand, they count in this order, and later wins: `-conf`, `-fs` and `-jt`, `-D`, the lists of files.
+/// Wherever they stand, they count in this order, and later wins: `-conf`, `-fs` and `-jt`, `-D`,
+/// the lists of files.
 pub fn parse_generic_options<'a>(
     words: &'a [String],
     config: &mut Config,
     namespace: &Namespace,
     reporter: &Reporter,
 ) -> Result<(Vec<Shipped>, &'a [String])> {
-    let options = Options::parse(words)?;
+    let options = PartedWords::parse(words)?;
     let local = namespace.with_local_default();
     for file in options.all("conf") {
         xml::load(config, &local.path(file)?)?;

@@ -48,5 +48,6 @@ pub const MAP_VALUE_CLASS: &str = "mapreduce.map.output.value.class";
 pub const KEY_CLASS: &str = "mapreduce.job.output.key.class";
 pub const VALUE_CLASS: &str = "mapreduce.job.output.value.class";
 
-/// Holds the job's command line in `job.xml`, the only stored file that may hold secrets. Tasks never see it.
+/// Holds the job's command line in `job.xml`, the only stored file that may hold secrets. Tasks
+/// never see it.
 pub const INVOCATION: &str = "mr.job.invocation";

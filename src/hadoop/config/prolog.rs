@@ -1,4 +1,5 @@
-//! What comes before the root of a settings file: its encoding, and the entities of its `<!DOCTYPE>`.
+//! What comes before the root of a settings file: its encoding, and the entities of its
+//! `<!DOCTYPE>`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,7 +16,8 @@ static DECLARED_ENCODING: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-/// A comment, which hides what it holds, or `<!ENTITY name "text">` or `<!ENTITY name SYSTEM "file">`.
+/// A comment, which hides what it holds, or `<!ENTITY name "text">` or
+/// `<!ENTITY name SYSTEM "file">`.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?s)<!--.*?-->|<!ENTITY\s+(?<name>[^\s%]+)\s+(?<system>SYSTEM\s+)?(?<quoted>"[^"]*"|'[^']*')"#;
     Regex::new(pattern).expect("the pattern is valid")

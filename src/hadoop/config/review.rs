@@ -1,23 +1,13 @@
 //! Holds the user's settings against the table of verdicts, and looks for slips of the keyboard.
 
-use super::keys;
-use super::verdicts::Verdict;
-use super::{Config, names, verdicts};
+use super::settings::{BY_COMMAND_LINE, BY_PROGRAM, Config, parse_flag};
+use super::verdicts::{JobCode, SettingVerdict};
+use super::{keys, names, verdicts};
 use crate::base::error::Result;
 use crate::base::event::Reporter;
 use crate::base::os_text::carried_byte;
 use crate::base::rule::Rule;
-use crate::base::text::nearest;
-use crate::base::text::quote;
-use crate::base::text::show;
-
-/// What a job's mapper and reducer are, which decides some verdicts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum JobCode {
-    Streaming,
-    /// A built-in job, or one written on the library.
-    Rust,
-}
+use crate::base::text::{nearest, quote, show};
 
 /// Fails on a setting that would change the result, and that `mr` does not have.
 /// A job that Hadoop's own classes will run has no need of this.
@@ -35,8 +25,8 @@ pub fn refuse_lacking(config: &Config, code: JobCode) -> Result<()> {
     }
     for row in verdicts::TABLE {
         let harmless = match row.verdict {
-            Verdict::Refused { unless } => unless,
-            Verdict::RefusedIn { job, unless } if job == code => unless,
+            SettingVerdict::Refused { unless } => unless,
+            SettingVerdict::RefusedIn { job, unless } if job == code => unless,
             _ => continue,
         };
         for name in row.names() {
@@ -76,7 +66,7 @@ pub fn review(config: &Config, reporter: &Reporter) -> Result<()> {
     warn_of_slips(config, reporter);
     for name in FLAGS {
         if let Some(value) = config.get(name)?
-            && super::parse_flag(&value).is_none()
+            && parse_flag(&value).is_none()
         {
             let message = format!(
                 "{name} is {}, neither true nor false, so it keeps its default",
@@ -91,8 +81,8 @@ pub fn review(config: &Config, reporter: &Reporter) -> Result<()> {
 pub fn warn_of_final_settings(config: &Config, reporter: &Reporter) {
     for blocked in &config.blocked {
         let setter = match blocked.origin.as_str() {
-            super::BY_COMMAND_LINE => "-D",
-            super::BY_PROGRAM => "the job",
+            BY_COMMAND_LINE => "-D",
+            BY_PROGRAM => "the job",
             other => other,
         };
         let fixed_in = show(&config.entries[&blocked.name].origin);
@@ -112,7 +102,7 @@ fn warn_of_slips(config: &Config, reporter: &Reporter) {
             continue;
         }
         if let Some(row) = verdicts::find(name) {
-            if row.verdict == Verdict::Replaced {
+            if row.verdict == SettingVerdict::Replaced {
                 reporter.warn_each(
                     Rule::IgnoredSetting,
                     format!("{name} is ignored: {}", row.why),
@@ -135,9 +125,10 @@ fn meant_setting(name: &str) -> Option<&'static str> {
     }
     let mut known: Vec<_> = verdicts::TABLE.iter().flat_map(|row| row.names()).collect();
     if verdicts::is_in_family(name) {
-        // A family has many real names that differ in a letter or two, so only a slip that matters counts.
+        // A family has many real names that differ in a letter or two, so only a slip that matters
+        // counts.
         known.retain(|known| {
-            verdicts::find(known).is_some_and(|row| row.verdict != Verdict::Harmless)
+            verdicts::find(known).is_some_and(|row| row.verdict != SettingVerdict::Harmless)
         });
     } else {
         known.extend(names::RENAMED.iter().flat_map(|(old, new)| [*old, *new]));

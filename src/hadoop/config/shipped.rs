@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Config, keys};
+use super::keys;
+use super::settings::Config;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
+use crate::base::os_text;
 use crate::base::rule::Rule;
 use crate::base::text::show;
 use crate::hadoop::storage;
@@ -63,7 +65,7 @@ impl Shipment {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shipped {
     pub how: Shipment,
-    #[serde(with = "crate::base::os_text::path")]
+    #[serde(with = "os_text::path")]
     pub path: PathBuf,
     /// Its name in the task's folder.
     pub name: String,
@@ -80,7 +82,7 @@ impl Listed<'_> {
     fn name_for(&self, file: &Path) -> String {
         match self.alias {
             Some(alias) => alias.to_owned(),
-            None => crate::base::os_text::to_text(file.file_name().unwrap_or_default()),
+            None => os_text::to_text(file.file_name().unwrap_or_default()),
         }
     }
 }
@@ -102,7 +104,8 @@ fn split_list(list: &str) -> impl Iterator<Item = Listed<'_>> {
 
 /// Whether only the cluster that the job is bound for can find this path.
 fn is_on_cluster(path: &str, namespace: &Namespace) -> bool {
-    let is_in_hdfs = match Namespace::split_uri(path).0 {
+    let (scheme, _) = Namespace::split_uri(path);
+    let is_in_hdfs = match scheme {
         Some(scheme) => scheme != "file",
         None => namespace.bare_is_hdfs,
     };
@@ -112,7 +115,7 @@ fn is_on_cluster(path: &str, namespace: &Namespace) -> bool {
 impl Shipped {
     /// Its name in the task's folder, as the file system spells it.
     pub fn file_name(&self) -> std::ffi::OsString {
-        crate::base::os_text::to_os(&self.name)
+        os_text::to_os(&self.name)
     }
 
     /// Reads a comma list of `path[#name]`. A path may be a pattern.
@@ -171,7 +174,8 @@ pub fn add_shipped_by_settings(
         namespace.bare_is_hdfs = !config.has_local_default_fs()?;
     }
     for how in Shipment::ALL {
-        // The option emptied this setting, so a value was set later, and on Hadoop it takes the option's place.
+        // The option emptied this setting, so a value was set later, and on Hadoop it takes the
+        // option's place.
         let is_set_later = config.get(how.option_setting())?.is_some();
         if is_set_later && shipped.iter().any(|item| item.how == how) {
             let message = format!(

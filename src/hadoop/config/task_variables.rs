@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Config;
+use super::settings::Config;
 use crate::base::error::Result;
 use crate::base::event::Reporter;
 use crate::base::id::Phase;

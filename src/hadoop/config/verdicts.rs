@@ -1,15 +1,23 @@
 //! What becomes of each setting that Hadoop's client and tasks read.
 //!
-//! The table uses current names; `renamed.txt` leads to them from the old ones. `prefix.*` is a whole family, and a
-//! name that is spelt out outranks its family. Hadoop reads no other job setting, so any other name is the user's own.
+//! The table uses current names; `renamed.txt` leads to them from the old ones. `prefix.*` is a
+//! whole family, and a name that is spelt out outranks its family. Hadoop reads no other job
+//! setting, so any other name is the user's own.
 
-use super::JobCode;
-use super::JobCode::{Rust, Streaming};
-use Verdict::{Harmless, Refused, RefusedIn, Replaced, WorksInClient, WorksInTasks};
+use JobCode::{Rust, Streaming};
+use SettingVerdict::{Harmless, Refused, RefusedIn, Replaced, WorksInClient, WorksInTasks};
+
+/// What a job's mapper and reducer are, which decides some verdicts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum JobCode {
+    Streaming,
+    /// A built-in job, or one written on the library.
+    Rust,
+}
 
 /// What `mr` does with a setting.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum SettingVerdict {
     /// It works. Hadoop reads it while the job is submitted.
     WorksInClient,
     /// It works. Hadoop reads it from `job.xml`, after the site files.
@@ -28,20 +36,20 @@ pub enum Verdict {
 }
 
 /// Settings that share a verdict and its reason.
-pub struct Row {
-    pub verdict: Verdict,
+pub struct VerdictRow {
+    pub verdict: SettingVerdict,
     pub why: &'static str,
     names: &'static str,
 }
 
-impl Row {
+impl VerdictRow {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.names.split_ascii_whitespace()
     }
 }
 
 /// The first row that spells out this name.
-pub fn find(name: &str) -> Option<&'static Row> {
+pub fn find(name: &str) -> Option<&'static VerdictRow> {
     TABLE
         .iter()
         .find(|row| row.names().any(|listed| listed == name))
@@ -50,21 +58,22 @@ pub fn find(name: &str) -> Option<&'static Row> {
 pub fn is_in_family(name: &str) -> bool {
     let mut prefixes = TABLE
         .iter()
-        .flat_map(Row::names)
+        .flat_map(VerdictRow::names)
         .filter_map(|listed| listed.strip_suffix('*'));
     prefixes.any(|prefix| name.starts_with(prefix))
 }
 
-/// Whether the value that counts is the client's, which a site file's `final` does not hold against `-D`.
+/// Whether the value that counts is the client's, which a site file's `final` does not hold against
+/// `-D`.
 pub fn is_settled_by_client(name: &str) -> bool {
     find(name).is_some_and(|row| row.verdict == WorksInClient)
 }
 
-const ALWAYS: Verdict = Refused { unless: &[] };
+const ALWAYS: SettingVerdict = Refused { unless: &[] };
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[VerdictRow] = &[
     // These work.
-    Row {
+    VerdictRow {
         verdict: WorksInClient,
         why: "it says where the job runs, and whether it may",
         names: "fs.defaultFS mapreduce.framework.name mapreduce.jobtracker.address mapreduce.job.name mapreduce.job.jar
@@ -72,14 +81,14 @@ pub const TABLE: &[Row] = &[
             mapreduce.jobtracker.maxmapmemory.mb mapreduce.jobtracker.maxreducememory.mb
             yarn.scheduler.maximum-allocation-mb",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInClient,
         why: "it ships files",
         names: "tmpfiles tmparchives tmpjars mapreduce.job.cache.files mapreduce.job.cache.archives
             mapreduce.job.cache.sharedcache.files mapreduce.job.cache.sharedcache.archives
             mapreduce.job.cache.sharedcache.files.addtoclasspath",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInClient,
         why: "it chooses the input files and their splits",
         names: "mapreduce.input.fileinputformat.inputdir mapreduce.input.fileinputformat.input.dir.recursive
@@ -88,28 +97,28 @@ pub const TABLE: &[Row] = &[
             mapreduce.input.fileinputformat.split.minsize.per.node mapreduce.input.fileinputformat.split.minsize.per.rack
             mapreduce.input.lineinputformat.linespermap mapreduce.job.maps fs.local.block.size dfs.blocksize",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInClient,
         why: "the job's program reads it",
         names: "stream.map.input stream.map.output stream.reduce.input stream.reduce.output mapreduce.sort.reducesperhost
             mapreduce.terasort.num.partitions mapreduce.terasort.partitions.sample mapreduce.terasort.simplepartitioner
             mapreduce.terasort.use.terascheduler",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInTasks,
         why: "it says how records are read",
         names: "textinputformat.record.delimiter mapreduce.input.linerecordreader.line.maxlength io.compression.codecs
             io.compress.passthrough.extension mapreduce.input.keyvaluelinerecordreader.key.value.separator
             stream.recordreader.class stream.recordreader.begin stream.recordreader.end stream.recordreader.slowmatch",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInTasks,
         why: "it says how records are partitioned and ordered",
         names: "mapreduce.job.reduces mapreduce.partition.keycomparator.options num.key.fields.for.partition
             mapreduce.partition.keypartitioner.options mapreduce.map.output.key.field.separator
             mapreduce.map.output.key.class mapreduce.map.output.value.class",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInTasks,
         why: "it says how records are written",
         names: "mapreduce.output.basename mapreduce.output.textoutputformat.separator
@@ -117,7 +126,7 @@ pub const TABLE: &[Row] = &[
             mapreduce.output.fileoutputformat.compress.type mapreduce.fileoutputcommitter.marksuccessfuljobs
             mapreduce.job.output.key.class mapreduce.job.output.value.class mapreduce.terasort.final.sync",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInTasks,
         why: "it says how a task runs",
         names: "mapreduce.task.timeout mapreduce.map.maxattempts mapreduce.reduce.maxattempts mapreduce.job.counters.max
@@ -125,7 +134,7 @@ pub const TABLE: &[Row] = &[
             mapred.child.env mapred.child.env.* mapreduce.map.env mapreduce.map.env.*
             mapreduce.reduce.env mapreduce.reduce.env.*",
     },
-    Row {
+    VerdictRow {
         verdict: WorksInTasks,
         why: "streaming or one of its library classes reads it",
         names: "stream.jobconf.truncate.limit stream.non.zero.exit.is.failure stream.stderr.reporter.prefix
@@ -136,55 +145,55 @@ pub const TABLE: &[Row] = &[
             mapreduce.mapper.regex mapreduce.mapper.regexmapper..group",
     },
     // These are refused.
-    Row {
+    VerdictRow {
         verdict: RefusedIn { job: Rust, unless: &[] },
         why: "only a streaming job takes a class by this setting",
         names: "mapred.mapper.class mapred.combiner.class mapred.reducer.class mapred.partitioner.class
             mapred.input.format.class mapred.output.format.class mapreduce.job.output.key.comparator.class",
     },
-    Row {
+    VerdictRow {
         verdict: RefusedIn { job: Streaming, unless: &[] },
         why: "streaming would look for relative paths there; write them in full instead",
         names: "mapreduce.job.working.dir",
     },
-    Row {
+    VerdictRow {
         verdict: RefusedIn { job: Streaming, unless: &["false"] },
         why: "streaming is written on the old API",
         names: "mapred.mapper.new-api mapred.reducer.new-api",
     },
-    Row {
+    VerdictRow {
         verdict: RefusedIn { job: Rust, unless: &["true"] },
         why: "this job follows the new API",
         names: "mapred.mapper.new-api mapred.reducer.new-api",
     },
-    Row {
+    VerdictRow {
         verdict: RefusedIn { job: Streaming, unless: &["0"] },
         why: "the descriptors of aggregate are Java classes",
         names: "aggregator.descriptor.num",
     },
-    Row {
+    VerdictRow {
         verdict: ALWAYS,
         why: "it names a Java class",
         names: "mapreduce.job.map.class mapreduce.job.combine.class mapreduce.job.reduce.class
             mapreduce.job.output.group.comparator.class mapreduce.job.combiner.group.comparator.class
             mapreduce.input.pathFilter.class",
     },
-    Row {
+    VerdictRow {
         verdict: Refused { unless: &["org.apache.hadoop.mapreduce.lib.input.TextInputFormat"] },
         why: "the job's program chooses the input format",
         names: "mapreduce.job.inputformat.class",
     },
-    Row {
+    VerdictRow {
         verdict: Refused { unless: &["org.apache.hadoop.mapreduce.lib.output.TextOutputFormat"] },
         why: "the job's program chooses the output format",
         names: "mapreduce.job.outputformat.class",
     },
-    Row {
+    VerdictRow {
         verdict: Refused { unless: &["org.apache.hadoop.mapreduce.lib.partition.HashPartitioner"] },
         why: "the job's program chooses the partitioner",
         names: "mapreduce.job.partitioner.class",
     },
-    Row {
+    VerdictRow {
         verdict: Refused {
             unless: &[
                 "org.apache.hadoop.mapred.FileOutputCommitter",
@@ -196,7 +205,7 @@ pub const TABLE: &[Row] = &[
         names: "mapred.output.committer.class mapreduce.outputcommitter.factory.class
             mapreduce.outputcommitter.factory.scheme.file mapreduce.outputcommitter.factory.scheme.hdfs",
     },
-    Row {
+    VerdictRow {
         verdict: Refused {
             unless: &[
                 "org.apache.hadoop.mapred.MapRunner",
@@ -213,35 +222,35 @@ pub const TABLE: &[Row] = &[
         names: "mapred.map.runner.class stream.io.identifier.resolver.class map.sort.class
             mapreduce.job.map.output.collector.class mapreduce.job.reduce.shuffle.consumer.plugin.class",
     },
-    Row {
+    VerdictRow {
         verdict: Refused { unless: &["0"] },
         why: "it lets a job succeed without some of its records",
         names: "mapreduce.map.failures.maxpercent mapreduce.reduce.failures.maxpercent mapreduce.map.skip.maxrecords
             mapreduce.reduce.skip.maxgroups",
     },
     // Hadoop overwrites these.
-    Row {
+    VerdictRow {
         verdict: Replaced,
         why: "the job's own arguments name its output",
         names: "mapreduce.output.fileoutputformat.outputdir",
     },
-    Row {
+    VerdictRow {
         verdict: Replaced,
         why: "streaming sets it from -cmdenv",
         names: "stream.addenvironment",
     },
-    Row {
+    VerdictRow {
         verdict: Replaced,
         why: "streaming sets it from -io",
         names: "stream.map.input.writer.class stream.map.output.reader.class stream.reduce.input.writer.class
             stream.reduce.output.reader.class",
     },
-    Row {
+    VerdictRow {
         verdict: Replaced,
         why: "teragen sets it from its first argument",
         names: "mapreduce.terasort.num-rows",
     },
-    Row {
+    VerdictRow {
         verdict: Replaced,
         why: "Hadoop fills it in for each job or task",
         names: "mapreduce.job.id mapreduce.job.dir mapreduce.job.submithostname mapreduce.job.submithostaddress
@@ -251,7 +260,7 @@ pub const TABLE: &[Row] = &[
             mapreduce.job.cache.local.archives",
     },
     // These cannot change what a job writes.
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it tunes buffers, spills and the shuffle",
         names: "mapreduce.task.io.sort.mb mapreduce.task.io.sort.factor mapreduce.map.sort.spill.percent
@@ -262,13 +271,13 @@ pub const TABLE: &[Row] = &[
             mapreduce.input.fileinputformat.list-status.num-threads mapreduce.job.input.file.* io.file.buffer.size
             stream.recordreader.maxrec stream.recordreader.lookahead stream.joindelay.milli seq.io.*",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it changes the compressed bytes, and not what they decode to",
         names: "zlib.compress.level zlib.compress.strategy bzip2.compress.blocksize bzip2.compress.workfactor
             io.compression.codec.* io.seqfile.compress.blocksize",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it says when and where tasks run",
         names: "mapreduce.map.speculative mapreduce.reduce.speculative mapreduce.job.speculative.*
@@ -282,7 +291,7 @@ pub const TABLE: &[Row] = &[
             mapreduce.job.finish-when-all-reducers-done mapreduce.job.restart.recover mapreduce.job.net.*
             mapreduce.job.application.attempt.id mapreduce.task.uberized mapreduce.am.max-attempts",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it sets up Java",
         names: "mapred.child.java.opts mapreduce.map.java.opts mapreduce.reduce.java.opts mapreduce.admin.*
@@ -291,7 +300,7 @@ pub const TABLE: &[Row] = &[
             mapreduce.job.jar.unpack.pattern mapreduce.app-submission.cross-platform io.serializations
             stream.shipped.hadoopstreaming stream.tmpdir",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it concerns logs, reports and the names of counters",
         names: "mapreduce.map.log.level mapreduce.reduce.log.level mapreduce.job.log4j-properties-file mapreduce.job.tags
@@ -302,7 +311,7 @@ pub const TABLE: &[Row] = &[
             mapreduce.job.end-notification.* mapreduce.job.emit-timeline-data mapreduce.job.redacted-properties
             mapreduce.job.process-tree.class mapreduce.client.* mapreduce.jobclient.*",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it is a limit of the cluster's, which can only stop a job there",
         names: "mapreduce.job.cache.limit.* mapreduce.job.local-fs.* mapreduce.task.local-fs.* mapreduce.job.dfs.*
@@ -311,7 +320,7 @@ pub const TABLE: &[Row] = &[
             mapred.child.ulimit mapreduce.map.ulimit mapreduce.reduce.ulimit mapred.task.maxvmem mapred.task.maxpmem
             mapred.task.default.maxvmem mapred.task.limit.maxvmem",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it says how files are staged and committed, and not what they hold",
         names: "mapreduce.fileoutputcommitter.* mapreduce.job.committer.* mapreduce.outputcommitter.*
@@ -320,7 +329,7 @@ pub const TABLE: &[Row] = &[
             mapreduce.outputcommitter.factory.scheme.s3a mapreduce.outputcommitter.factory.scheme.abfs
             mapreduce.outputcommitter.factory.scheme.gs",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it concerns users and security",
         names: "mapreduce.job.user.name mapreduce.job.acl-view-job mapreduce.job.acl-modify-job mapreduce.job.token.*
@@ -328,7 +337,7 @@ pub const TABLE: &[Row] = &[
             mapreduce.job.complete.cancel.delegation.tokens mapreduce.job.send-token-conf mapreduce.job.kerberos.*
             mapreduce.job.encrypted-intermediate-data* mapreduce.shuffle-key-length mapred.queue.* security.*",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "only a class or a mode reads it that is refused where it is named",
         names: "mapreduce.job.skiprecords mapreduce.job.skip.outdir mapreduce.task.skip.* mapreduce.map.skip.*
@@ -342,7 +351,7 @@ pub const TABLE: &[Row] = &[
             io.seqfile.* io.skip.checksum.errors mapreduce.randomwriter.* mapreduce.randomtextwriter.*
             mapreduce.jobcontrol.* mapreduce.multiple-outputs-close-threads user.jar.file avro.reflect.pkgs",
     },
-    Row {
+    VerdictRow {
         verdict: Harmless,
         why: "it belongs to the cluster's daemons and file systems",
         names: "dfs.replication yarn.scheduler.minimum-allocation-mb yarn.* dfs.* fs.* file.* hadoop.* ipc.* net.* ha.*

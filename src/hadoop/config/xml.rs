@@ -1,57 +1,58 @@
 //! Reads and writes Hadoop's XML settings files.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use super::prolog;
 use super::prolog::Entity;
-use super::{Config, Entry, prolog};
+use super::settings::{Config, Entry};
+use super::xml_writer::SITE_TAG;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::{show, show_path};
 use crate::hadoop::storage::Namespace;
+
+pub use super::xml_writer::{forbidden_character, to_xml};
 
 const MAX_DEPTH: usize = 16;
 const MAX_FILES: usize = 1000;
 /// Entities that refer to each other can make a few lines stand for gigabytes.
 const MAX_ENTITY_BYTES: usize = 4 << 20;
 
-/// In `job.xml`, the `<tag>` of a setting that a site file made final.
-const SITE_TAG: &str = "site";
-
 /// Adds a file's settings, with the file as their origin.
 pub fn load(config: &mut Config, path: &Path) -> Result<()> {
-    Loader::new(config, Role::Job).load(path, 0)
+    Loader::new(config, FileRole::Job).load(path, 0)
 }
 
 /// The same for a file such as `mapred-site.xml` in Hadoop's own folder.
 pub fn load_site(config: &mut Config, path: &Path) -> Result<()> {
-    Loader::new(config, Role::Site).load(path, 0)
+    Loader::new(config, FileRole::Site).load(path, 0)
 }
 
 /// Adds the settings of a `job.xml`, with the origins that it records.
 pub fn load_staged(config: &mut Config, path: &Path) -> Result<()> {
-    Loader::new(config, Role::Staged).load(path, 0)
+    Loader::new(config, FileRole::Staged).load(path, 0)
 }
 
 /// What a file is to the job.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum FileRole {
     Job,
     Site,
     Staged,
 }
 
-/// A finished [`Error`] from an included file, or a fault in this one that still lacks its line number.
+/// A finished [`Error`] from an included file, or a fault in this one that still lacks its line
+/// number.
 type Fault = Box<dyn std::error::Error>;
 
 /// Loads one file and all that it includes.
 struct Loader<'a> {
     config: &'a mut Config,
-    role: Role,
+    role: FileRole,
     files: usize,
     entity_bytes: usize,
 }
@@ -88,7 +89,7 @@ struct MissingInclude {
 
 /// How far the reading of one file has come.
 #[derive(Default)]
-struct Document {
+struct XmlDocument {
     path: PathBuf,
     entities: BTreeMap<String, Entity>,
     property: Property,
@@ -99,7 +100,7 @@ struct Document {
     missing_includes: Vec<MissingInclude>,
 }
 
-impl Document {
+impl XmlDocument {
     fn attribute(&self, element: &BytesStart, name: &str) -> Result<Option<String>, Fault> {
         let Some(found) = element.try_get_attribute(name)? else {
             return Ok(None);
@@ -117,6 +118,16 @@ impl Document {
                 .normalized_value_with(XmlVersion::Explicit1_0, MAX_DEPTH, resolve)?
                 .into_owned(),
         ))
+    }
+
+    /// A new property, with the fields that its element gives as attributes.
+    fn property_of(&self, element: &BytesStart) -> Result<Property, Fault> {
+        Ok(Property {
+            name: self.attribute(element, "name")?.unwrap_or_default(),
+            value: self.attribute(element, "value")?.unwrap_or_default(),
+            is_final: self.attribute(element, "final")?.unwrap_or_default(),
+            ..Property::default()
+        })
     }
 
     /// The file that an address in this document names, if it is on this machine.
@@ -138,7 +149,7 @@ fn reader_of(text: &str) -> Reader<&[u8]> {
 }
 
 impl<'a> Loader<'a> {
-    fn new(config: &'a mut Config, role: Role) -> Self {
+    fn new(config: &'a mut Config, role: FileRole) -> Self {
         Self {
             config,
             role,
@@ -161,9 +172,9 @@ impl<'a> Loader<'a> {
         }
         let text = prolog::read_decoded(path)?;
         let mut reader = reader_of(&text);
-        let mut document = Document {
+        let mut document = XmlDocument {
             path: path.to_owned(),
-            ..Document::default()
+            ..XmlDocument::default()
         };
         let fault = match self.parse(&mut reader, &mut document, depth) {
             Ok(()) if document.has_root && document.open_elements == 0 => return Ok(()),
@@ -175,8 +186,9 @@ impl<'a> Loader<'a> {
             Err(fault) => {
                 let before = text.bytes().take(reader.buffer_position() as usize);
                 let line = 1 + before.filter(|byte| *byte == b'\n').count();
-                Err(Error::new(Cause::BadSetting, format!("{} line {line}: {fault}", show_path(path)))
-                    .advise("the form is <configuration><property><name>…</name><value>…</value></property>…"))
+                let message = format!("{} line {line}: {fault}", show_path(path));
+                let form = "<configuration><property><name>…</name><value>…</value></property>…";
+                Err(Error::new(Cause::BadSetting, message).advise(format!("the form is {form}")))
             }
         }
     }
@@ -185,7 +197,7 @@ impl<'a> Loader<'a> {
     fn parse(
         &mut self,
         reader: &mut Reader<&[u8]>,
-        document: &mut Document,
+        document: &mut XmlDocument,
         depth: usize,
     ) -> Result<(), Fault> {
         loop {
@@ -208,7 +220,7 @@ impl<'a> Loader<'a> {
         &mut self,
         element: &BytesStart,
         reader: &mut Reader<&[u8]>,
-        document: &mut Document,
+        document: &mut XmlDocument,
         depth: usize,
     ) -> Result<(), Fault> {
         document.text.clear();
@@ -217,14 +229,7 @@ impl<'a> Loader<'a> {
             other if document.open_elements == 0 && depth == 0 => {
                 return Err(format!("the root is <{}>, not <configuration>", show(other)).into());
             }
-            "property" => {
-                document.property = Property {
-                    name: document.attribute(element, "name")?.unwrap_or_default(),
-                    value: document.attribute(element, "value")?.unwrap_or_default(),
-                    is_final: document.attribute(element, "final")?.unwrap_or_default(),
-                    ..Property::default()
-                };
-            }
+            "property" => document.property = document.property_of(element)?,
             "include" => {
                 let address = document
                     .attribute(element, "href")?
@@ -254,7 +259,7 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn end(&mut self, name: &str, document: &mut Document) -> Result<(), Fault> {
+    fn end(&mut self, name: &str, document: &mut XmlDocument) -> Result<(), Fault> {
         document.open_elements -= 1;
         match name {
             "property" => self.add(std::mem::take(&mut document.property), &document.path),
@@ -284,7 +289,7 @@ impl<'a> Loader<'a> {
     fn expand(
         &mut self,
         reference: &BytesRef,
-        document: &mut Document,
+        document: &mut XmlDocument,
         depth: usize,
     ) -> Result<(), Fault> {
         if let Some(character) = reference.resolve_char_ref()? {
@@ -323,8 +328,8 @@ impl<'a> Loader<'a> {
             return;
         }
         let is_final = property.is_final == "true";
-        let is_staged = self.role == Role::Staged;
-        let is_from_site = self.role == Role::Site || (is_staged && property.tag == SITE_TAG);
+        let is_staged = self.role == FileRole::Staged;
+        let is_from_site = self.role == FileRole::Site || (is_staged && property.tag == SITE_TAG);
         let entry = Entry {
             value: property.value,
             origin: if is_staged {
@@ -337,43 +342,4 @@ impl<'a> Loader<'a> {
         };
         self.config.load(&property.name, entry);
     }
-}
-
-/// The text of `job.xml`: every property, not expanded.
-pub fn to_xml(config: &Config) -> String {
-    let mut xml = String::from(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"no\"?><configuration>\n",
-    );
-    for (name, entry) in config.entries() {
-        xml.push_str("<property>");
-        push_element(&mut xml, "name", name);
-        push_element(&mut xml, "value", &entry.value);
-        push_element(&mut xml, "final", &entry.is_final.to_string());
-        push_element(&mut xml, "source", &entry.origin);
-        if entry.is_final_for_tasks {
-            push_element(&mut xml, "tag", SITE_TAG);
-        }
-        xml.push_str("</property>\n");
-    }
-    xml + "</configuration>\n"
-}
-
-fn push_element(xml: &mut String, name: &str, text: &str) {
-    let _ = write!(xml, "<{name}>");
-    for character in text.chars() {
-        if matches!(character, '<' | '>' | '&' | '\0'..' ') {
-            let _ = write!(xml, "&#{};", u32::from(character));
-        } else {
-            xml.push(character);
-        }
-    }
-    let _ = write!(xml, "</{name}>");
-}
-
-/// The first character that XML cannot hold. `mr` reads a reference to one, and Hadoop's parser does not.
-pub fn forbidden_character(text: &str) -> Option<char> {
-    text.chars().find(|character| match character {
-        '\t' | '\n' | '\r' => false,
-        other => matches!(other, '\0'..' ' | '\u{fffe}' | '\u{ffff}'),
-    })
 }

@@ -35,7 +35,10 @@ fn is_inside_crlf(text: &[u8], at: usize) -> bool {
 
 fn terminator_length(text: &[u8], at: usize, unix: bool) -> Option<usize> {
     if unix {
-        return text[at..].starts_with(b"\n").then_some(1);
+        return match text[at..] {
+            [b'\n', ..] => Some(1),
+            _ => None,
+        };
     }
     if is_inside_crlf(text, at) {
         return None;
@@ -72,7 +75,8 @@ fn is_word_border(text: &[u8], at: usize, unicode: bool) -> bool {
     before != after
 }
 
-/// Whether only accents lie between a letter or digit and `at`. Java looks back one UTF-16 unit at a time.
+/// Whether only accents lie between a letter or digit and `at`. Java looks back one UTF-16 unit at
+/// a time.
 fn follows_letter(text: &[u8], mut at: usize) -> bool {
     while let Some(earlier) = text::back(text, at, false) {
         let symbol = text::next(text, earlier).map_or(Symbol::Invalid, |step| step.symbol);

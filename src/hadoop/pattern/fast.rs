@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::set::Set;
-use super::tree::{Anchor, Count, Greed, MAX_COUNT, Node, Style};
+use super::tree::{Anchor, Greed, MAX_COUNT, Node, Repeats, Style};
 
 /// A sieve treats larger counts as endless, which keeps it small.
 const MAX_SIEVE_COUNT: u32 = 4;
@@ -97,7 +97,8 @@ fn needs_backtracking(node: &Node) -> bool {
     match node {
         Node::LineBreak | Node::Reference(_) | Node::Atomic(_) | Node::Look { .. } => true,
         Node::Repeat { count, body } => {
-            // Java ends a loop after a round that matched nothing; `regex` looks for a round that matches more.
+            // Java ends a loop after a round that matched nothing; `regex` looks for a round that
+            // matches more.
             let has_empty_rounds = count.style(body) != Style::Optional && body.min_length() == 0;
             has_empty_rounds || count.greed == Greed::Possessive || count.max == 0
         }
@@ -190,14 +191,15 @@ impl Purpose {
 
     fn alternatives(self, choices: &[Node]) -> String {
         let mut written: Vec<String> = choices.iter().map(|choice| self.write(choice)).collect();
-        // `regex` turns `x*a|x*b` into `x*(?:a|b)`, which prefers other matches. One more choice prevents that.
+        // `regex` turns `x*a|x*b` into `x*(?:a|b)`, which prefers other matches. One more choice
+        // prevents that.
         if choices.iter().all(Node::has_choices) {
             written.push(NOTHING.into());
         }
         written.join("|")
     }
 
-    fn count(self, count: Count) -> String {
+    fn count(self, count: Repeats) -> String {
         if self == Self::Sieve && count.max > MAX_SIEVE_COUNT {
             return format!("{{{},}}", count.min.min(MAX_SIEVE_COUNT));
         }

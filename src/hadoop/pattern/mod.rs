@@ -1,7 +1,8 @@
 //! Java's regular expressions.
 //!
-//! A pattern is parsed once, into a tree. The `regex` crate runs it wherever that finds what Java finds (`fast`). The
-//! rest goes to a matcher that backtracks as Java does (`program` and `backtrack`).
+//! A pattern is parsed once, into a tree. The `regex` crate runs it wherever that finds what Java
+//! finds (`fast`). The rest goes to a matcher that backtracks as Java does (`program` and
+//! `backtrack`).
 
 mod anchor;
 mod backtrack;
@@ -11,6 +12,7 @@ mod program;
 mod property;
 mod reach;
 mod set;
+mod syntax;
 mod text;
 mod tree;
 
@@ -24,13 +26,10 @@ use regex::bytes::Regex;
 use super::record::lines;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::quote;
-use backtrack::{GaveUp, Matcher};
+use backtrack::{GaveUp, Match, Matcher};
 use fast::Fast;
-use program::Program;
+use program::Compiled;
 use tree::Tree;
-
-/// A whole match, and the wanted group if it took part.
-type Found = (Range<usize>, Option<Range<usize>>);
 
 /// A regular expression that follows the rules of `java.util.regex` in Java 17.
 ///
@@ -38,14 +37,14 @@ type Found = (Range<usize>, Option<Range<usize>>);
 pub struct Pattern {
     source: String,
     tree: Tree,
-    program: Program,
+    program: Compiled,
     fast: Option<Box<Fast>>,
     /// Built when a block first has to be searched line by line.
     sieve: OnceLock<Option<Regex>>,
 }
 
 /// The search for one group in one text.
-struct Search<'a> {
+struct GroupSearch<'a> {
     pattern: &'a Pattern,
     text: &'a [u8],
     group: usize,
@@ -64,7 +63,7 @@ impl Pattern {
             )
             .advise("patterns follow Java's rules; docs/jobs.md lists what mr lacks")
         })?;
-        let program = Program::new(&tree);
+        let program = Compiled::new(&tree);
         let fast = Fast::new(&tree.root).map(Box::new);
         Ok(Self {
             source: java.to_owned(),
@@ -80,13 +79,13 @@ impl Pattern {
         self.tree.groups
     }
 
-    fn search<'a>(&'a self, text: &'a [u8], group: usize) -> Search<'a> {
+    fn search<'a>(&'a self, text: &'a [u8], group: usize) -> GroupSearch<'a> {
         let regex = self
             .fast
             .as_ref()
             .filter(|fast| fast.suits_text(text, group))
             .map(|fast| &fast.text);
-        Search {
+        GroupSearch {
             pattern: self,
             text,
             group,
@@ -100,7 +99,7 @@ impl Pattern {
         text: &[u8],
         from: usize,
         group: usize,
-    ) -> Result<Option<Found>> {
+    ) -> Result<Option<Match>> {
         self.search(text, group).find(from)
     }
 
@@ -120,11 +119,16 @@ impl Pattern {
         group: usize,
         mut each: impl FnMut(&[u8]),
     ) -> Result<()> {
-        self.search(text, group).find_all(|(whole, wanted)| {
-            let wanted = wanted.ok_or_else(|| self.absent_group(group, &text[whole]))?;
-            each(&text::piece(text, wanted));
-            Ok(())
-        })
+        self.search(text, group).find_all(
+            |Match {
+                 whole,
+                 group: wanted,
+             }| {
+                let wanted = wanted.ok_or_else(|| self.absent_group(group, &text[whole]))?;
+                each(&text::piece(text, wanted));
+                Ok(())
+            },
+        )
     }
 
     /// The same for each line of a block, which is often searched in one go.
@@ -184,11 +188,12 @@ impl Pattern {
         Ok(())
     }
 
-    /// `String.split`: trailing empty fields are dropped, and an empty match at the start makes no field.
+    /// `String.split`: trailing empty fields are dropped, and an empty match at the start makes no
+    /// field.
     pub(crate) fn split<'a>(&self, text: &'a [u8]) -> Result<Vec<&'a [u8]>> {
         let mut fields = Vec::new();
         let mut start = 0;
-        self.search(text, 0).find_all(|(whole, _)| {
+        self.search(text, 0).find_all(|Match { whole, .. }| {
             if whole.end > 0 {
                 fields.push(self.field(text, start..whole.start)?);
                 start = whole.end;
@@ -216,8 +221,8 @@ impl Pattern {
     }
 }
 
-impl Search<'_> {
-    fn find(&mut self, from: usize) -> Result<Option<Found>> {
+impl GroupSearch<'_> {
+    fn find(&mut self, from: usize) -> Result<Option<Match>> {
         match self.regex {
             Some(regex) if !text::is_between_halves(self.text, from) => {
                 Ok(self.find_with(regex, from))
@@ -233,30 +238,33 @@ impl Search<'_> {
         }
     }
 
-    fn find_with(&self, regex: &Regex, from: usize) -> Option<Found> {
+    fn find_with(&self, regex: &Regex, from: usize) -> Option<Match> {
         if self.group == 0 {
             let whole = regex.find_at(self.text, from)?;
-            return Some((whole.range(), Some(whole.range())));
+            return Some(Match {
+                whole: whole.range(),
+                group: Some(whole.range()),
+            });
         }
         let groups = regex.captures_at(self.text, from)?;
-        Some((
-            groups.get(0)?.range(),
-            groups.get(self.group).map(|wanted| wanted.range()),
-        ))
+        Some(Match {
+            whole: groups.get(0)?.range(),
+            group: groups.get(self.group).map(|wanted| wanted.range()),
+        })
     }
 
     /// Calls `each` with every match as `Matcher.find` gives them, empty ones too.
-    fn find_all(&mut self, mut each: impl FnMut(Found) -> Result<()>) -> Result<()> {
+    fn find_all(&mut self, mut each: impl FnMut(Match) -> Result<()>) -> Result<()> {
         let mut next = Some(0);
         while let Some(from) = next
-            && let Some((whole, wanted)) = self.find(from)?
+            && let Some(found) = self.find(from)?
         {
-            next = if whole.is_empty() {
-                text::forward(self.text, whole.end, false)
+            next = if found.whole.is_empty() {
+                text::forward(self.text, found.whole.end, false)
             } else {
-                Some(whole.end)
+                Some(found.whole.end)
             };
-            each((whole, wanted))?;
+            each(found)?;
         }
         Ok(())
     }

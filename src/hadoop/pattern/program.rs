@@ -2,12 +2,13 @@
 
 use super::property::VERTICAL_SPACE;
 use super::set::Set;
-use super::tree::{Anchor, Count, Greed, MAX_COUNT, Node, Reach, Reference, Style, Tree};
+use super::tree::{Anchor, Greed, MAX_COUNT, Node, Reach, Reference, Repeats, Style, Tree};
 
 /// The index of an instruction.
 pub type Label = usize;
 
-/// One step of a match. A `body` is a small program of its own: it ends in `Done`, and only its first match counts.
+/// One step of a match. A `body` is a small program of its own: it ends in `Done`, and only its
+/// first match counts.
 pub enum Instruction {
     Done,
     One {
@@ -17,7 +18,7 @@ pub enum Instruction {
     /// A greedy or possessive quantifier on one character.
     Run {
         set: Set,
-        count: Count,
+        count: Repeats,
         next: Label,
     },
     Anchor {
@@ -60,7 +61,7 @@ pub enum Instruction {
 /// A quantifier in the style [`Style::Rigid`].
 #[derive(Clone, Copy)]
 pub struct RigidLoop {
-    pub count: Count,
+    pub count: Repeats,
     /// The group that each round sets.
     pub group: Option<usize>,
     pub body: Label,
@@ -70,7 +71,7 @@ pub struct RigidLoop {
 /// A quantifier in the style [`Style::Flexible`].
 #[derive(Clone, Copy)]
 pub struct FlexibleLoop {
-    pub count: Count,
+    pub count: Repeats,
     /// The register that counts the rounds.
     pub rounds: usize,
     /// The register that holds the start of this round.
@@ -83,10 +84,11 @@ pub struct FlexibleLoop {
 }
 
 /// A compiled pattern.
-pub struct Program {
+pub struct Compiled {
     pub instructions: Vec<Instruction>,
     pub start: Label,
-    /// Group `n` lies between the positions in registers `2n` and `2n + 1`. Scratch registers follow the groups.
+    /// Group `n` lies between the positions in registers `2n` and `2n + 1`. Scratch registers
+    /// follow the groups.
     pub registers: usize,
     pub groups: usize,
     pub whole_characters: bool,
@@ -103,7 +105,7 @@ struct Compiler {
     context_free: bool,
 }
 
-impl Program {
+impl Compiled {
     pub fn new(tree: &Tree) -> Self {
         let mut compiler = Compiler {
             instructions: vec![Instruction::Done],
@@ -148,37 +150,13 @@ impl Compiler {
                 reference: *reference,
                 next,
             }),
-            Node::Sequence(nodes) => nodes
-                .iter()
-                .rfold(next, |next, node| self.compile(node, next)),
-            Node::Alternatives(choices) => {
-                let starts: Vec<Label> = choices
-                    .iter()
-                    .map(|choice| self.compile(choice, next))
-                    .collect();
-                let chain = starts
-                    .into_iter()
-                    .rev()
-                    .reduce(|second, first| self.add(Instruction::Either { first, second }));
-                chain.unwrap_or(next)
-            }
+            Node::Sequence(nodes) => self.sequence(nodes, next),
+            Node::Alternatives(choices) => self.alternatives(choices, next),
             Node::Group { number: None, body } => self.compile(body, next),
             Node::Group {
                 number: Some(group),
                 body,
-            } => {
-                let register = self.new_register();
-                let close = self.add(Instruction::Close {
-                    register,
-                    group: *group,
-                    next,
-                });
-                let inside = self.compile(body, close);
-                self.add(Instruction::Open {
-                    register,
-                    next: inside,
-                })
-            }
+            } => self.capture(*group, body, next),
             Node::Atomic(body) => {
                 let body = self.compile(body, DONE);
                 self.add(Instruction::Atomic { body, next })
@@ -202,6 +180,40 @@ impl Compiler {
             }
             Node::Repeat { count, body } => self.repeat(*count, body, next),
         }
+    }
+
+    /// Each instruction names the one after it, so the last node is compiled first.
+    fn sequence(&mut self, nodes: &[Node], mut next: Label) -> Label {
+        for node in nodes.iter().rev() {
+            next = self.compile(node, next);
+        }
+        next
+    }
+
+    fn alternatives(&mut self, choices: &[Node], next: Label) -> Label {
+        let mut starts = Vec::new();
+        for choice in choices {
+            starts.push(self.compile(choice, next));
+        }
+        let mut second = starts.pop().unwrap_or(next);
+        while let Some(first) = starts.pop() {
+            second = self.add(Instruction::Either { first, second });
+        }
+        second
+    }
+
+    fn capture(&mut self, group: usize, body: &Node, next: Label) -> Label {
+        let register = self.new_register();
+        let close = self.add(Instruction::Close {
+            register,
+            group,
+            next,
+        });
+        let inside = self.compile(body, close);
+        self.add(Instruction::Open {
+            register,
+            next: inside,
+        })
     }
 
     /// For the inside of a loop or a look-behind, where success depends on more than the position.
@@ -228,7 +240,7 @@ impl Compiler {
         self.add(Instruction::Either { first, second })
     }
 
-    fn repeat(&mut self, count: Count, body: &Node, next: Label) -> Label {
+    fn repeat(&mut self, count: Repeats, body: &Node, next: Label) -> Label {
         if let Node::Set(set) = body
             && count.greed != Greed::Lazy
         {
@@ -274,7 +286,7 @@ impl Compiler {
         }
     }
 
-    fn rigid_loop(&mut self, count: Count, body: &Node, next: Label) -> Label {
+    fn rigid_loop(&mut self, count: Repeats, body: &Node, next: Label) -> Label {
         let rigid = match body {
             Node::Group { number, body } => RigidLoop {
                 count,
@@ -292,7 +304,7 @@ impl Compiler {
         self.add(Instruction::Rigid(rigid))
     }
 
-    fn flexible_loop(&mut self, count: Count, body: &Node, next: Label) -> Label {
+    fn flexible_loop(&mut self, count: Repeats, body: &Node, next: Label) -> Label {
         // The end of a round and its start point at each other, so the end is filled in afterwards.
         let end = self.add(Instruction::Done);
         let flexible = FlexibleLoop {

@@ -1,7 +1,7 @@
 //! The sets that have a name: `\p{…}`, and `\d` with its relatives.
 
-use super::parse::{Flags, Parsed, lacking};
 use super::set::Set;
+use super::syntax::{Flags, Parsed, lacking};
 
 pub const VERTICAL_SPACE: &str = r"\n-\r\x85\u2028\u2029";
 const HORIZONTAL_SPACE: &str = r"\x20\t\xA0\u1680\u180e\u2000-\u200a\u202f\u205f\u3000";

@@ -1,10 +1,10 @@
 //! How far back Java lets a look-behind start.
 //!
-//! Java adds the lengths in 32 bits, and `*` counts as the largest number. The sum often wraps, and that decides both
-//! which patterns are accepted and what they match, so it wraps here too.
+//! Java adds the lengths in 32 bits, and `*` counts as the largest number. The sum often wraps, and
+//! that decides both which patterns are accepted and what they match, so it wraps here too.
 
-use super::parse::{Parsed, lacking};
-use super::tree::{Count, Greed, MAX_COUNT, Node, Reach, Style};
+use super::syntax::{Parsed, lacking};
+use super::tree::{Greed, MAX_COUNT, Node, Reach, Repeats, Style};
 
 pub fn reach(body: &Node, whole_characters: bool) -> Parsed<Reach> {
     let longest = longest(body, 0).ok_or("has a look-behind without an obvious maximum length")?;
@@ -54,11 +54,11 @@ impl Sum {
                 }
             }
             Node::Alternatives(choices) => {
-                let mut most = -1;
+                let mut max = -1;
                 for choice in choices {
-                    most = most.max(longest(choice, 0)?);
+                    max = max.max(longest(choice, 0)?);
                 }
-                self.add_choice(most);
+                self.add_choice(max);
             }
             Node::Atomic(body) => self.since_last_choice = longest(body, self.since_last_choice)?,
             Node::Repeat { count, body } => self.add_repeat(*count, body)?,
@@ -76,7 +76,7 @@ impl Sum {
         self.since_last_choice = 0;
     }
 
-    fn add_repeat(&mut self, count: Count, body: &Node) -> Option<()> {
+    fn add_repeat(&mut self, count: Repeats, body: &Node) -> Option<()> {
         match (count.style(body), body) {
             (Style::Flexible, _) => return None,
             (Style::Optional, Node::Group { .. }) if count.greed != Greed::Possessive => {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 use super::text::Symbol;
-use super::tree::Folding;
 
 /// The characters that Java 17 knows. Later ones have no properties and no other case.
 static KNOWN: LazyLock<Set> = LazyLock::new(|| Set::of(r"\p{Age=13.0}"));
@@ -24,6 +23,14 @@ static CASED: LazyLock<Vec<Cased>> = LazyLock::new(|| {
     }
     cased
 });
+
+/// Which letters match their other case.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Folding {
+    None,
+    Ascii,
+    Unicode,
+}
 
 /// A character with its other forms.
 struct Cased {

@@ -1,7 +1,7 @@
 //! UTF-8 text, read as Java reads its UTF-16.
 //!
-//! Java can stop between the two halves of a character above U+FFFF. Here that position is the middle of the
-//! character's four bytes.
+//! Java can stop between the two halves of a character above U+FFFF. Here that position is the
+//! middle of the character's four bytes.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub enum Symbol {
 
 /// A symbol, and the position on its other side.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct TextStep {
     pub symbol: Symbol,
     pub to: usize,
 }
@@ -31,7 +31,8 @@ fn pair_around(text: &[u8], at: usize) -> Option<[u16; 2]> {
         return None;
     }
     let mut pair = [0; 2];
-    bstr::decode_utf8(&text[start..]).0?.encode_utf16(&mut pair);
+    let (character, _) = bstr::decode_utf8(&text[start..]);
+    character?.encode_utf16(&mut pair);
     Some(pair)
 }
 
@@ -40,40 +41,40 @@ pub fn is_between_halves(text: &[u8], at: usize) -> bool {
 }
 
 #[inline]
-pub fn next(text: &[u8], at: usize) -> Option<Step> {
+pub fn next(text: &[u8], at: usize) -> Option<TextStep> {
     let first = *text.get(at)?;
     if first.is_ascii() {
-        return Some(Step {
+        return Some(TextStep {
             symbol: Symbol::Character(first.into()),
             to: at + 1,
         });
     }
     if let Some([_, low]) = pair_around(text, at) {
-        return Some(Step {
+        return Some(TextStep {
             symbol: Symbol::Half(low),
             to: at + 2,
         });
     }
     let (character, length) = bstr::decode_utf8(&text[at..]);
-    Some(Step {
+    Some(TextStep {
         symbol: character.map_or(Symbol::Invalid, Symbol::Character),
         to: at + length,
     })
 }
 
 #[inline]
-pub fn previous(text: &[u8], at: usize) -> Option<Step> {
+pub fn previous(text: &[u8], at: usize) -> Option<TextStep> {
     if at == 0 {
         return None;
     }
     if let Some([high, _]) = pair_around(text, at) {
-        return Some(Step {
+        return Some(TextStep {
             symbol: Symbol::Half(high),
             to: at - 2,
         });
     }
     let (character, length) = bstr::decode_last_utf8(&text[..at]);
-    Some(Step {
+    Some(TextStep {
         symbol: character.map_or(Symbol::Invalid, Symbol::Character),
         to: at - length,
     })

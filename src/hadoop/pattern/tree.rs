@@ -1,6 +1,6 @@
 //! A parsed pattern. Flags are already applied, so each node means one thing.
 
-use super::set::Set;
+use super::set::{Folding, Set};
 
 /// The upper count of `*`, `+` and `{n,}`.
 pub const MAX_COUNT: u32 = i32::MAX as u32;
@@ -38,7 +38,7 @@ pub enum Node {
         body: Box<Node>,
     },
     Repeat {
-        count: Count,
+        count: Repeats,
         body: Box<Node>,
     },
 }
@@ -58,14 +58,6 @@ pub enum Anchor {
     LineEnd { unix: bool },
     /// `\b` and `\B`.
     WordBorder { negated: bool, unicode: bool },
-}
-
-/// Which letters match their other case.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Folding {
-    None,
-    Ascii,
-    Unicode,
 }
 
 /// `\1` or `\k<name>`.
@@ -88,7 +80,7 @@ pub struct Reach {
 
 /// A quantifier.
 #[derive(Clone, Copy)]
-pub struct Count {
+pub struct Repeats {
     pub min: u32,
     pub max: u32,
     pub greed: Greed,
@@ -102,7 +94,8 @@ pub enum Greed {
     Possessive,
 }
 
-/// Java runs a quantifier in one of three ways. They differ in empty rounds, and in what groups hold afterwards.
+/// Java runs a quantifier in one of three ways. They differ in empty rounds, and in what groups
+/// hold afterwards.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     /// `?`: a choice between the body and nothing.
@@ -113,7 +106,7 @@ pub enum Style {
     Flexible,
 }
 
-impl Count {
+impl Repeats {
     pub fn style(self, body: &Node) -> Style {
         if self.min == 0 && self.max == 1 {
             Style::Optional

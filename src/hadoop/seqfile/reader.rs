@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use super::{Block, Header, Packing};
+use super::layout::{Header, Packing, RecordBlock};
 use crate::base::units::KIB;
 use crate::hadoop::codec::ValueDecoder;
 use crate::hadoop::record::wire::{Input, checked_length, damaged};
@@ -21,7 +21,7 @@ pub struct Reader<R> {
     stored: Vec<u8>,
     /// The last value or block that was decoded.
     value: Vec<u8>,
-    block: Block,
+    block: RecordBlock,
 }
 
 impl<R: Read + Seek> Reader<R> {
@@ -44,7 +44,7 @@ impl<R: Read + Seek> Reader<R> {
             ended: position >= split.end,
             stored: Vec::new(),
             value: Vec::new(),
-            block: Block::default(),
+            block: RecordBlock::default(),
         };
         // The end of the header counts as a mark.
         if !reader.ended && split.start > header_end {
@@ -91,7 +91,8 @@ impl<R: Read + Seek> Reader<R> {
         while !batch.is_full() && !self.ended && !self.input.fill_buf()?.is_empty() {
             let in_blocks = matches!(self.header.packing, Packing::Blocks(_));
             match self.input.int()? {
-                // Even the next split's mark is checked: that split would not find a damaged one, and skip its records.
+                // Even the next split's mark is checked: that split would not find a damaged one,
+                // and skip its records.
                 -1 if self.input.array::<16>()? != self.header.mark[4..] => {
                     return Err(damaged("a sync mark is wrong"));
                 }

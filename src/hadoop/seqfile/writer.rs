@@ -1,9 +1,10 @@
-//! Writes a SequenceFile in two steps: any worker lays out records, and the file's one writer adds marks or blocks.
+//! Writes a SequenceFile in two steps: any worker lays out records, and the file's one writer adds
+//! marks or blocks.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 
-use super::{Block, Header, Packing, SYNC_INTERVAL};
+use super::layout::{Header, Packing, RecordBlock, SYNC_INTERVAL};
 use crate::base::parallel::Pipeline;
 use crate::hadoop::codec::{Codec, ValueEncoder};
 use crate::hadoop::record::wire::Input;
@@ -42,7 +43,7 @@ pub struct Writer<W> {
     out: W,
     header: Header,
     since_mark: u64,
-    block: Block,
+    block: RecordBlock,
     encoded: Pipeline<Vec<u8>>,
 }
 
@@ -74,7 +75,7 @@ impl<W: Write> Writer<W> {
             out,
             header,
             since_mark,
-            block: Block::default(),
+            block: RecordBlock::default(),
             encoded: Pipeline::new(threads),
         })
     }
@@ -141,7 +142,7 @@ impl<W: Write> Writer<W> {
     }
 }
 
-fn encode_block(mut block: Block, codec: Codec, mark: &[u8]) -> io::Result<Vec<u8>> {
+fn encode_block(mut block: RecordBlock, codec: Codec, mark: &[u8]) -> io::Result<Vec<u8>> {
     let mut out = mark.to_vec();
     wire::put_vint(&mut out, block.records as i64);
     let mut encoder = ValueEncoder::new(codec);

@@ -1,14 +1,22 @@
 //! Some consecutive records of one file, in the form that was cheapest to read.
 
 use std::convert::Infallible;
+use std::io::{self, Read};
 use std::ops::Range;
 
+use super::line_number::line_number;
 use crate::base::error::Result;
 use crate::base::text::{quote, show_path};
 use crate::base::units;
 use crate::base::units::KIB;
 use crate::hadoop::record::{Batch, Kind, RecordType, lines, number};
 use crate::mapreduce::split::FileRange;
+
+/// Yields the records of one byte range, in order.
+pub trait RecordReader: Send {
+    /// Puts the next records in `chunk`; false when there are no more.
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<bool>;
+}
 
 /// Where a chunk keeps its records.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,16 +37,20 @@ pub struct Chunk {
     pub batch: Batch,
     /// The offset of each record in `batch`, where the format knows it.
     pub offsets: Vec<u64>,
+    /// The bytes as they were read. It never shrinks, so it is zeroed only once.
     pub(super) buffer: Vec<u8>,
+    /// Where the records lie in `buffer`.
     pub(super) filled: Range<usize>,
     /// The offset of [`Self::text`] in the decoded file.
     pub(super) offset: u64,
-    /// The length of the byte-order mark before the first line, which that line's key counts as its own.
+    /// The length of the byte-order mark before the first line, which that line's key counts as its
+    /// own.
     pub(super) lead: u64,
 }
 
 impl Chunk {
-    /// About how much a reader puts in one chunk: little enough to stay in cache while it is mapped.
+    /// About how much a reader puts in one chunk: little enough to stay in cache while it is
+    /// mapped.
     pub const BYTES: usize = 256 * KIB;
 
     pub fn new(range: &FileRange) -> Self {
@@ -84,6 +96,7 @@ impl Chunk {
         }
     }
 
+    /// The key of the line that starts `at` bytes into the text.
     #[inline]
     pub(super) fn line_offset(&self, at: usize) -> u64 {
         self.offset + at as u64 - if at == 0 { self.lead } else { 0 }
@@ -99,14 +112,18 @@ impl Chunk {
             Form::Lines => lines::for_each_line(self.text(), |at, line| {
                 each(&number::encode::<8>(self.line_offset(at) as i64), line)
             }),
-            Form::Fixed { key, value } => self
-                .text()
-                .chunks_exact(key + value)
-                .try_for_each(|row| each(&row[..key], &row[key..])),
-            Form::Records => self
-                .batch
-                .iter()
-                .try_for_each(|(key, value)| each(key, value)),
+            Form::Fixed { key, value } => {
+                for row in self.text().chunks_exact(key + value) {
+                    each(&row[..key], &row[key..])?;
+                }
+                Ok(())
+            }
+            Form::Records => {
+                for (key, value) in self.batch.iter() {
+                    each(key, value)?;
+                }
+                Ok(())
+            }
         }
     }
 
@@ -145,7 +162,9 @@ impl Chunk {
         self.for_each(|key, value| {
             if wanted(index) {
                 some.batch.push(key, value);
-                some.offsets.extend(offsets.get(index));
+                if let Some(offset) = offsets.get(index) {
+                    some.offsets.push(*offset);
+                }
             }
             index += 1;
         });
@@ -179,20 +198,21 @@ impl Chunk {
         };
         let path = show_path(&self.range.file.path);
         let is_text = !matches!(self.form, Form::Fixed { .. });
-        if is_text && let Some(line) = super::line_number(&self.range, offset) {
+        if is_text && let Some(line) = line_number(&self.range, offset) {
             return format!("{path} line {line}");
         }
         format!("{path} at byte {}", units::grouped(offset))
     }
 }
 
-/// Reads until `buffer` holds `wanted` bytes, of which `filled` are there already. True if the source ended first.
+/// Reads until `buffer` holds `wanted` bytes, of which `filled` are there already. True if the
+/// source ended first.
 pub(super) fn top_up(
-    source: &mut impl std::io::Read,
+    source: &mut impl Read,
     buffer: &mut Vec<u8>,
     filled: &mut usize,
     wanted: usize,
-) -> std::io::Result<bool> {
+) -> io::Result<bool> {
     if buffer.len() < wanted {
         buffer.resize(wanted, 0);
     }

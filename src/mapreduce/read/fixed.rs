@@ -1,16 +1,19 @@
 //! Input that needs no parsing: rows of one length, and bare row numbers.
 
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
-use super::chunk::top_up;
-use super::{Chunk, FileStream, Form, InputReader, RecordReader};
+use super::chunk::{Chunk, Form, RecordReader, top_up};
+use super::stream::FileStream;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
-use crate::hadoop::record::RecordType;
-use crate::hadoop::record::{Kind, number};
+use crate::hadoop::record::{Kind, RecordType, number};
 use crate::mapreduce::split::FileRange;
 
-/// A row belongs to the range that holds its first byte.
+const MAX_NUMBERS_IN_CHUNK: usize = 4096;
+
+/// Reads rows of one length. A row belongs to the range that holds its first byte.
 pub struct FixedReader {
     stream: FileStream,
     key: usize,
@@ -19,7 +22,12 @@ pub struct FixedReader {
 }
 
 impl FixedReader {
-    pub fn open(range: &FileRange, key: usize, value: usize, reader: &InputReader) -> Result<Self> {
+    pub fn open(
+        range: &FileRange,
+        key: usize,
+        value: usize,
+        bytes_read: &Arc<AtomicU64>,
+    ) -> Result<Self> {
         let row = (key + value) as u64;
         let size = range.file.size;
         let unread = range.start.next_multiple_of(row)..range.end().next_multiple_of(row);
@@ -34,7 +42,7 @@ impl FixedReader {
                 .advise(format!("this job reads whole rows of {row} bytes")));
         }
         Ok(Self {
-            stream: FileStream::open(&range.file, unread.start, &reader.bytes_read)?,
+            stream: FileStream::open(&range.file, unread.start, bytes_read)?,
             key,
             value,
             unread,
@@ -44,8 +52,8 @@ impl FixedReader {
 
 impl RecordReader for FixedReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
-        let most = Chunk::BYTES.next_multiple_of(self.key + self.value) as u64;
-        let wanted = most.min(self.unread.end - self.unread.start) as usize;
+        let max = Chunk::BYTES.next_multiple_of(self.key + self.value) as u64;
+        let wanted = max.min(self.unread.end - self.unread.start) as usize;
         let mut filled = 0;
         top_up(&mut self.stream, &mut chunk.buffer, &mut filled, wanted)
             .at("read", &chunk.range.file.path)?;
@@ -61,12 +69,22 @@ impl RecordReader for FixedReader {
 }
 
 /// The numbers that are still to be handed out.
-pub struct RowNumbers(pub Range<u64>);
+pub struct RowNumbers {
+    unread: Range<u64>,
+}
+
+impl RowNumbers {
+    pub fn new(range: &FileRange) -> Self {
+        Self {
+            unread: range.start..range.end(),
+        }
+    }
+}
 
 impl RecordReader for RowNumbers {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let batch = chunk.start_records(RecordType::new(Kind::Long, Kind::Null));
-        for row in self.0.by_ref().take(4096) {
+        for row in self.unread.by_ref().take(MAX_NUMBERS_IN_CHUNK) {
             batch.push(&number::encode::<8>(row as i64), &[]);
         }
         Ok(!batch.is_empty())

@@ -1,7 +1,8 @@
 //! Finds the whole lines that belong to a byte range (`LineRecordReader`).
 //!
-//! A reader that does not start the file discards through its first terminator, and every reader goes on while a
-//! line starts at or before the range's end. So a line belongs to the range that holds the byte before it.
+//! A reader that does not start the file discards through its first terminator, and every reader
+//! goes on while a line starts at or before the range's end. So a line belongs to the range that
+//! holds the byte before it.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -46,7 +47,8 @@ impl Terminator {
         }
     }
 
-    /// A delimiter's *first* byte decides who owns the next record, so that record may start this much later.
+    /// A delimiter's *first* byte decides who owns the next record, so that record may start this
+    /// much later.
     fn lag(&self) -> usize {
         match self {
             Self::Any => 0,
@@ -60,18 +62,19 @@ impl Terminator {
             return None;
         };
         let overlaps = (1..bytes.len()).any(|shift| bytes.starts_with(&bytes[shift..]));
-        overlaps.then_some(bytes)
+        if overlaps { Some(bytes) } else { None }
     }
 }
 
 /// Where the lines come from.
-pub enum Text {
+pub enum LineSource {
+    /// A range of a file, with borders to respect.
     Range(Decoded),
-    /// Everything is this reader's.
+    /// Text without borders, all of whose lines are this reader's.
     Whole(Box<dyn Read + Send>),
 }
 
-impl Read for Text {
+impl Read for LineSource {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         match self {
             Self::Range(decoded) => decoded.read(out),
@@ -82,18 +85,19 @@ impl Read for Text {
 
 /// Fills chunks with whole lines.
 pub struct LineReader {
-    source: Text,
+    source: LineSource,
     terminator: Terminator,
     /// The start of a line that the last chunk did not finish.
     carry: Vec<u8>,
     /// The offset of `carry`.
     position: u64,
+    /// Whether the reader is still inside the line that belongs to the range before.
     skipping: bool,
     finished: bool,
 }
 
 impl LineReader {
-    pub fn new(source: Text, terminator: Terminator, position: u64, skipping: bool) -> Self {
+    pub fn new(source: LineSource, terminator: Terminator, position: u64, skipping: bool) -> Self {
         Self {
             source,
             terminator,
@@ -111,7 +115,7 @@ impl LineReader {
 
     /// The last offset at which a line of this reader may start, once that is known.
     fn last_start(&self) -> Option<u64> {
-        let Text::Range(decoded) = &self.source else {
+        let LineSource::Range(decoded) = &self.source else {
             return None;
         };
         decoded
@@ -174,7 +178,8 @@ impl LineReader {
         usual.max(2 * filled).min(MAX_RECORD_BYTES + Chunk::BYTES)
     }
 
-    /// Passes over the line that belongs to the range before, as far as `text` has it. Returns the bytes passed.
+    /// Passes over the line that belongs to the range before, as far as `text` has it. Returns the
+    /// bytes passed.
     fn skip(&mut self, text: &[u8], ended: bool) -> usize {
         let found = self.terminator.next_start(text, 0);
         // The last bytes may be the start of a terminator.

@@ -1,7 +1,8 @@
 //! Finds where a split may start when the delimiter overlaps itself.
 //!
-//! In `;;;;;`, which pairs are the delimiter `;;` depends on where the run began. An offset is *clear* if no delimiter
-//! that one pass over the file finds lies across it. A search from a clear offset finds what that pass finds.
+//! In `;;;;;`, which pairs are the delimiter `;;` depends on where the semicolons began. An offset
+//! is *clear* if no delimiter that one pass over the file finds lies across it. A search from a
+//! clear offset finds what that pass finds.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -12,15 +13,18 @@ use parking_lot::Mutex;
 
 use crate::base::units::KIB;
 
-/// How far a split looks back for the start of a run.
+/// How far a split looks back for the start of a row of delimiters.
 const MAX_LOOK_BACK: u64 = 4 * KIB as u64;
 
-/// A pass through a longer run notes a clear offset this often.
+/// A pass through a longer row notes a clear offset this often.
 const STEP_BYTES: u64 = 256 * KIB as u64;
 
-/// The clear offsets that readers have found in each file. Sharing them keeps the work on a long run linear.
+/// The clear offsets that readers have found in each file. Sharing them keeps the work on a long
+/// row of delimiters linear.
 #[derive(Default)]
-pub struct ClearOffsets(Mutex<HashMap<PathBuf, BTreeSet<u64>>>);
+pub struct ClearOffsets {
+    by_file: Mutex<HashMap<PathBuf, BTreeSet<u64>>>,
+}
 
 impl ClearOffsets {
     /// The first clear offset from `start` on.
@@ -42,7 +46,7 @@ impl ClearOffsets {
                 .last()
                 .map_or(0, |at| at + delimiter.len());
             clear = border.max(clear + last_end as u64);
-            self.0
+            self.by_file
                 .lock()
                 .entry(path.to_owned())
                 .or_default()
@@ -52,7 +56,7 @@ impl ClearOffsets {
     }
 
     fn last_known(&self, path: &Path, start: u64) -> u64 {
-        let files = self.0.lock();
+        let files = self.by_file.lock();
         let known = files
             .get(path)
             .and_then(|offsets| offsets.range(..=start).next_back());

@@ -1,18 +1,22 @@
-//! Any file as text, by the rules of `hadoop fs -text`: the first bytes decide, and then the extension.
+//! Any file as text, by the rules of `hadoop fs -text`: the first bytes decide, and then the
+//! extension.
 
 use std::io::Read;
 use std::sync::Arc;
 
-use super::sequence::SequenceReader;
+use super::chunk::{Chunk, RecordReader};
+use super::sequence::{Rendering, SequenceReader};
 use super::start::refuse_table_in;
-use super::stream::first_bytes;
-use super::{Chunk, Decoded, RecordReader, Rendering};
+use super::stream::{Decoded, first_bytes};
 use crate::base::error::{At, Result};
 use crate::hadoop::codec::Codec;
 use crate::hadoop::seqfile;
 use crate::hadoop::storage::InputFile;
 use crate::mapreduce::split::FileRange;
 
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+
+/// Hands the text of a file to `print`, a little at a time.
 pub fn print_file(
     file: &Arc<InputFile>,
     threads: usize,
@@ -24,20 +28,17 @@ pub fn print_file(
     if start.starts_with(seqfile::MAGIC) && start.get(3).is_none_or(|version| *version < b'\t') {
         return print_records(&whole, print);
     }
-    let codec = if start.starts_with(&[0x1f, 0x8b]) {
+    let codec = if start.starts_with(GZIP_MAGIC) {
         Some(Codec::Gzip)
     } else {
         Codec::of_path(&file.path)
     };
     let mut decoded = Decoded::open(&whole, codec, threads, &Arc::default())?;
-    let mut text = vec![
-        0;
-        if codec.is_some() {
-            Chunk::BYTES
-        } else {
-            Chunk::BYTES.min(file.size as usize)
-        }
-    ];
+    let buffer_bytes = match codec {
+        Some(_) => Chunk::BYTES,
+        None => Chunk::BYTES.min(file.size as usize),
+    };
+    let mut text = vec![0; buffer_bytes];
     let mut length = decoded.read(&mut text).at("read", &file.path)?;
     refuse_table_in(file, codec, &text[..length])?;
     while length > 0 {

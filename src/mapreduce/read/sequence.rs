@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use super::stream::{damage, first_bytes};
-use super::{Chunk, FileStream, RecordReader};
+use super::chunk::{Chunk, RecordReader};
+use super::stream::{FileStream, damage, first_bytes};
 use crate::base::error::{At, Result};
 use crate::base::units;
-use crate::hadoop::record::RecordType;
-use crate::hadoop::record::{Batch, Kind};
+use crate::hadoop::record::{Batch, Kind, RecordType};
 use crate::hadoop::storage::InputFile;
 use crate::hadoop::{java, seqfile};
 use crate::mapreduce::split::FileRange;

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use super::Decoded;
+use super::stream::Decoded;
 use crate::base::error::{At, Result};
 use crate::hadoop::codec::{Codec, TableFormat};
 use crate::hadoop::storage::InputFile;
@@ -41,8 +41,8 @@ pub fn is_utf16(file: &Arc<InputFile>) -> bool {
     has_utf16_mark(magic(file))
 }
 
-/// Fails for Parquet, Avro and ORC. `start` is as much of the decoded file's start as the caller has at hand, so
-/// ordinary text costs no extra read.
+/// Fails for Parquet, Avro and ORC. `start` is as much of the decoded file's start as the caller
+/// has at hand, so ordinary text costs no extra read.
 pub(super) fn refuse_table(file: &Arc<InputFile>, start: &[u8]) -> Result<()> {
     refuse_table_in(file, Codec::of_path(&file.path), start)
 }
@@ -68,4 +68,13 @@ pub(super) fn refuse_table_in(
         Some(format) => Err(format.refusal(file, "text")),
         None => Ok(()),
     }
+}
+
+/// Turns text that starts with a UTF-16 byte-order mark into UTF-8 without one.
+pub(super) fn as_utf8(source: impl Read + Send + 'static) -> Box<dyn Read + Send> {
+    Box::new(
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .build(source),
+    )
 }

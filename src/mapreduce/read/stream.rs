@@ -10,10 +10,10 @@ use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
 use crate::base::units;
 use crate::base::units::KIB;
-use crate::hadoop::codec;
 use crate::hadoop::codec::bzip2_blocks::BlockStream;
 use crate::hadoop::codec::{Codec, Decoder, TableFormat};
 use crate::hadoop::storage::InputFile;
+use crate::hadoop::{codec, seqfile, storage};
 use crate::mapreduce::split::FileRange;
 
 /// Reads a file up to the size that it had when it was listed.
@@ -79,8 +79,11 @@ impl Seek for FileStream {
     }
 }
 
+/// This much of a file's start is enough to guess its format.
+const TELLING_BYTES: usize = 64;
+
 pub(super) fn first_bytes(file: &InputFile) -> io::Result<Vec<u8>> {
-    crate::hadoop::storage::first_bytes(&file.path, 64)
+    storage::first_bytes(&file.path, TELLING_BYTES)
 }
 
 /// Explains a parser's complaint about a file that should have been in `format`.
@@ -99,8 +102,10 @@ pub(super) fn damage(file: &InputFile, format: &str, place: &str, error: io::Err
     if let Some(content) = apparent_format(&first_bytes(file).unwrap_or_default())
         && content != format
     {
-        return Error::new(Cause::BadInput, format!("{path} is read as {format}, but its content is {content}"))
-            .advise("the extension picks the codec, and the job picks the format: rename or convert the file");
+        let message = format!("{path} is read as {format}, but its content is {content}");
+        let advice = "the extension picks the codec, and the job picks the format: \
+            rename or convert the file";
+        return Error::new(Cause::BadInput, message).advise(advice);
     }
     let message = if error.kind() == io::ErrorKind::UnexpectedEof {
         format!(
@@ -126,7 +131,7 @@ fn apparent_format(start: &[u8]) -> Option<&'static str> {
     let is_utf8 = str::from_utf8(start)
         .err()
         .is_none_or(|cut| cut.error_len().is_none());
-    let is_magic = start.starts_with(b"BZh") || start == crate::hadoop::seqfile::MAGIC;
+    let is_magic = start.starts_with(b"BZh") || start == seqfile::MAGIC;
     if start.is_empty() || has_controls || !is_utf8 || is_magic {
         return None;
     }
@@ -134,7 +139,7 @@ fn apparent_format(start: &[u8]) -> Option<&'static str> {
 }
 
 /// Where decoded bytes come from.
-enum Source {
+enum DecodedSource {
     Plain(FileStream),
     Stream(Decoder<'static>),
     Blocks(Box<BlockStream<FileStream>>),
@@ -142,7 +147,7 @@ enum Source {
 
 /// The decoded bytes of a file, from a range's start to the file's end.
 pub struct Decoded {
-    source: Source,
+    source: DecodedSource,
     codec: Option<Codec>,
     range: FileRange,
     position: Arc<AtomicU64>,
@@ -158,8 +163,8 @@ impl Decoded {
         let stream = FileStream::open(&range.file, range.start, bytes_read)?;
         let position = Arc::clone(&stream.position);
         let source = match codec {
-            None => Source::Plain(stream),
-            Some(Codec::Bzip2) => Source::Blocks(Box::new(BlockStream::new(
+            None => DecodedSource::Plain(stream),
+            Some(Codec::Bzip2) => DecodedSource::Blocks(Box::new(BlockStream::new(
                 stream,
                 range.start..range.end(),
                 threads,
@@ -169,7 +174,7 @@ impl Decoded {
                     range.file.size.clamp(1, 64 * KIB as u64) as usize,
                     stream,
                 );
-                Source::Stream(codec.decoder(buffered).at("read", &range.file.path)?)
+                DecodedSource::Stream(codec.decoder(buffered).at("read", &range.file.path)?)
             }
         };
         Ok(Self {
@@ -193,9 +198,9 @@ impl Decoded {
     /// Where the range ends among the decoded offsets; `None` while that is not known.
     pub fn range_end(&self) -> Option<u64> {
         match &self.source {
-            Source::Plain(_) => Some(self.range.end()),
-            Source::Stream(_) => None,
-            Source::Blocks(blocks) => blocks
+            DecodedSource::Plain(_) => Some(self.range.end()),
+            DecodedSource::Stream(_) => None,
+            DecodedSource::Blocks(blocks) => blocks
                 .owned_length()
                 .map(|length| self.range.start + length),
         }
@@ -205,9 +210,9 @@ impl Decoded {
 impl Read for Decoded {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let read = match &mut self.source {
-            Source::Plain(stream) => return stream.read(out),
-            Source::Stream(decoder) => decoder.read(out),
-            Source::Blocks(blocks) => blocks.read(out),
+            DecodedSource::Plain(stream) => return stream.read(out),
+            DecodedSource::Stream(decoder) => decoder.read(out),
+            DecodedSource::Blocks(blocks) => blocks.read(out),
         };
         read.map_err(|error| {
             let place = format!(

@@ -3,21 +3,22 @@
 use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use memchr::memmem;
 
+use super::chunk::{Chunk, RecordReader};
 use super::start::{magic, refuse_table};
-use super::{Chunk, FileStream, InputReader, RecordReader};
+use super::stream::FileStream;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::{quote, show_path};
 use crate::hadoop::codec::Codec;
 use crate::hadoop::pattern::Pattern;
-use crate::hadoop::record::RecordType;
-use crate::hadoop::record::{Kind, MAX_RECORD_BYTES, too_large};
+use crate::hadoop::record::{Kind, MAX_RECORD_BYTES, RecordType, too_large};
 use crate::mapreduce::split::FileRange;
 
 /// What begins or ends a record.
-enum Mark {
+enum XmlMark {
     Literal(String),
     /// Matched only outside CDATA.
     Slow(Pattern),
@@ -25,17 +26,18 @@ enum Mark {
 
 /// The two marks around a job's records.
 pub struct XmlMarks {
-    begin: Mark,
-    end: Mark,
+    begin: XmlMark,
+    end: XmlMark,
 }
 
 impl XmlMarks {
     pub fn new(begin: &str, end: &str, slow: bool) -> Result<Self> {
         let mark = |text: &str| {
             if slow {
-                Pattern::new(&format!(r"<!\[CDATA\[(?s:.*?)(?:\]\]>|\z)|({text})")).map(Mark::Slow)
+                Pattern::new(&format!(r"<!\[CDATA\[(?s:.*?)(?:\]\]>|\z)|({text})"))
+                    .map(XmlMark::Slow)
             } else {
-                Ok(Mark::Literal(text.into()))
+                Ok(XmlMark::Literal(text.into()))
             }
         };
         Ok(Self {
@@ -45,7 +47,7 @@ impl XmlMarks {
     }
 }
 
-impl Mark {
+impl XmlMark {
     fn find(&self, text: &[u8]) -> Result<Option<Range<usize>>> {
         match self {
             Self::Literal(mark) => {
@@ -53,19 +55,19 @@ impl Mark {
             }
             Self::Slow(pattern) => {
                 let mut from = 0;
-                while let Some((whole, mark)) = pattern.find_group(text, from, 1)? {
-                    if mark.is_some() {
-                        return Ok(mark);
+                while let Some(found) = pattern.find_group(text, from, 1)? {
+                    if found.group.is_some() {
+                        return Ok(found.group);
                     }
-                    from = whole.end;
+                    from = found.whole.end;
                 }
                 Ok(None)
             }
         }
     }
 
-    /// Whether Hadoop's matcher, which does not retry the byte that breaks a partial mark, finds the mark that
-    /// ends `text`.
+    /// Whether Hadoop's matcher, which does not retry the byte that breaks a partial mark, finds
+    /// the mark that ends `text`.
     fn hadoop_finds(&self, text: &[u8]) -> bool {
         let Self::Literal(mark) = self else {
             return true;
@@ -86,7 +88,7 @@ impl Mark {
     }
 }
 
-/// A span belongs to the range where it starts.
+/// Reads the text between two marks as a record. A record belongs to the range where it starts.
 pub struct XmlReader {
     stream: FileStream,
     marks: Arc<XmlMarks>,
@@ -99,7 +101,11 @@ pub struct XmlReader {
 }
 
 impl XmlReader {
-    pub fn open(range: &FileRange, marks: &Arc<XmlMarks>, reader: &InputReader) -> Result<Self> {
+    pub fn open(
+        range: &FileRange,
+        marks: &Arc<XmlMarks>,
+        bytes_read: &Arc<AtomicU64>,
+    ) -> Result<Self> {
         if Codec::of_path(&range.file.path).is_some() {
             let message = format!(
                 "Hadoop's XML reader does not decompress {}",
@@ -111,7 +117,7 @@ impl XmlReader {
             refuse_table(&range.file, magic(&range.file))?;
         }
         Ok(Self {
-            stream: FileStream::open(&range.file, range.start, &reader.bytes_read)?,
+            stream: FileStream::open(&range.file, range.start, bytes_read)?,
             marks: Arc::clone(marks),
             range: range.clone(),
             window: Vec::new(),
@@ -126,7 +132,12 @@ impl XmlReader {
     }
 
     /// Finds a mark at least `skip` bytes into the unused text, reading more as needed.
-    fn find(&mut self, mark: &Mark, skip: usize, is_begin: bool) -> Result<Option<Range<usize>>> {
+    fn find(
+        &mut self,
+        mark: &XmlMark,
+        skip: usize,
+        is_begin: bool,
+    ) -> Result<Option<Range<usize>>> {
         loop {
             let text = &self.window[self.used + skip..];
             let found = mark
@@ -147,7 +158,7 @@ impl XmlReader {
         }
     }
 
-    /// Drops the used part of the window, and adds up to `length` bytes.
+    /// Drops the used bytes of the window, and adds up to `length` bytes.
     fn read_more(&mut self, length: usize) -> Result<()> {
         let at_file_start = self.base == 0 && self.window.is_empty();
         self.window.drain(..self.used);
@@ -178,7 +189,7 @@ impl XmlReader {
         .advise(advice)
     }
 
-    fn check_hadoop_finds(&self, mark: &Mark, from: usize, found: &Range<usize>) -> Result<()> {
+    fn check_hadoop_finds(&self, mark: &XmlMark, from: usize, found: &Range<usize>) -> Result<()> {
         if mark.hadoop_finds(&self.window[self.used + from..self.used + found.end]) {
             return Ok(());
         }

@@ -1,4 +1,5 @@
-//! Turns a Rust job into a streaming job whose mapper and reducer are this binary. `node` is the other end.
+//! Turns a Rust job into a streaming job whose mapper and reducer are this binary. `node` is the
+//! other end.
 
 use std::path::Path;
 
@@ -10,8 +11,8 @@ use crate::base::event::Reporter;
 use crate::base::text::show_path;
 use crate::engine::{ChainStep, LoadedChain};
 use crate::hadoop::config::{BY_DEFAULT, Config, Shipment, keys};
-use crate::hadoop::record::Kind;
-use crate::hadoop::record::RecordType;
+use crate::hadoop::record::{Kind, RecordType};
+use crate::hadoop::storage::first_bytes;
 use crate::mapreduce::split::Method;
 use crate::mapreduce::{read, write};
 
@@ -21,7 +22,8 @@ const SHIPPED_NAME: &str = "mr-job";
 /// Lists the settings whose values a node takes from the variables that Hadoop makes of them.
 pub const SETTINGS_VARIABLE: &str = "MR_SETTINGS";
 
-/// Hadoop's client makes room for as many splits as the hint asks for, so the hint must be one that fits its memory.
+/// Hadoop's client makes room for as many splits as the hint asks for, so the hint must be one that
+/// fits its memory.
 const MAX_MAPS_HINT: u64 = 1_000_000;
 
 const DEFAULT_BLOCK_SIZE: u64 = 128 << 20;
@@ -72,17 +74,23 @@ fn cannot_carry(step: &ChainStep, what: &str) -> Error {
 /// Nodes are taken to be Linux on x86-64, unless the user brings a build for them.
 fn check_binary(binary: &Path, is_users: bool) -> Result<()> {
     const X86_64: u8 = 62;
-    let header = crate::hadoop::storage::first_bytes(binary, 20).at("read", binary)?;
+    /// An ELF header names its machine in the last two of this many bytes.
+    const HEADER_BYTES: usize = 20;
+    let header = first_bytes(binary, HEADER_BYTES).at("read", binary)?;
     let problem = match header[..] {
         [0x7f, b'E', b'L', b'F', .., machine, _] if machine == X86_64 || is_users => return Ok(()),
         [0x7f, b'E', b'L', b'F', ..] => "is not built for x86-64",
         _ => "is not a Linux program",
     };
-    Err(Error::new(Cause::Unsupported, format!("the cluster's nodes could not run {}, which {problem}", show_path(binary)))
-        .advise("build one for them, as with cargo build --release --target x86_64-unknown-linux-musl, and name it with --binary"))
+    let binary = show_path(binary);
+    let message = format!("the cluster's nodes could not run {binary}, which {problem}");
+    let advice = "build one for them, as with cargo build --release \
+        --target x86_64-unknown-linux-musl, and name it with --binary";
+    Err(Error::new(Cause::Unsupported, message).advise(advice))
 }
 
-/// Whether a job writes payloads in `BytesWritable`s, as between the jobs of a chain, and not lines.
+/// Whether a job writes payloads in `BytesWritable`s, as between the jobs of a chain, and not
+/// lines.
 pub fn writes_binary(step: &ChainStep) -> bool {
     matches!(step.job.spec.output_format, write::OutputFormat::Sequence)
 }
@@ -93,7 +101,8 @@ fn split_settings(step: &ChainStep) -> Vec<String> {
     let block_size = rules.model.block_size.unwrap_or(DEFAULT_BLOCK_SIZE);
     match (rules.method, &rules.max) {
         (Method::WholeFiles, _) => vec![format!("{}={}", keys::MIN_SIZE, i64::MAX)],
-        // The old API has no maximum. But a large hint makes its goal so small that the minimum decides.
+        // The old API has no maximum. But a large hint makes its goal so small that the minimum
+        // decides.
         (Method::Files { .. }, Some(max)) if max.value < block_size => {
             let size = max.value.max(rules.min.value);
             vec![

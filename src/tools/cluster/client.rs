@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Cause, Error, Result};
+use crate::hadoop::storage::first_bytes;
 
 /// Set for the client, so that a stand-in which was taken for one refuses to play along.
 pub const SUBMITTING: &str = "MR_SUBMITTING";
@@ -16,18 +17,18 @@ pub const STAND_IN_LINE: &str = "This is mr, which stands in for Hadoop and runs
 pub const SITE_FOLDER_VARIABLE: &str = "HADOOP_CONF_DIR";
 
 /// A piece of Hadoop that Bigtop and EMR install in a folder of its own.
-struct Component {
+struct HadoopComponent {
     launcher: &'static str,
     home_variable: &'static str,
     folder: &'static str,
 }
 
-const MAPREDUCE: Component = Component {
+const MAPREDUCE: HadoopComponent = HadoopComponent {
     launcher: "mapred",
     home_variable: "HADOOP_MAPRED_HOME",
     folder: "hadoop-mapreduce",
 };
-const YARN: Component = Component {
+const YARN: HadoopComponent = HadoopComponent {
     launcher: "yarn",
     home_variable: "HADOOP_YARN_HOME",
     folder: "hadoop-yarn",
@@ -43,8 +44,7 @@ pub struct Client {
 
 /// Hadoop's launcher is a script. A binary of that name is asked who it is.
 fn is_stand_in(candidate: &Path) -> bool {
-    let is_script =
-        crate::hadoop::storage::first_bytes(candidate, 2).is_ok_and(|start| start == b"#!");
+    let is_script = first_bytes(candidate, 2).is_ok_and(|start| start == b"#!");
     if is_script {
         return false;
     }
@@ -56,7 +56,8 @@ fn is_stand_in(candidate: &Path) -> bool {
     version.is_ok_and(|answer| String::from_utf8_lossy(&answer.stdout).contains(STAND_IN_LINE))
 }
 
-/// The first of the folders, and then of those on `PATH`, that has Hadoop's own launcher of this name.
+/// The first of the folders, and then of those on `PATH`, that has Hadoop's own launcher of this
+/// name.
 fn find_launcher(name: &str, mut folders: Vec<PathBuf>) -> Option<PathBuf> {
     folders.extend(std::env::split_paths(
         &std::env::var_os("PATH").unwrap_or_default(),
@@ -113,7 +114,9 @@ impl Client {
     /// The folder above `bin`: as the launcher was found, and with its links followed.
     fn homes(&self) -> Vec<PathBuf> {
         let mut launchers = vec![self.hadoop.clone()];
-        launchers.extend(self.hadoop.canonicalize());
+        if let Ok(real) = self.hadoop.canonicalize() {
+            launchers.push(real);
+        }
         launchers
             .iter()
             .filter_map(|launcher| launcher.ancestors().nth(2))
@@ -121,9 +124,11 @@ impl Client {
             .collect()
     }
 
-    fn homes_of(&self, component: &Component) -> Vec<PathBuf> {
+    fn homes_of(&self, component: &HadoopComponent) -> Vec<PathBuf> {
         let mut homes = self.homes();
-        homes.extend(folder_in_variable(component.home_variable));
+        if let Some(home) = folder_in_variable(component.home_variable) {
+            homes.push(home);
+        }
         for home in self.homes() {
             // The launcher is /usr/lib/hadoop/bin/hadoop, or its wrapper /usr/bin/hadoop.
             homes.push(home.with_file_name(component.folder));
@@ -132,8 +137,11 @@ impl Client {
         homes
     }
 
-    fn launcher_of(&self, component: &Component) -> Option<PathBuf> {
-        let mut folders = Vec::from_iter(self.hadoop.parent().map(Path::to_owned));
+    fn launcher_of(&self, component: &HadoopComponent) -> Option<PathBuf> {
+        let mut folders = Vec::new();
+        if let Some(beside_hadoop) = self.hadoop.parent() {
+            folders.push(beside_hadoop.to_owned());
+        }
         folders.extend(self.homes_of(component).iter().map(|home| home.join("bin")));
         find_launcher(component.launcher, folders)
     }
@@ -158,8 +166,13 @@ impl Client {
 
     /// The folder of the site files that `yarn` reads.
     pub(super) fn yarn_site_folder(&self) -> Option<PathBuf> {
-        let mut folders = Vec::from_iter(folder_in_variable("YARN_CONF_DIR"));
-        folders.extend(self.site_folder.clone());
+        let mut folders = Vec::new();
+        if let Some(folder) = folder_in_variable("YARN_CONF_DIR") {
+            folders.push(folder);
+        }
+        if let Some(folder) = &self.site_folder {
+            folders.push(folder.clone());
+        }
         folders.extend(self.homes().iter().map(|home| home.join("etc/hadoop")));
         folders.push("/etc/hadoop/conf".into());
         folders.into_iter().find(|folder| folder.is_dir())
@@ -175,7 +188,8 @@ impl Client {
 
     /// The one of Hadoop's launchers that takes these words.
     fn launcher(&self, words: &[String]) -> PathBuf {
-        let beside_hadoop = |component: &Component| self.hadoop.with_file_name(component.launcher);
+        let beside_hadoop =
+            |component: &HadoopComponent| self.hadoop.with_file_name(component.launcher);
         match words.first().map(String::as_str) {
             Some("streaming") => self
                 .launcher_of(&MAPREDUCE)

@@ -104,7 +104,11 @@ impl ClientLog {
             // Local mode lists each task's counters too, which the job's own list sums.
             let starts_list =
                 line.contains(": Counters: ") && !line.contains("Final Counters for ");
-            self.group = starts_list.then(String::new);
+            self.group = if starts_list {
+                Some(String::new())
+            } else {
+                None
+            };
             return false;
         };
         match listed

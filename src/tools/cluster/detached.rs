@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Client;
+use super::client::Client;
 use super::target::Cluster;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::event::Reporter;
@@ -15,7 +15,8 @@ use crate::hadoop::config::Secrets;
 
 const FILE: &str = "client.json";
 
-/// What a later kill needs besides the job's options. Those may hold secrets, and so are only in `job.xml`.
+/// What a later kill needs besides the job's options. Those may hold secrets, and so are only in
+/// `job.xml`.
 #[derive(Serialize, Deserialize)]
 pub struct Handover {
     pub client: Client,
@@ -37,12 +38,12 @@ impl Handover {
 
 /// The error for a job that nothing is known to have ended.
 pub fn may_still_run(id: &str, refusal: &Error) -> Error {
-    let error = Error::new(
-        Cause::Refused,
-        format!("{} may still run on the cluster", show(id)),
-    )
-    .detail(refusal.message());
-    refusal.details().iter().fold(error, Error::detail)
+    let message = format!("{} may still run on the cluster", show(id));
+    let mut error = Error::new(Cause::Refused, message).detail(refusal.message());
+    for detail in refusal.details() {
+        error = error.detail(detail);
+    }
+    error
 }
 
 /// The error for a job that cannot be killed, since its id is not known.
@@ -82,7 +83,8 @@ fn is_gone(option: &str, path: &Path) -> Error {
     .advise("put it back, or kill the job with the cluster's own mapred job -kill")
 }
 
-/// Kills the job through the client that submitted it, removes what was uploaded, and records how the job ended.
+/// Kills the job through the client that submitted it, removes what was uploaded, and records how
+/// the job ended.
 pub fn kill_detached(folder: &JobFolder, reporter: &Reporter) -> Result<()> {
     let mut record = folder.record()?;
     let (invocation, config) = read_stored(&folder.path)?;

@@ -1,28 +1,30 @@
-//! Finds out what became of a job once its client has ended, and why. The job can outlive the client.
+//! Finds out what became of a job once its client has ended, and why. The job can outlive the
+//! client.
 
 use std::path::Path;
 use std::process::ExitStatus;
 
 use super::client_log::{ClientLog, FailedAttempt, Stage};
-use super::{Submission, detached, task_logs};
+use super::plan::Plan;
+use super::{detached, task_logs};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::id::TaskId;
 use crate::base::shell_quote::posix_word;
 use crate::engine::history::{JobFolder, State};
+use crate::engine::{LoadedChain, Session};
 use crate::hadoop::storage;
-use crate::mapreduce::task::log_file;
-use crate::mapreduce::task::tail_lines;
+use crate::mapreduce::task::{log_file, tail_lines};
 
 /// What a node says of a program that was built for another system.
 const SIGNS_OF_FOREIGN_BINARY: [&str; 3] = ["GLIBC_", "Exec format error", "cannot execute binary"];
 
 /// The state of a job that `mr` has stopped following, and what went wrong, if anything did.
-pub struct Ending {
+pub struct JobEnding {
     pub state: State,
     pub error: Option<Error>,
 }
 
-impl Ending {
+impl JobEnding {
     fn well(state: State) -> Self {
         Self { state, error: None }
     }
@@ -42,41 +44,49 @@ fn is_local(id: &str) -> bool {
 
 /// An error that gives the cluster's reason, and then the client's last words.
 fn with_reason(cause: Cause, what: &str, log: &ClientLog) -> Error {
-    let error = match log.reason.first() {
+    let mut error = match log.reason.first() {
         Some(reason) => Error::new(cause, format!("{what}: {reason}")),
         None => Error::new(cause, what),
     };
-    log.reason
-        .iter()
-        .skip(1)
-        .chain(log.last_lines())
-        .fold(error, Error::detail)
+    for line in log.reason.iter().skip(1).chain(log.last_lines()) {
+        error = error.detail(line);
+    }
+    error
 }
 
-impl Submission<'_> {
+/// What it takes to find out how a submitted job ended.
+pub struct Inquiry<'a> {
+    pub loaded: &'a LoadedChain,
+    pub plan: &'a Plan,
+    pub session: &'a Session<'a>,
+    /// Whether the job is a jar, which may start any number of jobs.
+    pub is_jar: bool,
+}
+
+impl Inquiry<'_> {
     pub(super) fn ending(
         &self,
         status: Result<ExitStatus>,
         log: &ClientLog,
         folder: &JobFolder,
-    ) -> Ending {
+    ) -> JobEnding {
         let client_succeeded = match status {
             Ok(status) => status.success(),
             Err(error) if error.cause() == Cause::Interrupted => return self.stop(log, folder),
-            Err(error) => return Ending::badly(State::Failed, error),
+            Err(error) => return JobEnding::badly(State::Failed, error),
         };
         match self.state_after_client(client_succeeded, log) {
-            State::Succeeded if client_succeeded => Ending::well(State::Succeeded),
+            State::Succeeded if client_succeeded => JobEnding::well(State::Succeeded),
             State::Succeeded => {
                 let what = "the job succeeded on the cluster, but Hadoop's client then failed";
-                Ending::badly(State::Failed, with_reason(Cause::Refused, what, log))
+                JobEnding::badly(State::Failed, with_reason(Cause::Refused, what, log))
             }
-            State::Killed => Ending::badly(
+            State::Killed => JobEnding::badly(
                 State::Killed,
                 with_reason(Cause::Interrupted, "the job was killed on the cluster", log),
             ),
-            State::Failed => Ending::badly(State::Failed, self.failure(log, folder)),
-            _ if client_succeeded => Ending::well(State::Detached),
+            State::Failed => JobEnding::badly(State::Failed, self.failure(log, folder)),
+            _ if client_succeeded => JobEnding::well(State::Detached),
             _ => {
                 let what = "Hadoop's client failed, and the job may still run on the cluster";
                 self.left_running(with_reason(Cause::Refused, what, log), folder)
@@ -94,7 +104,7 @@ impl Submission<'_> {
         }
         let is_in_doubt = if client_succeeded {
             // A jar may submit its job and leave.
-            self.is_jar() && log.stage == Stage::Accepted
+            self.is_jar && log.stage == Stage::Accepted
         } else {
             log.stage >= Stage::Accepted
         };
@@ -108,9 +118,9 @@ impl Submission<'_> {
     }
 
     /// Kills on the cluster what the client had started before a signal ended it.
-    fn stop(&self, log: &ClientLog, folder: &JobFolder) -> Ending {
+    fn stop(&self, log: &ClientLog, folder: &JobFolder) -> JobEnding {
         if log.job.id.is_none() {
-            return Ending::badly(
+            return JobEnding::badly(
                 State::Detached,
                 detached::unnamed(&self.plan.cluster, &self.loaded.secrets),
             );
@@ -128,23 +138,24 @@ impl Submission<'_> {
         }
         match state {
             // A jar may have had more to do.
-            State::Succeeded if !self.is_jar() => Ending::well(state),
-            State::Failed => Ending::badly(state, self.failure(log, folder)),
-            _ => Ending::badly(State::Killed, Error::interrupted()),
+            State::Succeeded if !self.is_jar => JobEnding::well(state),
+            State::Failed => JobEnding::badly(state, self.failure(log, folder)),
+            _ => JobEnding::badly(State::Killed, Error::interrupted()),
         }
     }
 
-    fn left_running(&self, error: Error, folder: &JobFolder) -> Ending {
+    fn left_running(&self, error: Error, folder: &JobFolder) -> JobEnding {
         let advice = format!(
             "to end it, run {} job kill {}",
             self.session.name, folder.id
         );
-        Ending::badly(State::Detached, error.advise(advice))
+        JobEnding::badly(State::Detached, error.advise(advice))
     }
 
     /// Says why the job failed.
     fn failure(&self, log: &ClientLog, folder: &JobFolder) -> Error {
-        // An attempt that failed may have been tried again, and the job have failed for another reason.
+        // An attempt that failed may have been tried again, and the job have failed for another
+        // reason.
         if let Some(attempt) = &log.failed_attempt
             && (log.blames_task || log.reason.is_empty())
         {
@@ -167,18 +178,14 @@ impl Submission<'_> {
             .reason
             .as_deref()
             .unwrap_or("the client gives no reason");
-        let error = Error::new(
-            Cause::TaskFailed,
-            format!("{} failed on the cluster: {reason}", attempt.id),
-        );
-        let error = log.reason.iter().fold(error.in_task(task), Error::detail);
+        let message = format!("{} failed on the cluster: {reason}", attempt.id);
+        let mut error = Error::new(Cause::TaskFailed, message).in_task(task);
+        for line in &log.reason {
+            error = error.detail(line);
+        }
 
-        let application =
-            log.job
-                .id
-                .as_deref()
-                .unwrap_or_default()
-                .replacen("job_", "application_", 1);
+        let job_id = log.job.id.as_deref().unwrap_or_default();
+        let application = job_id.replacen("job_", "application_", 1);
         let stderr = task_logs::failed_stderr(
             &self.plan.cluster,
             &application,

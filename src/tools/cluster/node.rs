@@ -112,7 +112,7 @@ fn serve_reduce(
 fn with_final_output(
     step: &ChainStep,
     out: &mut (impl Write + Send),
-    task: impl FnOnce(&OrderedWriter, Option<Tap>) -> Result<()>,
+    run_task: impl FnOnce(&OrderedWriter, Option<Tap>) -> Result<()>,
 ) -> Result<()> {
     if writes_binary(step) {
         let mut bytes = Vec::new();
@@ -126,7 +126,7 @@ fn with_final_output(
             batch.clear();
             out.write_all(&bytes).at("write", STDOUT)
         };
-        return task(&OrderedWriter::new(1, 1, 1, |_| Ok(())), Some(&mut send));
+        return run_task(&OrderedWriter::new(1, 1, 1, |_| Ok(())), Some(&mut send));
     }
     let lines = OrderedWriter::new(1, 1, 1, |bytes| {
         let bytes = bytes.unwrap_or_default();
@@ -142,7 +142,7 @@ fn with_final_output(
         }
         out.write_all(bytes).at("write", STDOUT)
     });
-    task(&lines, None)
+    run_task(&lines, None)
 }
 
 /// The value of a setting, which Hadoop has put in a variable.

@@ -1,7 +1,7 @@
 //! How a Rust job's records travel through Hadoop Streaming.
 //!
-//! They travel as raw bytes, which Hadoop sorts bytewise and partitions by their hash. So the key on
-//! the wire is the job's sort key, followed by four bytes that make that hash pick the job's own
+//! They travel as raw bytes, which Hadoop sorts bytewise and partitions by their hash. So the key
+//! on the wire is the job's sort key, followed by four bytes that make that hash pick the job's own
 //! partition. The value on the wire holds the record's real key and value.
 
 use std::io::{self, BufRead, Write};

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::carry;
 use super::carry::local_uri;
-use super::target::Cluster;
-use super::{Client, JAR_JOB, carry};
+use super::client::Client;
+use super::target::{Cluster, JAR_JOB};
 use crate::base::error::{Error, Result};
 use crate::base::event::Reporter;
 use crate::engine::LoadedChain;
@@ -116,7 +117,8 @@ impl Plan {
         }
         let mut make_folders = vec!["-mkdir".to_owned(), "-p".to_owned()];
         let mut patterns = Vec::new();
-        // Paths share a folder while their names rise. So no two names collide, and the files keep their order.
+        // Paths share a folder while their names rise. So no two names collide, and the files keep
+        // their order.
         let batches = self
             .sources
             .chunk_by(|earlier, later| earlier.file_name() < later.file_name());
@@ -154,14 +156,8 @@ impl Plan {
         let mut generic = invocation.words[1..invocation.words.len() - invocation.own].to_vec();
         generic.extend(choices.settings());
         if invocation.words[0] == streaming::NAME {
-            self.jobs.push(
-                [
-                    start,
-                    generic,
-                    own_streaming_words(loaded, choices, &inputs)?,
-                ]
-                .concat(),
-            );
+            let own = own_streaming_words(loaded, choices, &inputs)?;
+            self.jobs.push([start, generic, own].concat());
             return Ok(());
         }
         let steps = loaded.chain.jobs.len();

@@ -14,6 +14,7 @@ use crate::base::error::{At, Cause, Error, Result};
 use crate::runtime::process::watchdog::Watchdog;
 
 const MAX_LINE_BYTES: u64 = 1 << 16;
+const MAX_WAITING_LINES: usize = 64;
 const MAX_LINES_IN_ERROR: usize = 8;
 
 /// Starts the command with both its outputs in one pipe.
@@ -30,7 +31,7 @@ fn spawn(mut command: Command) -> io::Result<(Child, PipeReader)> {
 
 /// Reads on a thread of its own, so that the caller can look for a signal between lines.
 fn lines_of(output: PipeReader) -> Receiver<String> {
-    let (sender, lines) = sync_channel(64);
+    let (sender, lines) = sync_channel(MAX_WAITING_LINES);
     std::thread::spawn(move || {
         let mut output = BufReader::new(output);
         loop {
@@ -53,7 +54,8 @@ fn lines_of(output: PipeReader) -> Receiver<String> {
     lines
 }
 
-/// Gives `each` the lines of both outputs. A signal in `cancel` ends the command, and makes this fail.
+/// Gives `each` the lines of both outputs. A signal in `cancel` ends the command, and makes this
+/// fail.
 pub fn run(
     command: Command,
     cancel: Option<&Cancel>,
@@ -87,7 +89,8 @@ pub fn run(
     }
 }
 
-/// Runs a command that must succeed, and returns its lines. `purpose` completes "Hadoop could not ...".
+/// Runs a command that must succeed, and returns its lines. `purpose` completes "Hadoop could not
+/// ...".
 pub fn call(command: Command, purpose: &str, cancel: Option<&Cancel>) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     let status = run(command, cancel, |line| lines.push(line.to_owned()))?;
@@ -97,6 +100,9 @@ pub fn call(command: Command, purpose: &str, cancel: Option<&Cancel>) -> Result<
     // Java's stack frames would crowd out the reason.
     lines.retain(|line| !line.starts_with('\t'));
     let last_lines = &lines[lines.len().saturating_sub(MAX_LINES_IN_ERROR)..];
-    let error = Error::new(Cause::Refused, format!("Hadoop could not {purpose}"));
-    Err(last_lines.iter().fold(error, Error::detail))
+    let mut error = Error::new(Cause::Refused, format!("Hadoop could not {purpose}"));
+    for line in last_lines {
+        error = error.detail(line);
+    }
+    Err(error)
 }

@@ -1,7 +1,9 @@
-//! The cluster that a job names. Every command other than the job itself is made here, so that none goes elsewhere.
+//! The cluster that a job names. Every command other than the job itself is made here, so that none
+//! goes elsewhere.
 
+use super::client::Client;
 use super::generic::GenericOption;
-use super::{Client, JAR_JOB, generic, process};
+use super::{generic, process};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::event::Reporter;
@@ -12,6 +14,9 @@ use crate::engine::history::State;
 use crate::hadoop::config::{Secrets, keys};
 use crate::runtime::streaming;
 use crate::runtime::streaming::Options;
+
+/// The job that stands for `JAR ARGUMENTS…`, which goes to `hadoop jar` as it is.
+pub const JAR_JOB: &str = "jar";
 
 /// A client, and the job's options that point it at a cluster.
 pub struct Cluster {
@@ -71,7 +76,8 @@ impl Cluster {
         Ok(Self { client, options })
     }
 
-    /// The words of `hadoop fs` or `mapred job`, with the options in their place before the tool's own arguments.
+    /// The words of `hadoop fs` or `mapred job`, with the options in their place before the tool's
+    /// own arguments.
     pub fn words(&self, tool: &str, arguments: &[impl AsRef<str>]) -> Vec<String> {
         let mut words = vec![tool.to_owned()];
         words.extend(generic::to_words(&self.options));

@@ -1,10 +1,9 @@
 //! Brings back the stderr of a failed task through `yarn logs`.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io;
 use std::path::Path;
 use std::time::Duration;
+use std::{fs, io};
 
 use tempfile::TempDir;
 
@@ -58,7 +57,8 @@ fn containers(lines: &[String]) -> BTreeMap<&str, Container> {
     containers
 }
 
-/// The stderr of a container whose own log tells of a failed child: that of the attempt, or else the newest.
+/// The stderr of a container whose own log tells of a failed child: that of the attempt, or else
+/// the newest.
 fn pick(lines: &[String], attempt: &str) -> Option<String> {
     let all = containers(lines).into_values();
     let failed = all.filter(|container| container.syslog.contains("Exception running child"));
@@ -111,7 +111,8 @@ fn site_entries(cluster: &Cluster) -> io::Result<String> {
     Ok(entries)
 }
 
-/// `yarn logs` takes no generic options. So it gets links to its site files, with the job's options added to one.
+/// `yarn logs` takes no generic options. So it gets links to its site files, with the job's options
+/// added to one.
 fn site_folder_for(cluster: &Cluster) -> io::Result<TempDir> {
     use std::os::unix::fs::{PermissionsExt, symlink};
 

@@ -1,4 +1,5 @@
-//! Modes, owners, times and replication: `-chmod`, `-chown`, `-chgrp`, `-setrep`, and the `-p` of a copy.
+//! Modes, owners, times and replication: `-chmod`, `-chown`, `-chgrp`, `-setrep`, and the `-p` of a
+//! copy.
 
 use std::fs::{self, Metadata, Permissions};
 use std::io::{self, ErrorKind};
@@ -7,7 +8,8 @@ use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps};
 
-use super::{Entry, Shell};
+use super::entry::PathEntry;
+use super::shell::Shell;
 use crate::base::error::{At, Error, Result};
 
 /// The bits of a mode that Hadoop knows: `rwx` three times, and the sticky bit.
@@ -60,7 +62,8 @@ impl Preserved {
         }
         if self.owner {
             match std::os::unix::fs::chown(target, Some(source.uid()), Some(source.gid())) {
-                // Only root can give a file away. For others the copy stays their own, as with cp -p.
+                // Only root can give a file away. For others the copy stays their own, as with cp
+                // -p.
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => {}
                 other => other?,
             }
@@ -81,7 +84,7 @@ pub fn chmod(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     };
     changed_mode(text, 0, false).ok_or_else(bad_mode)?;
     shell.each(&arguments[1..], |shell, entry| {
-        let mut change = |_: &mut Shell, entry: &Entry| {
+        let mut change = |_: &mut Shell, entry: &PathEntry| {
             let old = entry.existing()?.mode() & MODE_BITS;
             set_mode(
                 entry,
@@ -96,11 +99,12 @@ pub fn chmod(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     })
 }
 
-/// Like [`Shell::walk`], but it passes over links, which may lead to files that the user did not name.
+/// Like [`Shell::walk`], but it passes over links, which may lead to files that the user did not
+/// name.
 fn change_tree(
     shell: &mut Shell,
-    entry: &Entry,
-    change: &mut dyn FnMut(&mut Shell, &Entry) -> Result<()>,
+    entry: &PathEntry,
+    change: &mut dyn FnMut(&mut Shell, &PathEntry) -> Result<()>,
 ) -> Result<()> {
     change(shell, entry)?;
     if !entry.is_folder() {
@@ -111,8 +115,9 @@ fn change_tree(
     shell.visit(&children, |shell, child| change_tree(shell, child, change))
 }
 
-/// In HDFS the user is the superuser, whom no mode shuts out, and the root keeps everybody else out.
-fn set_mode(entry: &Entry, mut mode: u32) -> Result<()> {
+/// In HDFS the user is the superuser, whom no mode shuts out, and the root keeps everybody else
+/// out.
+fn set_mode(entry: &PathEntry, mut mode: u32) -> Result<()> {
     if !entry.is_local() {
         if entry.is_root() {
             return Ok(());

@@ -1,13 +1,14 @@
 //! The hidden `.NAME.crc` file that Hadoop keeps beside a local file.
 //!
-//! Hadoop refuses to read a file that does not fit its checksums, so they must follow the file or go with it.
+//! Hadoop refuses to read a file that does not fit its checksums, so they must follow the file or
+//! go with it.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use super::Entry;
+use super::entry::PathEntry;
 use crate::base::error::{At, Result};
 use crate::hadoop::storage;
 use crate::hadoop::storage::IfExists;
@@ -15,7 +16,7 @@ use crate::hadoop::storage::IfExists;
 const MAGIC: &[u8] = b"crc\0";
 const BYTES_PER_SUM: u32 = 512;
 
-pub fn path_for(entry: &Entry) -> PathBuf {
+pub fn path_for(entry: &PathEntry) -> PathBuf {
     let mut name = OsString::from(".");
     name.push(entry.name());
     name.push(".crc");
@@ -23,7 +24,7 @@ pub fn path_for(entry: &Entry) -> PathBuf {
 }
 
 /// The entry's checksum file, if it has one. A file that merely has such a name is the user's own.
-pub fn find(entry: &Entry) -> Option<PathBuf> {
+pub fn find(entry: &PathEntry) -> Option<PathBuf> {
     let path = path_for(entry);
     if !entry.is_local() || entry.is_folder() || !path.is_file() {
         return None;
@@ -33,7 +34,7 @@ pub fn find(entry: &Entry) -> Option<PathBuf> {
 }
 
 /// Removes the checksums of a file that has changed or gone.
-pub fn discard(entry: &Entry) -> Result<()> {
+pub fn discard(entry: &PathEntry) -> Result<()> {
     let Some(path) = find(entry) else {
         return Ok(());
     };
@@ -44,7 +45,7 @@ pub fn discard(entry: &Entry) -> Result<()> {
     }
 }
 
-pub fn write(entry: &Entry) -> Result<()> {
+pub fn write(entry: &PathEntry) -> Result<()> {
     let data = File::open(&entry.path).at("open", &entry.shown)?;
     let path = path_for(entry);
     storage::write_file(&path, IfExists::Overwrite, |file| write_sums(data, file))

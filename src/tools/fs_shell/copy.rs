@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io;
 
 use super::attributes::Preserved;
-use super::{Entry, Shell, checksum, remove, transfer};
+use super::entry::PathEntry;
+use super::shell::Shell;
+use super::{checksum, remove, transfer};
 use crate::base::error::{At, Result};
 use crate::hadoop::storage;
 use crate::hadoop::storage::IfExists;
@@ -51,7 +53,7 @@ fn from_local(shell: &mut Shell, arguments: &[String], afterwards: Afterwards) -
     copy_all(shell, &sources, &destination, afterwards)
 }
 
-fn put_standard_input(shell: &Shell, destination: &Entry) -> Result<()> {
+fn put_standard_input(shell: &Shell, destination: &PathEntry) -> Result<()> {
     let source = transfer::local_entry(shell, "-")?;
     let target = transfer::target_for(&source, destination, &shell.namespace)?;
     if !target.exists() && target.shown.ends_with('/') {
@@ -59,7 +61,8 @@ fn put_standard_input(shell: &Shell, destination: &Entry) -> Result<()> {
     }
     create_parents(&target)?;
     write_target(shell, &target, |file| {
-        io::copy(&mut io::stdin(), file).map(drop)
+        io::copy(&mut io::stdin(), file)?;
+        Ok(())
     })
 }
 
@@ -72,8 +75,8 @@ fn to_local(shell: &mut Shell, arguments: &[String], afterwards: Afterwards) -> 
 
 fn copy_all(
     shell: &mut Shell,
-    sources: &[Entry],
-    destination: &Entry,
+    sources: &[PathEntry],
+    destination: &PathEntry,
     afterwards: Afterwards,
 ) -> Result<()> {
     transfer::each_pair(shell, sources, destination, |shell, source, target| {
@@ -82,7 +85,12 @@ fn copy_all(
 }
 
 /// Copies a file or a tree. A source is removed only when its whole copy is on the disk.
-fn copy(shell: &mut Shell, source: &Entry, target: &Entry, afterwards: Afterwards) -> Result<()> {
+fn copy(
+    shell: &mut Shell,
+    source: &PathEntry,
+    target: &PathEntry,
+    afterwards: Afterwards,
+) -> Result<()> {
     if afterwards == Afterwards::Remove {
         check_move(source, target)?;
     }
@@ -103,7 +111,7 @@ fn copy(shell: &mut Shell, source: &Entry, target: &Entry, afterwards: Afterward
     Ok(())
 }
 
-fn check_move(source: &Entry, target: &Entry) -> Result<()> {
+fn check_move(source: &PathEntry, target: &PathEntry) -> Result<()> {
     remove::refuse_root(source)?;
     if target.is_folder() {
         return Err(target.fault("File exists"));
@@ -119,8 +127,8 @@ fn check_move(source: &Entry, target: &Entry) -> Result<()> {
 /// Returns whether everything in the folder was copied. What was not has been reported.
 fn copy_folder(
     shell: &mut Shell,
-    source: &Entry,
-    target: &Entry,
+    source: &PathEntry,
+    target: &PathEntry,
     mut afterwards: Afterwards,
 ) -> Result<bool> {
     transfer::refuse_nesting(source, target, &shell.namespace)?;
@@ -131,7 +139,8 @@ fn copy_folder(
         return Err(target.fault("Is not a directory"));
     }
     if afterwards == Afterwards::Remove {
-        // The first file is removed long before the folder is done, and is safe only if the folder's name is.
+        // The first file is removed long before the folder is done, and is safe only if the
+        // folder's name is.
         storage::sync_with_name(&target.path).at("write", &target.shown)?;
         if source.path.is_symlink() {
             afterwards = Afterwards::KeepAndSync;
@@ -152,7 +161,7 @@ fn copy_folder(
     Ok(is_whole)
 }
 
-fn copy_file(shell: &Shell, source: &Entry, target: &Entry) -> Result<()> {
+fn copy_file(shell: &Shell, source: &PathEntry, target: &PathEntry) -> Result<()> {
     let metadata = source.existing()?;
     let preserved = Preserved::asked_by(shell);
     write_target(shell, target, |file| {
@@ -160,7 +169,8 @@ fn copy_file(shell: &Shell, source: &Entry, target: &Entry) -> Result<()> {
             // A private file must not be readable while it is copied.
             file.set_permissions(metadata.permissions())?;
         }
-        pour(source, file).map(drop)
+        pour(source, file)?;
+        Ok(())
     })?;
     if target.is_special() {
         return Ok(());
@@ -175,7 +185,7 @@ fn copy_file(shell: &Shell, source: &Entry, target: &Entry) -> Result<()> {
 
 fn write_target(
     shell: &Shell,
-    target: &Entry,
+    target: &PathEntry,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {
     if target.is_folder() || (target.exists() && !shell.has("f")) {
@@ -194,7 +204,7 @@ fn write_target(
 
 /// Every command that gives a file content does it here.
 pub fn write(
-    target: &Entry,
+    target: &PathEntry,
     if_exists: IfExists,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {
@@ -203,12 +213,12 @@ pub fn write(
 }
 
 /// Copies the source's bytes, and returns their number.
-pub fn pour(source: &Entry, file: &mut File) -> io::Result<u64> {
+pub fn pour(source: &PathEntry, file: &mut File) -> io::Result<u64> {
     let mut data = File::open(&source.path).at("open", &source.shown)?;
     io::copy(&mut data, file)
 }
 
-pub fn create_parents(target: &Entry) -> Result<()> {
+pub fn create_parents(target: &PathEntry) -> Result<()> {
     let Some(folder) = target.path.parent() else {
         return Ok(());
     };

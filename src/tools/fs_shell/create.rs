@@ -4,8 +4,9 @@ use std::fs::{self, File};
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 
-use super::entry::fault;
-use super::{Entry, Shell, checksum};
+use super::checksum;
+use super::entry::{PathEntry, fault};
+use super::shell::Shell;
 use crate::base::error::{At, Error, Result};
 use crate::base::text::show;
 
@@ -94,7 +95,7 @@ fn parse_time(text: &str) -> Result<Timespec> {
     }
 }
 
-fn touch_entry(entry: &Entry, times: &Timestamps) -> Result<()> {
+fn touch_entry(entry: &PathEntry, times: &Timestamps) -> Result<()> {
     if !entry.exists() {
         entry.check_parent()?;
         File::options()

@@ -14,7 +14,7 @@ const ABSENT: &str = "No such file or directory";
 
 /// A file, a folder, or a name under which nothing exists yet.
 #[derive(Clone)]
-pub struct Entry {
+pub struct PathEntry {
     /// In the form in which it was typed: relative, absolute or a URI.
     pub shown: String,
     pub path: PathBuf,
@@ -22,11 +22,12 @@ pub struct Entry {
     pub hdfs_path: Option<PathBuf>,
     /// `None` if nothing is there.
     pub metadata: Option<Metadata>,
-    /// The identities of the folders that were entered on the way here, so that a loop of links ends.
+    /// The identities of the folders that were entered on the way here, so that a loop of links
+    /// ends.
     above: Vec<(u64, u64)>,
 }
 
-impl Entry {
+impl PathEntry {
     fn new(shown: String, path: PathBuf, namespace: &Namespace) -> Result<Self> {
         namespace.confine(&path)?;
         let metadata = match fs::metadata(&path) {
@@ -50,7 +51,8 @@ impl Entry {
         Self::new(text.to_owned(), namespace.place(text)?.path(), namespace)
     }
 
-    /// The matches of a pattern: at least one. A plain path gives its one entry, whether or not that exists.
+    /// The matches of a pattern: at least one. A plain path gives its one entry, whether or not
+    /// that exists.
     pub fn matching(text: &str, namespace: &Namespace) -> Result<Vec<Self>> {
         check_spelling(text)?;
         let place = namespace.place(text)?;
@@ -82,7 +84,8 @@ impl Entry {
         Self::new(shown, self.path.join(name), namespace)
     }
 
-    /// What a folder holds, by name. As on Hadoop, local checksum files and links to nothing are left out.
+    /// What a folder holds, by name. As on Hadoop, local checksum files and links to nothing are
+    /// left out.
     pub fn children(&self, namespace: &Namespace) -> Result<Vec<Self>> {
         let identity = storage::identity(self.existing()?);
         if self.above.contains(&identity) {
@@ -168,7 +171,8 @@ impl Entry {
         }
     }
 
-    /// Fails unless a file can be made under this name. A name such as `d/` or `d/.` asks for the folder `d` itself.
+    /// Fails unless a file can be made under this name. A name such as `d/` or `d/.` asks for the
+    /// folder `d` itself.
     pub fn check_parent(&self) -> Result<()> {
         let means_folder = matches!(self.shown.rsplit('/').next(), Some("" | "." | ".."));
         let folder = if means_folder {

@@ -1,12 +1,13 @@
 //! `-find`. Hadoop's only operator is "and", so an expression is a row of steps.
 
-use super::{Entry, Shell, paths_or};
+use super::entry::PathEntry;
+use super::shell::{Shell, paths_or};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::os_text::to_text;
 use crate::hadoop::storage::NamePattern;
 
 /// One part of an expression. A name that does not match ends the row for that file.
-enum Step {
+enum FindTerm {
     Name(NamePattern),
     /// The pattern is in lower case.
     NameInAnyCase(NamePattern),
@@ -27,7 +28,7 @@ pub fn find(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     })
 }
 
-fn parse(expression: &[String]) -> Result<Vec<Step>> {
+fn parse(expression: &[String]) -> Result<Vec<FindTerm>> {
     let mut steps = Vec::new();
     let mut words = expression.iter();
     while let Some(word) = words.next() {
@@ -37,12 +38,12 @@ fn parse(expression: &[String]) -> Result<Vec<Step>> {
                 .ok_or_else(|| Error::usage(format!("{word} needs a pattern")))
         };
         match word.as_str() {
-            "-name" => steps.push(Step::Name(NamePattern::new(pattern()?)?)),
-            "-iname" => steps.push(Step::NameInAnyCase(NamePattern::new(
+            "-name" => steps.push(FindTerm::Name(NamePattern::new(pattern()?)?)),
+            "-iname" => steps.push(FindTerm::NameInAnyCase(NamePattern::new(
                 &pattern()?.to_lowercase(),
             )?)),
-            "-print" => steps.push(Step::Print { end: '\n' }),
-            "-print0" => steps.push(Step::Print { end: '\0' }),
+            "-print" => steps.push(FindTerm::Print { end: '\n' }),
+            "-print0" => steps.push(FindTerm::Print { end: '\0' }),
             "-a" | "-and" | "(" | ")" => {}
             _ => {
                 return Err(Error::new(
@@ -52,20 +53,23 @@ fn parse(expression: &[String]) -> Result<Vec<Step>> {
             }
         }
     }
-    if !steps.iter().any(|step| matches!(step, Step::Print { .. })) {
-        steps.push(Step::Print { end: '\n' });
+    if !steps
+        .iter()
+        .any(|step| matches!(step, FindTerm::Print { .. }))
+    {
+        steps.push(FindTerm::Print { end: '\n' });
     }
     Ok(steps)
 }
 
-fn apply(shell: &mut Shell, entry: &Entry, steps: &[Step]) -> Result<()> {
+fn apply(shell: &mut Shell, entry: &PathEntry, steps: &[FindTerm]) -> Result<()> {
     let name = to_text(entry.name());
     for step in steps {
         match step {
-            Step::Name(pattern) if !pattern.matches(&name) => break,
-            Step::NameInAnyCase(pattern) if !pattern.matches(&name.to_lowercase()) => break,
-            Step::Name(_) | Step::NameInAnyCase(_) => {}
-            Step::Print { end } => shell
+            FindTerm::Name(pattern) if !pattern.matches(&name) => break,
+            FindTerm::NameInAnyCase(pattern) if !pattern.matches(&name.to_lowercase()) => break,
+            FindTerm::Name(_) | FindTerm::NameInAnyCase(_) => {}
+            FindTerm::Print { end } => shell
                 .terminal
                 .out(format!("{}{end}", entry.shown).as_bytes())?,
         }

@@ -1,8 +1,7 @@
 //! Lays out a `HADOOP_HOME` in which scripts find `mr` and the jars that they look for.
 
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
@@ -10,7 +9,8 @@ use crate::base::text::show_path;
 pub const VERSION: &str = "3.5.0";
 pub const NAMES: [&str; 4] = ["hadoop", "mapred", "hdfs", "yarn"];
 
-/// Marks a folder as ours, so that laying it out again is safe and a real installation is never touched.
+/// Marks a folder as ours, so that laying it out again is safe and a real installation is never
+/// touched.
 const MARKER: &str = ".mr-hadoop-home";
 
 pub fn lay_out_home(home: &Path) -> Result<()> {

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Shell, copy, transfer};
+use super::shell::Shell;
+use super::{copy, transfer};
 use crate::base::error::{Cause, Error, Result};
 use crate::hadoop::storage::IfExists;
 
@@ -43,7 +44,8 @@ pub fn append(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     if texts == ["-"] {
         copy::create_parents(&target)?;
         return copy::write(&target, IfExists::Append, |file| {
-            io::copy(&mut io::stdin(), file).map(drop)
+            io::copy(&mut io::stdin(), file)?;
+            Ok(())
         });
     }
     if texts.iter().any(|text| text == "-") {

@@ -2,11 +2,13 @@
 
 use std::cmp::Ordering;
 
+use super::entry::PathEntry;
+use super::shell::{Shell, paths_or};
 use super::space::size_text;
 use super::status::Status;
-use super::{Entry, Shell, paths_or};
 use crate::base::error::Result;
 use crate::hadoop::storage::sort_key;
+use crate::tools::report::local_time;
 
 const MIN_SIZE_WIDTH: usize = 10;
 
@@ -18,8 +20,8 @@ struct Widths {
 }
 
 /// An entry, and what its line says about it.
-struct Row {
-    entry: Entry,
+struct ListedEntry {
+    entry: PathEntry,
     status: Status,
 }
 
@@ -33,14 +35,14 @@ pub fn ls(shell: &mut Shell, patterns: &[String]) -> Result<()> {
         if entry.is_folder() && !shell.has("d") {
             return list_folder(shell, entry, &mut widths);
         }
-        let row = Row::measured(entry.clone(), &mut widths)?;
+        let row = ListedEntry::measured(entry.clone(), &mut widths)?;
         print_row(shell, &row, &widths)
     })
 }
 
-impl Row {
+impl ListedEntry {
     /// Makes the row, and widens the columns to fit it.
-    fn measured(entry: Entry, widths: &mut Widths) -> Result<Self> {
+    fn measured(entry: PathEntry, widths: &mut Widths) -> Result<Self> {
         let status = Status::of(&entry)?;
         widths.owner = widths.owner.max(status.owner.chars().count());
         widths.group = widths.group.max(status.group.chars().count());
@@ -57,10 +59,10 @@ impl Row {
     }
 }
 
-fn list_folder(shell: &mut Shell, folder: &Entry, widths: &mut Widths) -> Result<()> {
+fn list_folder(shell: &mut Shell, folder: &PathEntry, widths: &mut Widths) -> Result<()> {
     let mut rows = Vec::new();
     for child in folder.children(&shell.namespace)? {
-        rows.push(Row::measured(child, widths)?);
+        rows.push(ListedEntry::measured(child, widths)?);
     }
     // Hadoop neither counts nor reorders a recursive listing.
     if !shell.has("R") {
@@ -86,7 +88,7 @@ fn list_folder(shell: &mut Shell, folder: &Entry, widths: &mut Widths) -> Result
 }
 
 /// The newest first, the largest first, or by name.
-fn compare(shell: &Shell, a: &Row, b: &Row) -> Ordering {
+fn compare(shell: &Shell, a: &ListedEntry, b: &ListedEntry) -> Ordering {
     if shell.has("t") {
         b.time(shell).cmp(&a.time(shell))
     } else if shell.has("S") {
@@ -96,8 +98,8 @@ fn compare(shell: &Shell, a: &Row, b: &Row) -> Ordering {
     }
 }
 
-fn print_row(shell: &mut Shell, row: &Row, widths: &Widths) -> Result<()> {
-    let Row { entry, status } = row;
+fn print_row(shell: &mut Shell, row: &ListedEntry, widths: &Widths) -> Result<()> {
+    let ListedEntry { entry, status } = row;
     if shell.has("C") {
         return shell.line(&entry.shown);
     }
@@ -107,7 +109,7 @@ fn print_row(shell: &mut Shell, row: &Row, widths: &Widths) -> Result<()> {
     let owner = format!("{:1$}", status.owner, widths.owner);
     let group = format!("{:1$}", status.group, widths.group);
     let size = format!("{:>1$}", size_text(shell, entry.size()), widths.size);
-    let time = crate::tools::report::local_time(row.time(shell));
+    let time = local_time(row.time(shell));
     let minute = &time[..time.len() - ":00".len()];
     let name = if shell.has("q") {
         entry.shown.replace(char::is_control, "?")

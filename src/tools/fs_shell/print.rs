@@ -5,9 +5,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Entry, Shell};
+use super::entry::PathEntry;
+use super::shell::Shell;
 use crate::base::error::{At, Error, Result};
 use crate::hadoop::storage::InputFile;
+use crate::mapreduce::read::print_file;
 
 /// How much `-head` and `-tail` show.
 const SAMPLE_BYTES: u64 = 1024;
@@ -27,12 +29,12 @@ pub fn text(shell: &mut Shell, patterns: &[String]) -> Result<()> {
             return pass_on(open(entry)?, entry, |bytes| shell.terminal.out(bytes));
         }
         let file = Arc::new(InputFile::sized(&entry.path, entry.size()));
-        crate::mapreduce::read::print_file(&file, 1, |text| shell.terminal.out(text))
+        print_file(&file, 1, |text| shell.terminal.out(text))
     })
 }
 
 pub fn head(shell: &mut Shell, paths: &[String]) -> Result<()> {
-    let entry = Entry::named(&paths[0], &shell.namespace)?;
+    let entry = PathEntry::named(&paths[0], &shell.namespace)?;
     pass_on(open(&entry)?.take(SAMPLE_BYTES), &entry, |bytes| {
         shell.terminal.out(bytes)
     })
@@ -40,7 +42,7 @@ pub fn head(shell: &mut Shell, paths: &[String]) -> Result<()> {
 
 pub fn tail(shell: &mut Shell, paths: &[String]) -> Result<()> {
     let pause = follow_pause(shell)?;
-    let entry = Entry::named(&paths[0], &shell.namespace)?;
+    let entry = PathEntry::named(&paths[0], &shell.namespace)?;
     let mut file = open(&entry)?;
     file.seek(SeekFrom::Start(entry.size().saturating_sub(SAMPLE_BYTES)))
         .at("read", &entry.shown)?;
@@ -66,7 +68,7 @@ fn follow_pause(shell: &Shell) -> Result<Duration> {
     }
 }
 
-fn open(entry: &Entry) -> Result<File> {
+fn open(entry: &PathEntry) -> Result<File> {
     entry.existing()?;
     entry.refuse_folder()?;
     File::open(&entry.path).at("open", &entry.shown)
@@ -75,7 +77,7 @@ fn open(entry: &Entry) -> Result<File> {
 /// Reads to the end, and hands each piece to `print`.
 fn pass_on(
     mut data: impl Read,
-    entry: &Entry,
+    entry: &PathEntry,
     mut print: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     let mut buffer = vec![0; 1 << 16];

@@ -2,11 +2,13 @@
 
 use std::fs;
 
-use super::{Entry, Shell, checksum};
+use super::checksum;
+use super::entry::PathEntry;
+use super::shell::Shell;
 use crate::base::error::{At, Cause, Result};
 use crate::hadoop::storage;
 
-pub fn refuse_root(entry: &Entry) -> Result<()> {
+pub fn refuse_root(entry: &PathEntry) -> Result<()> {
     if entry.is_root() {
         Err(entry.fault("Cannot delete the root directory"))
     } else {
@@ -15,7 +17,7 @@ pub fn refuse_root(entry: &Entry) -> Result<()> {
 }
 
 /// Removes a file, a link or an empty folder.
-pub fn remove_one(entry: &Entry) -> Result<()> {
+pub fn remove_one(entry: &PathEntry) -> Result<()> {
     if entry.is_folder() && !entry.path.is_symlink() {
         return fs::remove_dir(&entry.path).at("remove", &entry.shown);
     }
@@ -23,8 +25,9 @@ pub fn remove_one(entry: &Entry) -> Result<()> {
     checksum::discard(entry)
 }
 
-/// Removes a file or a tree, and follows no link. A read-only folder protects its files only outside HDFS.
-fn remove_all(entry: &Entry) -> Result<()> {
+/// Removes a file or a tree, and follows no link. A read-only folder protects its files only
+/// outside HDFS.
+fn remove_all(entry: &PathEntry) -> Result<()> {
     if !entry.is_folder() || entry.path.is_symlink() {
         remove_one(entry)
     } else if entry.is_local() {
@@ -37,14 +40,14 @@ fn remove_all(entry: &Entry) -> Result<()> {
 pub fn rm(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     let mut entries = Vec::new();
     for pattern in patterns {
-        match Entry::matching(pattern, &shell.namespace) {
+        match PathEntry::matching(pattern, &shell.namespace) {
             Ok(found) => entries.extend(found),
             Err(error) if error.cause() == Cause::MissingInput && shell.has("f") => {}
             Err(error) => shell.report(Err(error))?,
         }
     }
     if shell.has("f") {
-        entries.retain(Entry::exists);
+        entries.retain(PathEntry::exists);
     }
     shell.visit(&entries, |shell, entry| {
         entry.existing()?;

@@ -5,7 +5,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::attributes::Preserved;
-use super::{Entry, Shell, checksum, transfer};
+use super::entry::PathEntry;
+use super::shell::Shell;
+use super::{checksum, transfer};
 use crate::base::error::{At, Result};
 
 pub fn mv(shell: &mut Shell, arguments: &[String]) -> Result<()> {
@@ -17,7 +19,7 @@ pub fn mv(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     })
 }
 
-fn move_entry(source: &Entry, target: &Entry) -> Result<()> {
+fn move_entry(source: &PathEntry, target: &PathEntry) -> Result<()> {
     if source.is_local() != target.is_local() {
         return Err(source.fault("Does not match target filesystem"));
     }
@@ -61,7 +63,8 @@ fn move_to_other_disk(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Copies and syncs a tree with its links, modes and times. `copied` gets each folder after its content.
+/// Copies and syncs a tree with its links, modes and times. `copied` gets each folder after its
+/// content.
 fn copy_exactly(from: &Path, to: &Path, copied: &mut Vec<PathBuf>) -> io::Result<()> {
     let metadata = fs::symlink_metadata(from)?;
     if metadata.is_symlink() {

@@ -1,19 +1,20 @@
 //! `-du`, `-count` and `-df`.
 
-use super::{Entry, Shell, paths_or};
+use super::entry::PathEntry;
+use super::shell::{Shell, paths_or};
 use crate::base::error::{At, Result};
 use crate::hadoop::storage::Namespace;
 
 /// What lies under a path, the path itself included.
 #[derive(Default)]
-struct Totals {
+struct SpaceUsed {
     folders: u64,
     files: u64,
     bytes: u64,
 }
 
-impl Totals {
-    fn of(entry: &Entry, namespace: &Namespace) -> Result<Self> {
+impl SpaceUsed {
+    fn of(entry: &PathEntry, namespace: &Namespace) -> Result<Self> {
         let mut totals = Self::default();
         let mut waiting = vec![entry.clone()];
         while let Some(next) = waiting.pop() {
@@ -60,7 +61,7 @@ pub fn du(shell: &mut Shell, patterns: &[String]) -> Result<()> {
             entry.children(&shell.namespace)?
         };
         shell.visit(&entries, |shell, entry| {
-            let size = size_text(shell, Totals::of(entry, &shell.namespace)?.bytes);
+            let size = size_text(shell, SpaceUsed::of(entry, &shell.namespace)?.bytes);
             rows.push([size.clone(), size, entry.shown.clone()]);
             Ok(())
         })
@@ -97,9 +98,12 @@ pub fn count(shell: &mut Shell, patterns: &[String]) -> Result<()> {
         )?;
     }
     shell.each(patterns, |shell, entry| {
-        let totals = Totals::of(entry, &shell.namespace)?;
-        let counts =
-            [totals.folders, totals.files, totals.bytes].map(|number| size_text(shell, number));
+        let totals = SpaceUsed::of(entry, &shell.namespace)?;
+        let counts = [
+            size_text(shell, totals.folders),
+            size_text(shell, totals.files),
+            size_text(shell, totals.bytes),
+        ];
         print_count(shell, ["none", "inf", "none", "inf"], counts, &entry.shown)
     })
 }
@@ -130,8 +134,13 @@ pub fn df(shell: &mut Shell, patterns: &[String]) -> Result<()> {
         let used = size.saturating_sub(disk.f_bfree * disk.f_frsize);
         let available = disk.f_bavail * disk.f_frsize;
         let share = format!("{:.0}%", 100.0 * used as f64 / size.max(1) as f64);
-        let [size, used, available] = [size, used, available].map(|bytes| size_text(shell, bytes));
-        rows.push([entry.file_system().to_owned(), size, used, available, share]);
+        rows.push([
+            entry.file_system().to_owned(),
+            size_text(shell, size),
+            size_text(shell, used),
+            size_text(shell, available),
+            share,
+        ]);
         Ok(())
     })?;
     if !rows.is_empty() {

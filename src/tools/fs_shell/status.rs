@@ -1,4 +1,5 @@
-//! What Hadoop would say about a file, and the two commands that ask for just that: `-stat` and `-test`.
+//! What Hadoop would say about a file, and the two commands that ask for just that: `-stat` and
+//! `-test`.
 
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
@@ -7,7 +8,9 @@ use std::sync::LazyLock;
 use rustix::fs::Access;
 
 use super::attributes::{MODE_BITS, STICKY};
-use super::{Entry, Options, Shell};
+use super::entry::PathEntry;
+use super::options::FsOptions;
+use super::shell::Shell;
 use crate::base::error::{Error, Result};
 use crate::base::os_text::to_text;
 use crate::hadoop::storage;
@@ -28,7 +31,7 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn of(entry: &Entry) -> Result<Self> {
+    pub fn of(entry: &PathEntry) -> Result<Self> {
         let metadata = entry.existing()?;
         let mut status = Self {
             mode: metadata.mode() & MODE_BITS,
@@ -89,9 +92,9 @@ pub fn stat(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     if arguments[0].contains('%') {
         format = &arguments[0];
         // Hadoop checks the words after a format as a command line of their own.
-        patterns = Options::default().parse(shell.command, &arguments[1..])?;
+        patterns = FsOptions::default().parse(shell.syntax, &arguments[1..])?;
     }
-    let mut print = |shell: &mut Shell, entry: &Entry| shell.line(&fill_in(format, entry)?);
+    let mut print = |shell: &mut Shell, entry: &PathEntry| shell.line(&fill_in(format, entry)?);
     shell.each(patterns, |shell, entry| {
         if shell.has("R") {
             shell.walk(entry, &mut print)
@@ -101,7 +104,7 @@ pub fn stat(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     })
 }
 
-fn fill_in(format: &str, entry: &Entry) -> Result<String> {
+fn fill_in(format: &str, entry: &PathEntry) -> Result<String> {
     let status = Status::of(entry)?;
     let mut text = String::new();
     let mut characters = format.chars();
@@ -115,7 +118,7 @@ fn fill_in(format: &str, entry: &Entry) -> Result<String> {
     Ok(text)
 }
 
-fn field(letter: char, entry: &Entry, status: &Status) -> String {
+fn field(letter: char, entry: &PathEntry, status: &Status) -> String {
     match letter {
         'a' => format!("{:o}", status.mode),
         'A' => status.rights(),
@@ -160,7 +163,7 @@ pub fn test(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn passes(flag: &str, entry: &Entry) -> bool {
+fn passes(flag: &str, entry: &PathEntry) -> bool {
     match flag {
         "d" => entry.is_folder(),
         "f" => !entry.is_folder(),

@@ -1,7 +1,8 @@
-//! What all copies and moves share: finding the sources, the destination, and each source's own target.
+//! What all copies and moves share: finding the sources, the destination, and each source's own
+//! target.
 
-use super::entry::fault;
-use super::{Entry, Shell};
+use super::entry::{PathEntry, fault};
+use super::shell::Shell;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
 use crate::hadoop::storage::Namespace;
@@ -15,8 +16,8 @@ pub fn split_arguments(arguments: &[String]) -> (&[String], &str) {
 }
 
 /// A destination that may be a pattern with one match.
-pub fn matched_destination(shell: &Shell, text: &str) -> Result<Entry> {
-    let mut matches = Entry::matching(text, &shell.namespace)?;
+pub fn matched_destination(shell: &Shell, text: &str) -> Result<PathEntry> {
+    let mut matches = PathEntry::matching(text, &shell.namespace)?;
     if matches.len() > 1 {
         return Err(fault(text, "Too many matches"));
     }
@@ -24,14 +25,14 @@ pub fn matched_destination(shell: &Shell, text: &str) -> Result<Entry> {
 }
 
 /// A local path is never a pattern: the user's own shell has expanded it already.
-pub fn local_entry(shell: &Shell, text: &str) -> Result<Entry> {
+pub fn local_entry(shell: &Shell, text: &str) -> Result<PathEntry> {
     // Here two slashes are no sign of a host, as in any other local program.
     let text = if text.starts_with("//") {
         &format!("/{}", text.trim_start_matches('/'))
     } else {
         text
     };
-    let mut entry = Entry::named(text, &shell.namespace.with_local_default())?;
+    let mut entry = PathEntry::named(text, &shell.namespace.with_local_default())?;
     if entry.is_local() {
         // Hadoop's messages name it without `file:`.
         entry.shown = Namespace::split_uri(text).1.to_owned();
@@ -39,7 +40,7 @@ pub fn local_entry(shell: &Shell, text: &str) -> Result<Entry> {
     Ok(entry)
 }
 
-pub fn local_sources(shell: &mut Shell, texts: &[String]) -> Result<Vec<Entry>> {
+pub fn local_sources(shell: &mut Shell, texts: &[String]) -> Result<Vec<PathEntry>> {
     let mut sources = Vec::new();
     for text in texts {
         match local_source(shell, text) {
@@ -50,8 +51,9 @@ pub fn local_sources(shell: &mut Shell, texts: &[String]) -> Result<Vec<Entry>> 
     Ok(sources)
 }
 
-/// Hadoop reads a local source as a URI, so scripts write `%20` for a space. A file with that very name comes first.
-fn local_source(shell: &Shell, text: &str) -> Result<Entry> {
+/// Hadoop reads a local source as a URI, so scripts write `%20` for a space. A file with that very
+/// name comes first.
+fn local_source(shell: &Shell, text: &str) -> Result<PathEntry> {
     let source = local_entry(shell, text)?;
     if source.exists() {
         Ok(source)
@@ -60,12 +62,13 @@ fn local_source(shell: &Shell, text: &str) -> Result<Entry> {
     }
 }
 
-/// Gives `action` each source with its own target: the destination, or the source's name inside that folder.
+/// Gives `action` each source with its own target: the destination, or the source's name inside
+/// that folder.
 pub fn each_pair(
     shell: &mut Shell,
-    sources: &[Entry],
-    destination: &Entry,
-    action: impl Fn(&mut Shell, &Entry, &Entry) -> Result<()>,
+    sources: &[PathEntry],
+    destination: &PathEntry,
+    action: impl Fn(&mut Shell, &PathEntry, &PathEntry) -> Result<()>,
 ) -> Result<()> {
     check_destination(shell, sources.len(), destination)?;
     shell.visit(sources, |shell, source| {
@@ -78,7 +81,7 @@ pub fn each_pair(
     })
 }
 
-fn check_destination(shell: &Shell, sources: usize, destination: &Entry) -> Result<()> {
+fn check_destination(shell: &Shell, sources: usize, destination: &PathEntry) -> Result<()> {
     if destination.is_folder() {
         Ok(())
     } else if sources > 1 {
@@ -93,7 +96,11 @@ fn check_destination(shell: &Shell, sources: usize, destination: &Entry) -> Resu
     }
 }
 
-pub fn target_for(source: &Entry, destination: &Entry, namespace: &Namespace) -> Result<Entry> {
+pub fn target_for(
+    source: &PathEntry,
+    destination: &PathEntry,
+    namespace: &Namespace,
+) -> Result<PathEntry> {
     if destination.is_folder() {
         destination.child(source.name(), namespace)
     } else {
@@ -102,7 +109,7 @@ pub fn target_for(source: &Entry, destination: &Entry, namespace: &Namespace) ->
 }
 
 /// Refuses to put a folder onto or into itself, under whatever names links give them.
-pub fn refuse_nesting(source: &Entry, target: &Entry, namespace: &Namespace) -> Result<()> {
+pub fn refuse_nesting(source: &PathEntry, target: &PathEntry, namespace: &Namespace) -> Result<()> {
     let Ok(real_source) = source.path.canonicalize() else {
         return Ok(());
     };

@@ -1,4 +1,5 @@
-//! The `run.sh` of a saved task. It is plain POSIX shell, and takes every secret from its environment.
+//! The `run.sh` of a saved task. It is plain POSIX shell, and takes every secret from its
+//! environment.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -46,7 +47,8 @@ impl<'a> Script<'a> {
             assignments: Vec::new(),
             words: Vec::new(),
         };
-        // These repeat the job's commands, so they come last and share the parameters of the command.
+        // These repeat the job's commands, so they come last and share the parameters of the
+        // command.
         let (commands, others): (Vec<_>, Vec<_>) = variables
             .iter()
             .partition(|(name, _)| name.ends_with("_streamprocessor"));
@@ -67,7 +69,8 @@ impl<'a> Script<'a> {
         script
     }
 
-    /// A variable with a secret anywhere in it comes whole from the environment, under its own name.
+    /// A variable with a secret anywhere in it comes whole from the environment, under its own
+    /// name.
     fn assign(&mut self, name: &str, value: &str) {
         let is_secret = Secrets::is_sensitive(name) || self.secrets.mask(value) != value;
         if !is_secret || value.is_empty() {

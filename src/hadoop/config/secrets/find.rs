@@ -21,7 +21,7 @@ const URL_PARAMETER: &str = concat!(
 );
 
 /// A secret, and the text that gave it away.
-pub struct Found<'a> {
+pub struct FoundSecret<'a> {
     /// What stands just before the value, such as `--password `.
     pub lead: &'a str,
     pub value: &'a str,
@@ -40,14 +40,16 @@ pub fn in_urls(text: &[u8]) -> Vec<Range<usize>> {
     }
     for pattern in PATTERNS.iter() {
         for found in pattern.captures_iter(text) {
-            places.extend(found.get(1).map(|secret| secret.range()));
+            if let Some(secret) = found.get(1) {
+                places.push(secret.range());
+            }
         }
     }
     places
 }
 
 /// The `name=value` pairs with a secret's name in a list of variables or a command.
-pub fn after_names(text: &str) -> Vec<Found<'_>> {
+pub fn after_names(text: &str) -> Vec<FoundSecret<'_>> {
     let mut found = Vec::new();
     for (equals, _) in text.match_indices('=') {
         let start = text[..equals].trim_end_matches(is_name_character).len();
@@ -61,7 +63,7 @@ pub fn after_names(text: &str) -> Vec<Found<'_>> {
 }
 
 /// The words that follow a flag such as `--password` in a command.
-pub fn after_flags(command: &str) -> Vec<Found<'_>> {
+pub fn after_flags(command: &str) -> Vec<FoundSecret<'_>> {
     let mut found = Vec::new();
     let mut start = 0;
     for piece in command.split_inclusive([' ', '\t', '\n', '\'', '"']) {
@@ -87,7 +89,7 @@ pub fn is_flag_value(word: &str) -> bool {
 }
 
 /// The readings of the value at `start`, whose lead begins at `lead_start`.
-fn value_at(text: &str, lead_start: usize, start: usize) -> Vec<Found<'_>> {
+fn value_at(text: &str, lead_start: usize, start: usize) -> Vec<FoundSecret<'_>> {
     let rest = &text[start..];
     let opening = ["'", "\"", "\\\""]
         .into_iter()
@@ -95,7 +97,7 @@ fn value_at(text: &str, lead_start: usize, start: usize) -> Vec<Found<'_>> {
     if let Some(quote) = opening {
         let inside = &rest[quote.len()..];
         let value = inside.split(quote).next().unwrap_or(inside);
-        return vec![Found {
+        return vec![FoundSecret {
             lead: &text[lead_start..start + quote.len()],
             value,
         }];
@@ -109,9 +111,12 @@ fn value_at(text: &str, lead_start: usize, start: usize) -> Vec<Found<'_>> {
     let item = word.split([',', ';', '&', '|', ')']).next().unwrap_or(word);
     let is_list = word[item.len()..].contains('=') || word.len() == item.len() + 1;
     if is_list && lead.ends_with('=') && !lead.starts_with("--") {
-        return vec![Found { lead, value: item }];
+        return vec![FoundSecret { lead, value: item }];
     }
-    vec![Found { lead, value: word }, Found { lead, value: item }]
+    vec![
+        FoundSecret { lead, value: word },
+        FoundSecret { lead, value: item },
+    ]
 }
 
 /// A URL's text with its `%XX` escapes undone, as a program that has parsed the URL would print it.

@@ -1,74 +1,23 @@
-//! Learns a job's secrets from its command line, settings and environment, and masks them wherever they turn up.
+//! Learns a job's secrets from its command line, settings and environment, and masks them wherever
+//! they turn up.
 
 mod find;
 mod names;
+mod needle;
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use memchr::memmem::Finder;
 
-use super::Config;
+use super::settings::Config;
 use crate::base::counters::Counters;
 use crate::base::text::show;
+use needle::{MIN_MASKED_ALONE, Needle};
 
 const MASK: &str = "******";
 
-/// Shorter values are masked only beside their name, or they would blot out ordinary text.
-const MIN_MASKED_ALONE: usize = 4;
-
-/// So are numbers up to this long, such as a count of tokens.
+/// A number up to this long, such as a count of tokens, is masked only beside its name.
 const MAX_ORDINARY_DIGITS: usize = 5;
-
-/// A long secret is known by this much of its start, since messages cut what they quote.
-const TELLING_START: usize = 16;
-
-/// What follows a record that a message has cut short.
-const CUT_MARK: &[u8] = b"\"...";
-
-/// Text that gives a secret away.
-#[derive(Clone, Debug)]
-struct Needle {
-    /// The secret, after a lead such as `pin=` if it is too ordinary to be known without one.
-    text: Vec<u8>,
-    lead_length: usize,
-    /// Finds as much of the text as has to be there.
-    finder: Finder<'static>,
-}
-
-impl Needle {
-    fn new(lead: &str, secret: &str) -> Self {
-        let text = format!("{lead}{secret}").into_bytes();
-        let finder =
-            Finder::new(&text[..text.len().min(lead.len() + MIN_MASKED_ALONE)]).into_owned();
-        Self {
-            text,
-            lead_length: lead.len(),
-            finder,
-        }
-    }
-
-    /// Adds the places where the secret stands, whole or cut short.
-    fn find_in(&self, bytes: &[u8], places: &mut Vec<Range<usize>>) {
-        let mut from = 0;
-        while let Some(offset) = self.finder.find(&bytes[from..]) {
-            let start = from + offset;
-            let length = bytes[start..]
-                .iter()
-                .zip(&self.text)
-                .take_while(|(a, b)| a == b)
-                .count();
-            let end = start + length;
-            let is_telling = length >= self.lead_length + TELLING_START;
-            if length == self.text.len() || is_telling || bytes[end..].starts_with(CUT_MARK) {
-                places.push(start + self.lead_length..end);
-                from = end;
-            } else {
-                from = start + 1;
-            }
-        }
-    }
-}
 
 /// The secrets of one job.
 #[derive(Clone, Debug, Default)]
@@ -81,7 +30,8 @@ impl Secrets {
         names::is_sensitive(name)
     }
 
-    /// The secrets in the words of a command line, and in the environment that its tasks would inherit.
+    /// The secrets in the words of a command line, and in the environment that its tasks would
+    /// inherit.
     pub fn of_words<'a>(words: impl IntoIterator<Item = &'a String>) -> Self {
         let mut secrets = Self::default();
         let mut previous = "";
@@ -190,7 +140,8 @@ impl Secrets {
         places
     }
 
-    /// Where secrets stand, in order. The password in a URL is one even if the job was not given it.
+    /// Where secrets stand, in order. The password in a URL is one even if the job was not given
+    /// it.
     fn places(&self, bytes: &[u8]) -> Vec<Range<usize>> {
         let mut places = self.known_places(bytes);
         places.extend(find::in_urls(bytes));
@@ -245,8 +196,8 @@ impl Secrets {
         masked
     }
 
-    /// Overwrites the job's own secrets in records with stars, and says whether there were any. Every length stays
-    /// as it is, so binary records can still be read.
+    /// Overwrites the job's own secrets in records with stars, and says whether there were any.
+    /// Every length stays as it is, so binary records can still be read.
     pub fn blot_out(&self, records: &mut [u8]) -> bool {
         let places = self.known_places(records);
         let found_any = !places.is_empty();

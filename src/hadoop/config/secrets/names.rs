@@ -23,7 +23,8 @@ const SENSITIVE: [&str; 16] = [
 /// These count only as whole words, since they are part of many innocent ones.
 const SENSITIVE_WORDS: [&str; 3] = ["pass", "pwd", "auth"];
 
-/// A name that ends in one of these says something about a secret, as `SSH_AUTH_SOCK` does, and holds none.
+/// A name that ends in one of these says something about a secret, as `SSH_AUTH_SOCK` does, and
+/// holds none.
 const DESCRIBING_WORDS: [&str; 10] = [
     "file", "path", "dir", "sock", "socket", "mode", "type", "method", "user", "username",
 ];
@@ -60,7 +61,8 @@ pub fn is_sensitive(name: &str) -> bool {
         || words(name).any(|word| is_among(word, &SENSITIVE_WORDS))
 }
 
-/// Whether a secret follows this word: it does `--db-password`, but not `--max-tokens` or `--password-file`.
+/// Whether a secret follows this word: it does `--db-password`, but not `--max-tokens` or
+/// `--password-file`.
 pub fn is_secret_flag(word: &str) -> bool {
     if !word.starts_with('-') || word.starts_with("--no-") || !word.chars().all(is_name_character) {
         return false;

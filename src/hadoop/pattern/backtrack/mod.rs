@@ -1,96 +1,30 @@
 //! A matcher that tries a pattern's choices in Java's order.
 //!
-//! Open choices lie on a stack in the heap. Calls nest only as deep as the pattern does, however long the text is.
+//! Open choices lie on a stack in the heap. Calls nest only as deep as the pattern does, however
+//! long the text is.
 
 mod loops;
+mod matcher;
 
-use std::collections::HashSet;
+pub use matcher::{GaveUp, Matcher};
+
 use std::ops::Range;
 
-use super::program::{Instruction, Label, Program, RigidLoop};
-use super::set::fold;
-use super::text::Symbol;
-use super::tree::{Folding, Reach, Reference};
-use super::{Found, anchor, text};
+use super::program::{Instruction, Label, RigidLoop};
+use super::tree::{Greed, Reach};
+use super::{anchor, text};
+use matcher::{Frame, Position, Tried, UNSET};
 
-/// The limit for a match that starts at one position.
-const MAX_STEPS: usize = 100_000_000;
-const MAX_FRAMES: usize = 2_000_000;
-
-/// The value of a register that was never set.
-const UNSET: usize = usize::MAX;
-
-/// The match took more than `MAX_STEPS` or `MAX_FRAMES`.
-pub struct GaveUp;
-
-/// `None` is a failure to match.
-type Attempt<T> = Result<Option<T>, GaveUp>;
-
-/// An instruction, and a position in the text.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct State {
-    label: Label,
-    at: usize,
-}
-
-/// What is to be done when the match fails back to this point.
-enum Frame<'a> {
-    Resume(State),
-    Restore {
-        register: usize,
-        value: usize,
-    },
-    /// Goes on one character earlier, but not before `floor`.
-    GiveBack {
-        from: State,
-        floor: usize,
-    },
-    /// Goes on after a round of a rigid loop, whose group is then pinned.
-    ResumePinned {
-        next: Label,
-        group: usize,
-        round: Range<usize>,
-    },
-    /// Does nothing on failure. On success it sets the group again: in Java, the first pass through a rigid loop
-    /// overwrites what later passes captured.
-    Pin {
-        group: usize,
-        round: Range<usize>,
-    },
-    /// Tries one more round of a lazy rigid loop.
-    Extend {
-        rigid: &'a RigidLoop,
-        rounds: u32,
-        at: usize,
-    },
-    /// Notes a round that is not worth trying again.
-    Failed(State),
-}
-
-/// Searches one text.
-pub struct Matcher<'a> {
-    program: &'a Program,
-    text: &'a [u8],
-    registers: Vec<usize>,
-    stack: Vec<Frame<'a>>,
-    failed_rounds: HashSet<State>,
-    steps: usize,
+/// Where a pattern matched.
+pub struct Match {
+    pub whole: Range<usize>,
+    /// The wanted group, if it took part.
+    pub group: Option<Range<usize>>,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(program: &'a Program, text: &'a [u8]) -> Self {
-        Self {
-            program,
-            text,
-            registers: Vec::new(),
-            stack: Vec::new(),
-            failed_rounds: HashSet::new(),
-            steps: 0,
-        }
-    }
-
     /// The first match that starts at `from` or later.
-    pub fn find(&mut self, from: usize, group: usize) -> Attempt<Found> {
+    pub fn find(&mut self, from: usize, group: usize) -> Tried<Match> {
         // As in Java, groups are cleared for each search and not for each start.
         self.registers.clear();
         self.registers.resize(self.program.registers, UNSET);
@@ -100,18 +34,21 @@ impl<'a> Matcher<'a> {
             self.steps = 0;
             if let Some(end) = self.run(self.program.start, at, None)? {
                 self.overwrite_group(0, at..end);
-                return Ok(Some((at..end, self.group(group))));
+                return Ok(Some(Match {
+                    whole: at..end,
+                    group: self.group(group),
+                }));
             }
             start = text::forward(self.text, at, self.program.whole_characters);
         }
         Ok(None)
     }
 
-    /// Runs a body to its first match, and returns where that ends. The groups that it set stay set, even if the match
-    /// around it fails later.
-    fn run(&mut self, label: Label, at: usize, required_end: Option<usize>) -> Attempt<usize> {
+    /// Runs a body to its first match, and returns where that ends. The groups that it set stay
+    /// set, even if the match around it fails later.
+    fn run(&mut self, label: Label, at: usize, required_end: Option<usize>) -> Tried<usize> {
         let base = self.stack.len();
-        let mut current = Some(State { label, at });
+        let mut current = Some(Position { label, at });
         loop {
             self.count_step()?;
             current = match current {
@@ -131,25 +68,8 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn count_step(&mut self) -> Result<(), GaveUp> {
-        self.steps += 1;
-        if self.steps > MAX_STEPS || self.stack.len() > MAX_FRAMES {
-            Err(GaveUp)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn drop_choices(&mut self, base: usize) {
-        while self.stack.len() > base {
-            if let Some(Frame::Pin { group, round }) = self.stack.pop() {
-                self.overwrite_group(group, round);
-            }
-        }
-    }
-
     #[inline]
-    fn execute(&mut self, State { label, at }: State) -> Attempt<State> {
+    fn execute(&mut self, Position { label, at }: Position) -> Tried<Position> {
         let (next, end) = match &self.program.instructions[label] {
             Instruction::Done => (label, Some(at)),
             Instruction::One { set, next } => (
@@ -166,7 +86,8 @@ impl<'a> Matcher<'a> {
                 (*next, self.match_reference(*reference, at))
             }
             Instruction::Either { first, second } => {
-                self.stack.push(Frame::Resume(State { label: *second, at }));
+                self.stack
+                    .push(Frame::Resume(Position { label: *second, at }));
                 (*first, Some(at))
             }
             Instruction::Open { register, next } => {
@@ -198,11 +119,11 @@ impl<'a> Matcher<'a> {
             Instruction::EnterLoop(flexible) => (self.choose_round(flexible, 0, at), Some(at)),
             Instruction::EndRound(flexible) => (self.end_round(flexible, at), Some(at)),
         };
-        Ok(end.map(|at| State { label: next, at }))
+        Ok(end.map(|at| Position { label: next, at }))
     }
 
     /// Takes one frame off the stack.
-    fn step_back(&mut self) -> Attempt<State> {
+    fn step_back(&mut self) -> Tried<Position> {
         match self.stack.pop() {
             Some(Frame::Resume(state)) => return Ok(Some(state)),
             Some(Frame::GiveBack { from, floor }) => return Ok(self.give_back(from, floor)),
@@ -212,39 +133,15 @@ impl<'a> Matcher<'a> {
             Some(Frame::ResumePinned { next, group, round }) => {
                 let at = round.end;
                 self.stack.push(Frame::Pin { group, round });
-                return Ok(Some(State { label: next, at }));
+                return Ok(Some(Position { label: next, at }));
             }
             Some(Frame::Restore { register, value }) => self.registers[register] = value,
-            Some(Frame::Failed(round)) => _ = self.failed_rounds.insert(round),
+            Some(Frame::Failed(round)) => {
+                self.failed_rounds.insert(round);
+            }
             Some(Frame::Pin { .. }) | None => {}
         }
         Ok(None)
-    }
-
-    /// Sets a register until the match fails back past this point.
-    fn set(&mut self, register: usize, value: usize) {
-        self.stack.push(Frame::Restore {
-            register,
-            value: self.registers[register],
-        });
-        self.registers[register] = value;
-    }
-
-    fn set_group(&mut self, group: usize, range: Range<usize>) {
-        self.set(2 * group, range.start);
-        self.set(2 * group + 1, range.end);
-    }
-
-    fn overwrite_group(&mut self, group: usize, range: Range<usize>) {
-        self.registers[2 * group] = range.start;
-        self.registers[2 * group + 1] = range.end;
-    }
-
-    fn group(&self, group: usize) -> Option<Range<usize>> {
-        if group > self.program.groups || self.registers[2 * group] == UNSET {
-            return None;
-        }
-        Some(self.registers[2 * group]..self.registers[2 * group + 1])
     }
 
     /// Tries the nearest start first.
@@ -266,35 +163,107 @@ impl<'a> Matcher<'a> {
         Ok(false)
     }
 
-    fn match_reference(&self, reference: Reference, at: usize) -> Option<usize> {
-        let group = self.group(reference.group)?;
-        let mut original = group.start;
-        let mut copy = at;
-        let mut end = at;
-        // Where it ignores case, Java 17 compares as many whole characters as the group has UTF-16 units.
-        for _ in 0..text::units(self.text, group.clone()) {
-            end = text::forward(self.text, end, false)?;
-            if original >= group.end && reference.folding == Folding::None {
-                continue;
-            }
-            let wanted = text::next(self.text, original)?;
-            let seen = text::next(self.text, copy)?;
-            if folded(wanted.symbol, reference.folding) != folded(seen.symbol, reference.folding) {
-                return None;
-            }
-            original = wanted.to;
-            copy = seen.to;
+    /// Returns the position from which the rest of the pattern is tried first.
+    fn enter_rigid_loop(&mut self, rigid: &'a RigidLoop, mut at: usize) -> Tried<usize> {
+        if let Some(group) = rigid.group {
+            // One record of the old value serves all the rounds that are never given back.
+            self.set_group(
+                group,
+                self.registers[2 * group]..self.registers[2 * group + 1],
+            );
         }
-        Some(end)
+        for _ in 0..rigid.count.min {
+            let Some(end) = self.run(rigid.body, at, None)? else {
+                return Ok(None);
+            };
+            if let Some(group) = rigid.group {
+                self.overwrite_group(group, at..end);
+            }
+            at = end;
+        }
+        if rigid.count.greed == Greed::Lazy {
+            self.stack.push(Frame::Extend {
+                rigid,
+                rounds: rigid.count.min,
+                at,
+            });
+            return Ok(Some(at));
+        }
+        self.extend_greedily(rigid, at).map(Some)
     }
-}
 
-fn folded(symbol: Symbol, folding: Folding) -> Symbol {
-    match (symbol, folding) {
-        (Symbol::Character(character), Folding::Ascii) => {
-            Symbol::Character(character.to_ascii_lowercase())
+    /// One round beyond the required ones. An empty round does not count.
+    fn extra_round(&mut self, rigid: &RigidLoop, at: usize) -> Tried<Range<usize>> {
+        Ok(self
+            .run(rigid.body, at, None)?
+            .filter(|end| *end > at)
+            .map(|end| at..end))
+    }
+
+    fn extend_greedily(&mut self, rigid: &RigidLoop, mut at: usize) -> Result<usize, GaveUp> {
+        let mut last_round = None;
+        for _ in rigid.count.min..rigid.count.max {
+            let Some(round) = self.extra_round(rigid, at)? else {
+                break;
+            };
+            if rigid.count.greed == Greed::Greedy {
+                self.stack
+                    .push(self.frame_before(rigid, &round, last_round));
+            }
+            if let Some(group) = rigid.group {
+                self.set_group(group, round.clone());
+            }
+            at = round.end;
+            last_round = Some(round);
         }
-        (Symbol::Character(character), Folding::Unicode) => Symbol::Character(fold(character)),
-        _ => symbol,
+        if let (Some(group), Some(round)) = (rigid.group, last_round) {
+            self.stack.push(Frame::Pin { group, round });
+        }
+        Ok(at)
+    }
+
+    /// The frame that gives `round` back. Java pins the round before it only if the two are equally
+    /// long.
+    fn frame_before(
+        &self,
+        rigid: &RigidLoop,
+        round: &Range<usize>,
+        before: Option<Range<usize>>,
+    ) -> Frame<'a> {
+        if let (Some(group), Some(before)) = (rigid.group, before)
+            && text::units(self.text, before.clone()) == text::units(self.text, round.clone())
+        {
+            return Frame::ResumePinned {
+                next: rigid.next,
+                group,
+                round: before,
+            };
+        }
+        Frame::Resume(Position {
+            label: rigid.next,
+            at: round.start,
+        })
+    }
+
+    fn extend_lazily(&mut self, rigid: &'a RigidLoop, rounds: u32, at: usize) -> Tried<Position> {
+        if rounds == rigid.count.max {
+            return Ok(None);
+        }
+        let Some(round) = self.extra_round(rigid, at)? else {
+            return Ok(None);
+        };
+        let at = round.end;
+        if let Some(group) = rigid.group {
+            self.overwrite_group(group, round);
+        }
+        self.stack.push(Frame::Extend {
+            rigid,
+            rounds: rounds + 1,
+            at,
+        });
+        Ok(Some(Position {
+            label: rigid.next,
+            at,
+        }))
     }
 }

@@ -1,8 +1,9 @@
 //! Sets in brackets, such as `[a-z&&[^aeiou]]`.
 
 use super::escape::Escape;
-use super::{Parsed, Parser, lacking};
+use super::parser::PatternParser;
 use crate::hadoop::pattern::set::Set;
+use crate::hadoop::pattern::syntax::{Parsed, lacking};
 
 const NEVER_CLOSED: &str = "has a [ that is never closed";
 
@@ -16,7 +17,7 @@ fn joined(members: Option<Set>, more: Set) -> Set {
     }
 }
 
-impl Parser {
+impl PatternParser {
     /// What follows a `[`.
     pub(super) fn brackets(&mut self) -> Parsed<Set> {
         let negated = self.eat_raw('^');

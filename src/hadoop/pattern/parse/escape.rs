@@ -1,8 +1,9 @@
 //! What follows a backslash.
 
-use super::{Atom, Parsed, Parser, lacking};
+use super::parser::{Atom, PatternParser};
 use crate::hadoop::pattern::property::{property, shorthand};
 use crate::hadoop::pattern::set::Set;
+use crate::hadoop::pattern::syntax::{Parsed, lacking};
 use crate::hadoop::pattern::tree::{Anchor, Node, Reference};
 
 /// An escape that may also stand in brackets.
@@ -11,7 +12,7 @@ pub enum Escape {
     Set(Set),
 }
 
-impl Parser {
+impl PatternParser {
     pub(super) fn escaped_atom(&mut self) -> Parsed<Atom> {
         let letter = self.escaped_letter()?;
         Ok(Atom::Node(match letter {
@@ -110,7 +111,7 @@ impl Parser {
 
     fn braced_hex(&mut self) -> Option<u32> {
         let code = self.number(16, usize::MAX)?;
-        self.eat('}').then_some(code)
+        if self.eat('}') { Some(code) } else { None }
     }
 
     fn hex(&mut self, length: usize) -> Option<u32> {
@@ -139,8 +140,8 @@ impl Parser {
             while !self.eat_raw('}') {
                 name.push(self.next_raw().ok_or("lacks a closing }")?);
             }
-        } else {
-            name.extend(self.next());
+        } else if let Some(letter) = self.next() {
+            name.push(letter);
         }
         property(&name, self.flags)
     }

@@ -2,67 +2,20 @@
 
 mod brackets;
 mod escape;
-mod input;
+mod parser;
 
-use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use super::reach::reach;
-use super::set::Set;
-use super::tree::{Anchor, Count, Folding, Greed, MAX_COUNT, Node, Tree};
-
-const MAX_DEPTH: usize = 60;
-
-/// An error is the rest of a sentence that starts with the pattern.
-pub type Parsed<T> = Result<T, String>;
-
-/// The inline flags that are on.
-#[derive(Clone, Copy, Default)]
-pub struct Flags {
-    pub ignore_case: bool,
-    pub unicode_classes: bool,
-    unicode_case: bool,
-    multiline: bool,
-    dot_all: bool,
-    unix_lines: bool,
-    comments: bool,
-}
-
-impl Flags {
-    fn folding(self) -> Folding {
-        if !self.ignore_case {
-            Folding::None
-        } else if self.unicode_case {
-            Folding::Unicode
-        } else {
-            Folding::Ascii
-        }
-    }
-}
-
-/// What may stand before a quantifier.
-enum Atom {
-    Character(char),
-    Node(Node),
-    /// `(?i)`, which matches nothing and takes no quantifier.
-    FlagChange,
-}
-
-/// A pattern that is partly read.
-#[derive(Default)]
-struct Parser {
-    input: Vec<char>,
-    at: usize,
-    flags: Flags,
-    depth: usize,
-    groups: usize,
-    names: HashMap<String, usize>,
-    whole_characters: bool,
-}
+use super::set::{Folding, Set};
+use super::syntax::{Parsed, lacking};
+use super::tree::{Anchor, Greed, MAX_COUNT, Node, Repeats, Tree};
+use parser::{Atom, PatternParser, unquote};
 
 pub fn parse(java: &str) -> Parsed<Tree> {
-    let mut parser = Parser {
-        input: input::unquote(java),
-        ..Parser::default()
+    let mut parser = PatternParser {
+        input: unquote(java),
+        ..PatternParser::default()
     };
     parser.whole_characters = parser.has_wide_character_ahead();
     let root = parser.alternatives()?;
@@ -76,23 +29,7 @@ pub fn parse(java: &str) -> Parsed<Tree> {
     })
 }
 
-pub fn lacking<T>(construct: &str) -> Parsed<T> {
-    Err(format!(
-        "uses {construct}, which mr cannot carry over from Java"
-    ))
-}
-
-impl Parser {
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == MAX_DEPTH {
-            return Err(format!("nests past the limit of {MAX_DEPTH}"));
-        }
-        self.depth += 1;
-        let parsed = parse(self);
-        self.depth -= 1;
-        parsed
-    }
-
+impl PatternParser {
     fn alternatives(&mut self) -> Parsed<Node> {
         let first = self.sequence()?;
         if self.peek() != Some('|') {
@@ -141,11 +78,6 @@ impl Parser {
             .collect()
     }
 
-    fn one_of(&mut self, set: Set) -> Node {
-        self.whole_characters |= set.wide;
-        Node::Set(set)
-    }
-
     fn atom(&mut self) -> Parsed<Atom> {
         // A count with nothing before it repeats the empty text, so `a{2}{3}` means `a{2}`.
         if self.peek() == Some('{') {
@@ -173,15 +105,17 @@ impl Parser {
 
     /// The node with its quantifier, if one follows.
     fn repeated(&mut self, node: Node) -> Parsed<Node> {
-        let (min, max) = match self.next_if(|sign| "?*+{".contains(sign)) {
+        let limits = match self.next_if(|sign| "?*+{".contains(sign)) {
             None => return Ok(node),
-            Some('?') => (0, 1),
-            Some('*') => (0, MAX_COUNT),
-            Some('+') => (1, MAX_COUNT),
+            Some('?') => 0..=1,
+            Some('*') => 0..=MAX_COUNT,
+            Some('+') => 1..=MAX_COUNT,
             Some(_) => self
                 .limits()
                 .ok_or("has a { that is not a count; write \\{ for the character")?,
         };
+        let min = *limits.start();
+        let max = *limits.end();
         if min > max {
             return Err(format!(
                 "has the count {{{min},{max}}}, which runs backwards"
@@ -193,13 +127,13 @@ impl Parser {
             Some(_) => Greed::Possessive,
         };
         Ok(Node::Repeat {
-            count: Count { min, max, greed },
+            count: Repeats { min, max, greed },
             body: Box::new(node),
         })
     }
 
     /// The lower and upper count that follow a `{`.
-    fn limits(&mut self) -> Option<(u32, u32)> {
+    fn limits(&mut self) -> Option<RangeInclusive<u32>> {
         if !self.peek_raw(0)?.is_ascii_digit() {
             return None;
         }
@@ -211,7 +145,7 @@ impl Parser {
         } else {
             self.number(10, usize::MAX)?
         };
-        self.eat('}').then_some((min, max))
+        if self.eat('}') { Some(min..=max) } else { None }
     }
 
     /// What follows a `(`.
@@ -284,20 +218,6 @@ impl Parser {
         }
         self.names.insert(name, self.groups + 1);
         self.capturing_group()
-    }
-
-    /// A name and its `>`.
-    fn group_name(&mut self) -> Parsed<String> {
-        let mut name = String::new();
-        while let Some(character) = self.next_if(|character| character.is_ascii_alphanumeric()) {
-            name.push(character);
-        }
-        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !self.eat('>') {
-            return Err(
-                "has a bad group name: write a letter, then letters or digits, then >".into(),
-            );
-        }
-        Ok(name)
     }
 
     fn read_flags(&mut self) -> Parsed<()> {

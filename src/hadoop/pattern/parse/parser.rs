@@ -1,7 +1,38 @@
-//! The characters of a pattern. Under `(?x)`, all but the `raw` methods skip white space and comments.
+//! The parser's state, and how it takes the characters of a pattern. Under `(?x)`, all but the
+//! `raw` methods skip white space and comments.
 
-use super::Parser;
-use crate::hadoop::pattern::tree::MAX_COUNT;
+use std::collections::HashMap;
+
+use crate::hadoop::pattern::set::Set;
+use crate::hadoop::pattern::syntax::{Flags, Parsed};
+use crate::hadoop::pattern::tree::{MAX_COUNT, Node};
+
+const MAX_DEPTH: usize = 60;
+
+/// What may stand before a quantifier.
+pub(super) enum Atom {
+    Character(char),
+    Node(Node),
+    /// `(?i)`, which matches nothing and takes no quantifier.
+    FlagChange,
+}
+
+/// A pattern that is partly read.
+#[derive(Default)]
+pub(super) struct PatternParser {
+    pub input: Vec<char>,
+    /// The position of the next character in `input`.
+    pub at: usize,
+    pub flags: Flags,
+    /// How many groups and brackets are open.
+    pub depth: usize,
+    /// How many capturing groups have begun.
+    pub groups: usize,
+    /// The number of each named group.
+    pub names: HashMap<String, usize>,
+    /// Whether Java would step by whole characters, and not by UTF-16 units.
+    pub whole_characters: bool,
+}
 
 /// The pattern with escapes in place of `\Q…\E`.
 pub fn unquote(java: &str) -> Vec<char> {
@@ -17,8 +48,10 @@ pub fn unquote(java: &str) -> Vec<char> {
             continue;
         }
         plain.push(character);
-        if character == '\\' {
-            plain.extend(rest.next());
+        if character == '\\'
+            && let Some(escaped) = rest.next()
+        {
+            plain.push(escaped);
         }
     }
     plain.chars().collect()
@@ -27,7 +60,8 @@ pub fn unquote(java: &str) -> Vec<char> {
 fn push_escaped(plain: &mut String, quoted: &str) {
     for (index, character) in quoted.char_indices() {
         if index == 0 && character.is_ascii_digit() {
-            // A bare digit would become part of an escape just before it. The code of `7` is hexadecimal 37.
+            // A bare digit would become part of an escape just before it. The code of `7` is
+            // hexadecimal 37.
             plain.push_str(r"\x3");
         } else if character.is_ascii() && !character.is_ascii_alphanumeric() {
             plain.push('\\');
@@ -36,7 +70,36 @@ fn push_escaped(plain: &mut String, quoted: &str) {
     }
 }
 
-impl Parser {
+impl PatternParser {
+    pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == MAX_DEPTH {
+            return Err(format!("nests past the limit of {MAX_DEPTH}"));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    pub(super) fn one_of(&mut self, set: Set) -> Node {
+        self.whole_characters |= set.wide;
+        Node::Set(set)
+    }
+
+    /// A name and its `>`.
+    pub(super) fn group_name(&mut self) -> Parsed<String> {
+        let mut name = String::new();
+        while let Some(character) = self.next_if(|character| character.is_ascii_alphanumeric()) {
+            name.push(character);
+        }
+        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !self.eat('>') {
+            return Err(
+                "has a bad group name: write a letter, then letters or digits, then >".into(),
+            );
+        }
+        Ok(name)
+    }
+
     pub(super) fn peek_raw(&self, ahead: usize) -> Option<char> {
         self.input.get(self.at + ahead).copied()
     }
@@ -105,7 +168,8 @@ impl Parser {
             .filter(|number| *number <= MAX_COUNT)
     }
 
-    /// Whether the rest of the pattern has a character above U+FFFF. Java then counts characters and not units.
+    /// Whether the rest of the pattern has a character above U+FFFF. Java then counts characters
+    /// and not units.
     pub(super) fn has_wide_character_ahead(&self) -> bool {
         self.input[self.at..]
             .iter()
