@@ -1,7 +1,8 @@
 //! Runs the commands in the README and the docs.
 //!
-//! A `console` block holds `$ command` lines, each followed by lines that its output must have, in that order.
-//! `...` stands for any text. The blocks of one page run in one fresh folder with `testdata/` and `examples/`.
+//! A `console` block holds `$ command` lines. The lines after a command must be in its output, in
+//! that order, and `...` stands for any text. The blocks of one page run in one fresh folder that
+//! has copies of `testdata/` and `examples/`.
 
 use crate::support::{Sandbox, project};
 
@@ -35,10 +36,8 @@ fn matches(line: &str, shown: &str) -> bool {
 }
 
 fn follow(name: &str) {
-    let (sandbox, page) = (
-        Sandbox::new(),
-        std::fs::read_to_string(project(name)).unwrap(),
-    );
+    let sandbox = Sandbox::new();
+    let page = std::fs::read_to_string(project(name)).unwrap();
     sandbox
         .sh(&format!(
             "cp -R {} {} .",
@@ -97,6 +96,22 @@ pages! {
     settings: "docs/settings.md",
     splits: "docs/splits.md",
     streaming: "docs/streaming.md",
+}
+
+#[test]
+fn every_rule_has_an_entry_on_the_page_of_rules() {
+    let source = std::fs::read_to_string(project("src/base/rule.rs")).unwrap();
+    let page = std::fs::read_to_string(project("docs/rules.md")).unwrap();
+    let declaration = regex::Regex::new(r#"name: "([^"]+)",\s+severity: (\w+),"#).unwrap();
+
+    let mut rules = 0;
+    for rule in declaration.captures_iter(&source) {
+        let entry = format!("### `{}`\n\n{}.", &rule[1], &rule[2]);
+        assert!(page.contains(&entry), "docs/rules.md lacks {entry:?}");
+        rules += 1;
+    }
+    assert_eq!(rules, source.matches("name: \"").count());
+    assert_eq!(rules, page.matches("\n### ").count());
 }
 
 #[test]
