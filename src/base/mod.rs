@@ -1,4 +1,5 @@
-//! What every other folder needs: errors, names, counters, threads and memory. Nothing here knows how a job runs.
+//! What every other folder needs: errors, names, counters, threads and memory. Nothing here knows
+//! how a job runs.
 
 pub mod cancel;
 pub mod counters;
