@@ -1,7 +1,7 @@
 //! Runs Hadoop MapReduce jobs on a laptop, with Hadoop's splits, part files and counters.
 //!
-//! A job is a few typed closures. One call in your `main` gives your binary every verb of `mr`: `run`, `check`,
-//! `splits`, `replay` and the rest.
+//! A job is a few typed closures. One call in your `main` gives your binary every verb of `mr`:
+//! `run`, `check`, `splits`, `replay` and the rest.
 //!
 //! ```
 //! use mr::{Arguments, Chain, Emit, Input, Output, Program, Text};
@@ -26,7 +26,19 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! Start at [`Input`], which leads to [`Mapped`], [`Reduced`] and [`Output`].
+//! To write a job, start at [`Input`], which leads to [`Mapped`], [`Reduced`] and [`Output`].
+//!
+//! # A tour of the source
+//!
+//! The command line (`cli`) asks a program, such as one of the `examples`, to describe its job.
+//! The `engine` stages that job and shares its tasks among threads. The tasks are in `mapreduce`,
+//! whose modules follow a record: split, read, map, shuffle, combine, reduce, write and commit.
+//! They call the job's own code through `runtime`, and get Hadoop's formats and rules from
+//! `hadoop`. The `tools`, such as `mr check`, run those same tasks to look into a job. Errors,
+//! threads and memory are in `base`.
+//!
+//! Start with `src/mapreduce/mod.rs`. `docs/architecture.md` gives a reading order and follows one
+//! word of a word count through the source, and `docs/glossary.md` explains the words.
 #![deny(missing_docs, unsafe_code)]
 
 // Each folder uses only those above it; `tests/layers.rs` holds that line.

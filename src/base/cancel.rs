@@ -13,13 +13,13 @@ use super::error::{Error, Result};
 pub struct Cancel {
     /// The number of the signal that asked the process to stop, or 0.
     signal: Arc<AtomicUsize>,
-    /// The flags of the work that this work is a part of.
+    /// The flags of the enclosing work, such as the session's flag in a job's `Cancel`.
     outer: Vec<Arc<AtomicBool>>,
     own: Arc<AtomicBool>,
 }
 
 impl Cancel {
-    /// For a part of this work. It stops when this does, and it can be stopped alone.
+    /// A `Cancel` for some of this work. It stops when this one does, and can also stop alone.
     pub fn child(&self) -> Self {
         let mut child = self.clone();
         child.outer.push(Arc::clone(&self.own));
@@ -27,7 +27,7 @@ impl Cancel {
         child
     }
 
-    /// For another part of the work that this is a part of.
+    /// A `Cancel` with the same parents as this one. Stopping either does not stop the other.
     pub fn sibling(&self) -> Self {
         Self {
             own: Arc::default(),

@@ -51,7 +51,7 @@ pub fn quote(bytes: impl AsRef<[u8]>) -> String {
 pub fn relative(path: &Path) -> &Path {
     static HERE: OnceLock<PathBuf> = OnceLock::new();
     let here = HERE.get_or_init(|| std::env::current_dir().unwrap_or_default());
-    // Everything lies under the root, and is clearer with its leading slash.
+    // If the current folder is the root, a path is clearer with its leading slash.
     let is_root = here.parent().is_none();
     match path.strip_prefix(here) {
         Ok(inside) if !is_root && !inside.as_os_str().is_empty() => inside,
@@ -94,7 +94,8 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     Some(closest)
 }
 
-/// Breaks a line at spaces, and indents the rest under it. A word that is too long loses its middle.
+/// Breaks a line at spaces, and indents the later lines under the first. A word that is too long
+/// loses its middle.
 pub fn wrapped(line: &str) -> Vec<String> {
     if line.chars().count() <= COLUMNS {
         return vec![line.to_owned()];
@@ -115,7 +116,7 @@ pub fn wrapped(line: &str) -> Vec<String> {
     lines
 }
 
-/// The word with dots for as much of its middle as it needs to fit `width`.
+/// Shortens a word to `width` by replacing its middle with dots.
 fn shortened(word: &str, width: usize) -> String {
     let letters: Vec<char> = word.chars().collect();
     if letters.len() <= width {

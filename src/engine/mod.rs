@@ -2,7 +2,7 @@
 //!
 //! | Step | File | Result |
 //! | --- | --- | --- |
-//! | Name | `program.rs` | The [`Program`] that the command line names describes a [`Chain`] of jobs. |
+//! | Name | `program.rs` | The named [`Program`] describes a [`Chain`] of jobs. |
 //! | Load | `load.rs` | A [`LoadedChain`]: those jobs with their settings and shipped files. |
 //! | Plan | `step.rs` | A [`ChainStep`] is one job of the chain, and its `Plan` holds the splits. |
 //! | Stage | [`stage`] | A job folder with `job.xml`, `job.split` and the shipped files. |

@@ -42,7 +42,8 @@ impl Session<'_> {
         ChainStep::new(loaded, number, &self.reporter.for_job(), &self.cancel)
     }
 
-    /// Makes a job's folder and has `fill` write to it. A home that fails gives way to a temporary one.
+    /// Makes a job's folder and has `fill` write to it. If `MR_HOME` cannot be written, it tries
+    /// again in a temporary folder.
     pub fn in_new_folder<T>(
         &self,
         reporter: &Reporter,

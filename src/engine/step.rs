@@ -37,7 +37,8 @@ pub struct Plan {
 }
 
 impl<'a> ChainStep<'a> {
-    /// Reads the settings of job `number`. Its warnings go to `reporter`, and it stops with `outer`.
+    /// Reads the settings of job `number`. The job's warnings go to `reporter`, and the job stops
+    /// when `outer` does.
     pub fn new(
         loaded: &'a LoadedChain,
         number: usize,

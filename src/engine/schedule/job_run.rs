@@ -16,7 +16,7 @@ use crate::mapreduce::split::{Split, input_files};
 use crate::mapreduce::task::{Attempt, Context, Parallelism};
 use crate::mapreduce::write::PartWriter;
 
-/// Asking for the state of fewer files than this is not worth a thread.
+/// Checking fewer input files than this for changes is not worth another thread.
 const FILES_PER_WORKER: usize = 1000;
 
 /// A job with its splits, its folders and its statistics, ready to run tasks.

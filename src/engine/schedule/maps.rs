@@ -4,7 +4,7 @@
 //! | --- | --- | --- |
 //! | keeps state, or has a combiner | one whole task after another | the tasks |
 //! | keeps no state | one unit of pieces after another | the units |
-//! | keeps no state, and folds | units until none is left, in one call | nothing: a fold needs no order |
+//! | keeps no state, and folds | all the units it can get, in one call | nothing: any will do |
 
 use parking_lot::Mutex;
 

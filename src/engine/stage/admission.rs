@@ -1,4 +1,4 @@
-//! What a cluster's tracker would say to a job.
+//! Makes the checks with which a cluster admits or refuses a job.
 
 use crate::base::error::{Cause, Error, Result};
 use crate::base::id::Phase;

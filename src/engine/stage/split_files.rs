@@ -1,7 +1,9 @@
-//! `job.split` and `job.splitmetainfo` in Hadoop's bytes (`JobSplitWriter`), and our own `job.inputs`.
+//! Writes and reads the three files that hold a staged job's splits.
 //!
-//! `job.inputs` holds what Hadoop's two files lack. For each split, a vint with its place in listing order; then
-//! for each part a byte that says whether it follows another, and the file's size (i64) and time of change (i128).
+//! `job.split` and `job.splitmetainfo` have the bytes that Hadoop's `JobSplitWriter` gives them.
+//! `job.inputs` is our own, and holds what those two lack. For each split it has a vint with the
+//! split's place in listing order. Then, for each of its ranges, it has a byte that says whether
+//! the range follows another, the file's size (i64), and the file's time of change (i128).
 
 use std::fs;
 use std::io;
@@ -155,7 +157,8 @@ pub fn parse_splits(bytes: &[u8]) -> io::Result<Vec<StoredSplit>> {
                 vec![(Vec::new(), input.vint()? as u64, input.vint()? as u64)]
             }
             Some("FileSplit") => {
-                // Hadoop 1's old API puts a u16 length before the path, whose first byte is 0 up to 255.
+                // Hadoop 1's old API puts a u16 length before the path. The first byte of that
+                // length is 0 for any path of up to 255 bytes.
                 let uri = if let [0, _, b'a'..=b'z', ..] = input {
                     let length = u16::from_be_bytes(input.array()?);
                     wire::take(input, length.into())?.to_vec()

@@ -106,7 +106,7 @@ pub enum Parallelism {
     Folding,
     /// It must see each task whole and in order.
     Whole,
-    /// The same, and each task is a process of its own.
+    /// It must see each task whole and in order, and each task is a process of its own.
     Process,
 }
 

@@ -28,7 +28,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// The same, for a tool that wants to see a mapper's records before any fold.
+    /// A context that folds nothing, for a tool that wants to see each record of a mapper.
     pub fn unfolded(&self) -> Self {
         Self {
             fold_room: None,
@@ -36,7 +36,7 @@ impl Context {
         }
     }
 
-    /// The same, for running a task again as an experiment: it warns nobody, and commits nothing.
+    /// A context for running a task again as an experiment. It warns nobody and commits nothing.
     pub fn for_experiment(&self) -> Self {
         let mut context = self.unfolded();
         context.reporter = Reporter::muted();
