@@ -1,8 +1,8 @@
 //! File names as text, without loss.
 //!
-//! A name is any bytes, but command lines, settings and JSON hold text. So a byte that is not UTF-8
-//! is carried as one of the last 128 private-use characters, and turns back into its byte where the
-//! text names a file again.
+//! A file name can be any bytes, but command lines, settings and JSON hold text. So each byte that
+//! is not UTF-8 is carried as one of the last 128 private-use characters. It turns back into its
+//! byte when the text is used as a file name again.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};

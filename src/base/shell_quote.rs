@@ -1,5 +1,5 @@
-//! Quotes words so that every POSIX shell reads them back unchanged, and a terminal shows them
-//! without obeying them.
+//! Quotes words so that every POSIX shell reads them back unchanged. Control characters are
+//! escaped, so that printing a command cannot steer a terminal.
 
 use super::os_text::to_os;
 use super::text::show;
@@ -9,7 +9,7 @@ pub(crate) fn posix_word(word: &str) -> String {
     if is_plain(word) {
         return word.to_owned();
     }
-    // `$(...)` drops the line feeds at its end, so those stand in quotes, as line breaks.
+    // `$(...)` drops line feeds at its end, so those are written as real line breaks in quotes.
     let body = word.trim_end_matches('\n');
     let line_feeds = &word[body.len()..];
     if show(body) == body {
@@ -32,8 +32,7 @@ pub(crate) fn shell_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> 
 }
 
 fn is_plain(word: &str) -> bool {
-    // zsh puts a program's path in place of `=name`, at the start of a word or of an entry in a
-    // list of paths.
+    // zsh replaces `=name` with that program's path, at the start of a word or after a colon.
     if word.is_empty() || word.starts_with('=') || word.contains(":=") {
         return false;
     }
@@ -45,8 +44,8 @@ fn single_quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// The format from which `printf` makes the text. It is the only way to escape a control character
-/// that dash knows.
+/// The format from which `printf` makes the text. The dash shell knows no other way to escape a
+/// control character.
 fn printf_format(text: &str) -> String {
     let mut format = String::new();
     for byte in to_os(text).into_encoded_bytes() {
