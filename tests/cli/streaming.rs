@@ -400,7 +400,7 @@ mod where_hadoop_is_wrong {
             &format!("{BY_FIELDS} -D mapred.text.key.comparator.options=-k2 -mapper cat"),
         );
         assert_eq!(
-            outcome.says(&["several stretches"]).stdout,
+            outcome.says(&["several separate groups"]).stdout,
             "b\t1\na\t2\nb\t3\n"
         );
     }

@@ -95,10 +95,14 @@ impl<'a> Collector<'a> {
     fn gather(&mut self, gathered: &mut Batch, key: &[u8], value: &[u8]) -> Result<()> {
         let shuffle = self.shuffle;
         if shuffle.is_wrapped() {
-            let group = shuffle
-                .order
-                .sort_key(shuffle.record_type.key, key, &mut self.sort_key);
-            gathered.push_joined(&self.sort_key, [&Wrapped::lengths(group, key), key, value]);
+            let group_length =
+                shuffle
+                    .order
+                    .sort_key(shuffle.record_type.key, key, &mut self.sort_key);
+            gathered.push_joined(
+                &self.sort_key,
+                [&Wrapped::lengths(group_length, key), key, value],
+            );
         } else {
             gathered.push(key, value);
         }
@@ -164,9 +168,9 @@ impl<'a> Collector<'a> {
             .as_mut()
             .unwrap_or(&mut self.spiller);
         let mut writer = RunWriter::new(shuffle, data.len() as u64, spiller)?;
-        for (partition, range) in partitions {
-            writer.start_partition(partition);
-            for index in range {
+        for sorted in partitions {
+            writer.start_partition(sorted.partition);
+            for index in sorted.entries {
                 if let Some(ahead) = entries.get(index + PREFETCH_DISTANCE) {
                     let record = data.as_ptr().wrapping_add(start_of(*ahead));
                     sys::prefetch(record);

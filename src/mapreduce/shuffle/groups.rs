@@ -1,90 +1,86 @@
-//! A merge, read as groups of values.
+//! Reads a merge as groups of values, one group for each call of a reducer.
+//!
+//! There are three rules for where a group ends:
+//!
+//! - By default, it ends where the key changes.
+//! - In a secondary sort, it ends where the group's part of the sort key changes.
+//! - Under the old API's rule, it ends where the key's bytes change, even if the sort key does not.
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
 
-use serde::{Deserialize, Serialize};
+use foldhash::fast::RandomState;
 
+use super::heaviest::HeaviestKeys;
 use super::merge::Merge;
 use super::plan::Shuffle;
 use super::wrapped::Wrapped;
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::rule::Rule;
-use crate::base::text::{quote, show};
+use crate::base::text::quote;
 use crate::hadoop::record::RecordType;
 
-/// The keys with the most values, most first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct HeaviestKeys(pub Vec<(String, u64)>);
+/// How many different keys under one sort key are remembered, to notice one that comes back.
+const MAX_REMEMBERED_KEYS: usize = 1024;
 
-impl HeaviestKeys {
-    const KEPT: usize = 10;
-    const SHOWN_BYTES: usize = 200;
-
-    pub fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
-        self.0
-            .sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        self.0.truncate(Self::KEPT);
-    }
-
-    /// A key needs more values than this to be kept.
-    fn bar(&self) -> u64 {
-        self.0.get(Self::KEPT - 1).map_or(0, |last| last.1)
-    }
-}
-
+/// Where the merge stands in relation to the current group.
 #[derive(Clone, Copy, PartialEq)]
-enum State {
-    /// The merge stands on a group that has not been entered, or at its end.
+enum GroupPosition {
+    /// On the first record of a group that has not been entered, or at the merge's end.
     Between,
-    /// The group's first value has not been handed out.
+    /// On the group's first record, which has not been handed out.
     Entered,
+    /// On the record that was handed out last.
     Inside,
 }
 
+/// The groups of one key range, in order.
+///
+/// Call [`Self::next_group`], then [`Self::next_value`] until it is false, and so on. At the end,
+/// [`Self::finish`] tells whether every record could be read.
 pub struct Groups<'a> {
     shuffle: &'a Shuffle,
     merge: Merge<'a>,
     /// The size of all the records.
     pub bytes: u64,
-    /// Stands for the current group's number of values among the heaviest keys.
+    /// If set, it replaces the current group's number of values among the heaviest keys. A folding
+    /// reducer sets it, because each of its values stands for many.
     pub weight: Option<u64>,
-    wrapped: bool,
-    state: State,
-    /// The group's first key.
+    /// A copy of [`Shuffle::is_wrapped`], which every record needs.
+    is_wrapped: bool,
+    position: GroupPosition,
+    /// The key of the current group's first record.
     first_key: Vec<u8>,
-    /// The part of the sort key that the group shares.
-    prefix: Vec<u8>,
-    /// Hashes of the different keys seen under the current sort key.
-    equal_keys: HashSet<u64, foldhash::fast::RandomState>,
+    /// The start of the sort key, which all the records of a secondary sort's group share.
+    group_prefix: Vec<u8>,
+    /// The hashes of the different keys so far under the current sort key.
+    equal_keys: HashSet<u64, RandomState>,
+    /// The groups entered and the values passed so far.
     tally: Tally,
+    /// The number of values before the current group. It is at most `tally.records_in`.
     records_before: u64,
     heaviest: HeaviestKeys,
-    bar: u64,
+    /// Always equal to `heaviest.threshold()`, which every group needs.
+    heavy_threshold: u64,
 }
 
 impl<'a> Groups<'a> {
     pub(super) fn new(shuffle: &'a Shuffle, merge: Merge<'a>) -> Self {
-        let (first_key, prefix, equal_keys, tally, heaviest, records_before, bar) =
-            Default::default();
-        let (wrapped, state) = (shuffle.is_wrapped(), State::Between);
         Self {
             shuffle,
-            bytes: merge.bytes,
-            weight: None,
+            bytes: merge.bytes(),
             merge,
-            wrapped,
-            state,
-            first_key,
-            prefix,
-            equal_keys,
-            tally,
-            records_before,
-            heaviest,
-            bar,
+            weight: None,
+            is_wrapped: shuffle.is_wrapped(),
+            position: GroupPosition::Between,
+            first_key: Vec::new(),
+            group_prefix: Vec::new(),
+            equal_keys: HashSet::default(),
+            tally: Tally::default(),
+            records_before: 0,
+            heaviest: HeaviestKeys::default(),
+            heavy_threshold: 0,
         }
     }
 
@@ -100,24 +96,17 @@ impl<'a> Groups<'a> {
     #[inline(always)]
     pub fn next_group(&mut self) -> bool {
         while self.next_value() {}
-        let weight = self
-            .weight
-            .take()
-            .unwrap_or(self.tally.records_in - self.records_before);
-        if weight > self.bar {
-            self.note_heavy_key(weight);
-        }
-        self.records_before = self.tally.records_in;
+        self.weigh_group();
         if self.merge.is_exhausted() {
             return false;
         }
         self.first_key.clear();
-        if self.wrapped {
+        if self.is_wrapped {
             self.enter_wrapped();
         } else {
             self.first_key.extend_from_slice(self.merge.current().key());
         }
-        self.state = State::Entered;
+        self.position = GroupPosition::Entered;
         self.tally.groups += 1;
         true
     }
@@ -125,17 +114,18 @@ impl<'a> Groups<'a> {
     /// Moves to the group's next value, which [`Self::record`] then shows.
     #[inline(always)]
     pub fn next_value(&mut self) -> bool {
-        match self.state {
-            State::Between => return false,
-            State::Entered => self.state = State::Inside,
-            State::Inside => {
+        match self.position {
+            GroupPosition::Between => return false,
+            GroupPosition::Entered => self.position = GroupPosition::Inside,
+            GroupPosition::Inside => {
                 self.merge.advance();
-                if !if self.wrapped {
+                let goes_on = if self.is_wrapped {
                     self.wrapped_group_goes_on()
                 } else {
                     self.merge.repeats()
-                } {
-                    self.state = State::Between;
+                };
+                if !goes_on {
+                    self.position = GroupPosition::Between;
                     return false;
                 }
             }
@@ -148,15 +138,15 @@ impl<'a> Groups<'a> {
     #[inline(always)]
     pub fn record(&self) -> (&[u8], &[u8]) {
         let current = self.merge.current();
-        if self.wrapped {
-            let Wrapped { key, value, .. } = Wrapped::parse(current.value());
-            (key, value)
+        if self.is_wrapped {
+            let wrapped = Wrapped::parse(current.value());
+            (wrapped.key, wrapped.value)
         } else {
             (current.key(), current.value())
         }
     }
 
-    /// Calls `each` with every record that is left.
+    /// Calls `each` with every record of the groups that are left.
     #[inline(always)]
     pub fn for_each(&mut self, mut each: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
         while self.next_group() {
@@ -168,55 +158,83 @@ impl<'a> Groups<'a> {
         Ok(())
     }
 
+    /// Counts what was left unread, and reports a spill that could not be read.
+    pub fn finish(mut self) -> Result<(Tally, HeaviestKeys)> {
+        while self.next_group() {}
+        self.merge.finish()?;
+        Ok((self.tally, self.heaviest))
+    }
+
+    /// Offers the group that has just ended to the heaviest keys.
+    #[inline(always)]
+    fn weigh_group(&mut self) {
+        debug_assert!(self.position == GroupPosition::Between);
+        debug_assert_eq!(self.heavy_threshold, self.heaviest.threshold());
+        let values = self.tally.records_in - self.records_before;
+        let weight = self.weight.take().unwrap_or(values);
+        if weight > self.heavy_threshold {
+            self.note_heavy_key(weight);
+        }
+        self.records_before = self.tally.records_in;
+    }
+
+    #[cold]
+    fn note_heavy_key(&mut self, weight: u64) {
+        let key_text = self.shuffle.record_type.key.text(&self.first_key);
+        self.heaviest.add(key_text, weight);
+        self.heavy_threshold = self.heaviest.threshold();
+    }
+
+    /// Remembers what the later records of the group will be compared with.
     fn enter_wrapped(&mut self) {
         let current = self.merge.current();
-        let Wrapped { group, key, .. } = Wrapped::parse(current.value());
-        self.first_key.extend_from_slice(key);
-        if !self.shuffle.order.groups_identical_keys {
-            self.prefix.clear();
-            return self.prefix.extend_from_slice(&current.key()[..group]);
+        let wrapped = Wrapped::parse(current.value());
+        self.first_key.extend_from_slice(wrapped.key);
+        if self.shuffle.order.groups_identical_keys {
+            self.warn_if_key_returns();
+        } else {
+            let prefix = &current.key()[..wrapped.group_length];
+            self.group_prefix.clear();
+            self.group_prefix.extend_from_slice(prefix);
         }
-        const MAX_REMEMBERED: usize = 1024;
+    }
+
+    /// Keys that compare equal keep the order in which they came, such as `a`, `b`, `a`. The
+    /// reducer then sees `a` twice, which its author rarely expects.
+    fn warn_if_key_returns(&mut self) {
         if !self.merge.repeats() {
             self.equal_keys.clear();
         }
+        if self.equal_keys.len() >= MAX_REMEMBERED_KEYS {
+            return;
+        }
+        let key = &self.first_key[..];
         let hash = self.equal_keys.hasher().hash_one(key);
-        if self.equal_keys.len() < MAX_REMEMBERED && !self.equal_keys.insert(hash) {
+        let is_new = self.equal_keys.insert(hash);
+        if !is_new {
             self.shuffle.reporter.warn(Rule::SplitGroup, || {
-                let cause = "other keys compare equal to it; add a last -k that tells them apart";
                 format!(
-                    "the key {} reaches the reducer in several stretches, as {cause}",
+                    "the key {} reaches the reducer in several separate groups, because other \
+                     keys compare equal to it; add a last -k that tells them apart",
                     quote(key)
                 )
             });
         }
     }
 
+    /// Whether the record that the merge has just reached belongs to the current group.
     fn wrapped_group_goes_on(&self) -> bool {
-        match self.shuffle.order.groups_identical_keys {
-            true => self.merge.repeats() && self.record().0 == self.first_key,
-            false if self.merge.is_exhausted() => false,
-            false => {
-                let current = self.merge.current();
-                self.merge.repeats()
-                    || current.key()[..Wrapped::parse(current.value()).group] == self.prefix
-            }
+        if self.merge.is_exhausted() {
+            return false;
         }
-    }
-
-    #[cold]
-    fn note_heavy_key(&mut self, weight: u64) {
-        let mut key = self.shuffle.record_type.key.text(&self.first_key);
-        key.truncate(HeaviestKeys::SHOWN_BYTES);
-        self.heaviest.merge(HeaviestKeys(vec![(show(key), weight)]));
-        self.bar = self.heaviest.bar();
-    }
-
-    /// Counts what was left unread, and reports a spill that could not be read.
-    pub fn finish(mut self) -> Result<(Tally, HeaviestKeys)> {
-        while self.next_group() {}
-        self.merge
-            .failure
-            .map_or(Ok((self.tally, self.heaviest)), Err)
+        let current = self.merge.current();
+        if self.shuffle.order.groups_identical_keys {
+            return self.merge.repeats() && Wrapped::parse(current.value()).key == self.first_key;
+        }
+        if self.merge.repeats() {
+            return true;
+        }
+        let group_length = Wrapped::parse(current.value()).group_length;
+        current.key()[..group_length] == self.group_prefix
     }
 }

@@ -1,174 +1,185 @@
-//! Merges stretches of runs with a tree of losers and offset-value codes.
+//! Reads many sorted runs as one, with a tree of losers and offset-value codes.
 //!
-//! A key is read as digits of five bytes. Its *code* says at which digit it first differs from the key that
-//! beat it, and what that digit is. Two codes against the same winner order as their keys do, so most matches are
-//! one integer comparison however long a prefix the keys share, and a repeated key is known by its code of 0.
+//! # The tree of losers
+//!
+//! The runs play a knockout tournament with their current keys, and the lesser key wins each match.
+//! Every inner node remembers who *lost* there:
 //!
 //! ```text
-//! │ DEEPEST - digit's number, 11 bits │ digit, 40 bits │ its length, 3 bits │ cursor, 10 bits │
+//!                      winner: ant
+//!                           │
+//!                      node 1: bee
+//!                 ┌─────────┴─────────┐
+//!            node 2: cat         node 3: dog
+//!            ┌────┴────┐         ┌────┴────┐
+//! leaf       4         5         6         7
+//! cursor   0: cat    1: ant    2: bee    3: dog
+//! ```
+//!
+//! When `ant` has been read, cursor 1 steps to its next key, say `cow`. Only the matches on the way
+//! from its leaf to the root are played again. At node 2, `cow` loses to `cat` and stays there. At
+//! node 1, `cat` loses to `bee`, the new winner. So a record costs log₂(runs) matches.
+//!
+//! # Offset-value codes
+//!
+//! A key is read as digits of five bytes. Its *code* against a lesser key says at which digit the
+//! two first differ (the offset), and what that digit is (the value). Two codes against the same
+//! key order as their keys do: the key that differs later is less, and then the lesser digit is.
+//! These are some codes against `inter|est`:
+//!
+//! ```text
+//! key                 offset  digit   length
+//! inter|est           (a repeat, whose code is 0)
+//! inter|face          1       face    4
+//! inter|natio|nal     1       natio   6, which means that the key goes on
+//! inter|natio|nally   1       natio   6
+//! into                0       into    4
+//! ```
+//!
+//! All the losers on the last winner's way were beaten by it, and its successor in the run is
+//! coded against it too. So a match is one comparison of integers, however long a prefix the keys
+//! share, and the loser's code is also right against the new winner. Only equal codes need the
+//! keys. Above, `inter|natio|nally` then loses to `inter|natio|nal`, and gets a new code against
+//! it: offset 2, digit `nally`, length 5.
+//!
+//! A *player* is a code and its cursor's number in one `u64`. The number comes last, so that the
+//! earlier run wins among equal keys.
+//!
+//! ```text
+//! │ MAX_OFFSET - offset, 11 bits │ digit, 40 bits │ length, 3 bits │ cursor, 10 bits │
 //! ```
 
-use std::borrow::Cow;
-use std::ops::Range;
-
+use super::cursor::Cursor;
 use super::prefix::common_prefix;
-use super::run::Run;
 use crate::base::error::{Error, Result};
 use crate::base::sys;
-use crate::hadoop::record::Layout;
 
+const DIGIT_BYTES: usize = 5;
+const DIGIT_BITS: u32 = 8 * DIGIT_BYTES as u32;
+const LENGTH_BITS: u32 = 3;
 const CURSOR_BITS: u32 = 10;
+const OFFSET_SHIFT: u32 = DIGIT_BITS + LENGTH_BITS + CURSOR_BITS;
+/// One less than the offset's bits can hold, so that every code is below [`EXHAUSTED`].
+const MAX_OFFSET: usize = 2046;
+
 pub const MAX_CURSORS: usize = 1 << CURSOR_BITS;
 const CURSOR_MASK: u64 = MAX_CURSORS as u64 - 1;
-const DIGIT: usize = 5;
-const DEPTH_SHIFT: u32 = 53;
-const DEEPEST: usize = 2046;
+
+/// The code of a key that equals the one before it. It beats every other code.
 const REPEATED: u64 = 0;
+/// The code of keys that differ too late for an offset to say where. They always tie.
+const DIFFERS_LATE: u64 = 1 << OFFSET_SHIFT;
+/// The code of a cursor that has no more records. It loses to every other code.
 const EXHAUSTED: u64 = !CURSOR_MASK;
 
+const ROOT: usize = 1;
+/// The parent of the root, where a player has no match left to play.
+const ABOVE_ROOT: usize = 0;
+
+/// The node of a cursor, in a tree with so many leaves.
 #[inline(always)]
-fn code_at(key: &[u8], digit: usize) -> u64 {
-    if digit >= DEEPEST - 1 {
-        // Too deep to tell apart by code: such keys always tie, and are then compared in full.
-        return 1 << DEPTH_SHIFT;
+fn leaf(leaves: usize, cursor: usize) -> usize {
+    leaves + cursor
+}
+
+#[inline(always)]
+fn parent(node: usize) -> usize {
+    node / 2
+}
+
+fn left_child(node: usize) -> usize {
+    2 * node
+}
+
+fn right_child(node: usize) -> usize {
+    2 * node + 1
+}
+
+#[inline(always)]
+fn cursor_of(player: u64) -> usize {
+    (player & CURSOR_MASK) as usize
+}
+
+#[inline(always)]
+fn offset_of(player: u64) -> usize {
+    MAX_OFFSET - (player >> OFFSET_SHIFT) as usize
+}
+
+/// The code of a key that first differs from a lesser one in the digit at `offset`.
+#[inline(always)]
+fn code_at(key: &[u8], offset: usize) -> u64 {
+    if offset >= MAX_OFFSET - 1 {
+        return DIFFERS_LATE;
     }
-    let rest = &key[digit * DIGIT..];
-    let bytes = (sys::padded_prefix(rest) as u64).swap_bytes() >> (64 - 8 * DIGIT);
-    ((DEEPEST - digit) as u64) << DEPTH_SHIFT
-        | (bytes << 3 | rest.len().min(DIGIT + 1) as u64) << CURSOR_BITS
+    let rest = &key[offset * DIGIT_BYTES..];
+    let digit = (sys::padded_prefix(rest) as u64).swap_bytes() >> (u64::BITS - DIGIT_BITS);
+    // A short digit is padded with zeros, so only its length tells `a` from `a\0`.
+    let length = rest.len().min(DIGIT_BYTES + 1) as u64;
+    let value = digit << LENGTH_BITS | length;
+    ((MAX_OFFSET - offset) as u64) << OFFSET_SHIFT | value << CURSOR_BITS
 }
 
 /// The code of `key` against a key that is no greater, and shares exactly `shared` bytes with it.
 #[inline(always)]
-fn code_after(smaller: &[u8], key: &[u8], shared: usize) -> u64 {
+fn code_after(lesser: &[u8], key: &[u8], shared: usize) -> u64 {
+    debug_assert!(lesser <= key, "a run is not sorted");
     if shared == key.len() {
         return REPEATED;
     }
-    // Where the smaller key ends, the lengths of its last digit differ.
-    code_at(key, shared.min(smaller.len().saturating_sub(1)) / DIGIT)
+    // If the lesser key is a prefix of this one, they differ in the length of its last digit.
+    let differing_byte = shared.min(lesser.len().saturating_sub(1));
+    code_at(key, differing_byte / DIGIT_BYTES)
 }
 
-/// Walks a stretch of one run: in place, or through a buffer if the run is on disk.
-pub struct Cursor<'a> {
-    data: Cow<'a, [u8]>,
-    record: Layout,
-    start: usize,
-    run: &'a Run,
-    /// What has not been brought into `data`.
-    unread: Range<u64>,
-    buffer_bytes: usize,
-}
-
-impl<'a> Cursor<'a> {
-    /// Stands before the first record.
-    pub fn new(run: &'a Run, span: Range<u64>, buffer_bytes: usize) -> Self {
-        let (data, unread) = match run.in_memory() {
-            Some(bytes) => (
-                Cow::Borrowed(&bytes[span.start as usize..span.end as usize]),
-                span.end..span.end,
-            ),
-            None => (Cow::Owned(Vec::new()), span),
-        };
-        Self {
-            data,
-            record: Layout::default(),
-            start: 0,
-            run,
-            unread,
-            buffer_bytes,
-        }
-    }
-
-    #[inline(always)]
-    pub fn key(&self) -> &[u8] {
-        &self.data[self.record.key()]
-    }
-
-    #[inline(always)]
-    pub fn value(&self) -> &[u8] {
-        &self.data[self.record.value()]
-    }
-
-    /// The record with its header.
-    pub fn whole(&self) -> &[u8] {
-        &self.data[self.start..self.record.end]
-    }
-
-    /// Moves on, and returns where the previous key now lies. `None` at the end.
-    #[inline(always)]
-    pub fn step(&mut self) -> Result<Option<Range<usize>>> {
-        loop {
-            match Layout::at(&self.data, self.record.end) {
-                Some(next) if next.end <= self.data.len() => {
-                    self.start = self.record.end;
-                    return Ok(Some(std::mem::replace(&mut self.record, next).key()));
-                }
-                _ if self.unread.is_empty() => return Ok(None),
-                cut => self.refill(cut.map_or(0, |next| next.end - self.data.len()))?,
-            }
-        }
-    }
-
-    /// Keeps the current key, which the next code needs, and the part of the next record that is there.
-    #[cold]
-    fn refill(&mut self, missing: usize) -> Result<()> {
-        let (buffer, key) = (self.data.to_mut(), self.record.key());
-        let kept = key.len() + buffer.len() - self.record.end;
-        buffer.copy_within(key.clone(), 0);
-        buffer.copy_within(self.record.end.., key.len());
-        self.record = Layout {
-            key: 0,
-            value: key.len(),
-            end: key.len(),
-        };
-        let wanted = self.buffer_bytes.saturating_sub(kept).max(missing).max(16);
-        let more = (wanted as u64).min(self.unread.end - self.unread.start);
-        buffer.reserve_exact((kept + more as usize).saturating_sub(buffer.len()));
-        buffer.resize(kept + more as usize, 0);
-        self.run.read(self.unread.start, &mut buffer[kept..])?;
-        self.unread.start += more;
-        Ok(())
-    }
-}
-
+/// The records of several cursors, in the order of their keys.
 pub struct Merge<'a> {
+    /// At most [`MAX_CURSORS`], in the order of their runs.
     cursors: Vec<Cursor<'a>>,
-    /// The loser at each inner node, from index 1.
+    /// The player that lost at each inner node, coded against the one that beat it there. Index 0
+    /// is unused, so the length is the number of leaves, which is a power of two.
     losers: Vec<u64>,
+    /// The player with the least key, coded against the previous winner.
     winner: u64,
-    pub bytes: u64,
-    /// A failed read ends its cursor. The owner must ask for this before it trusts the result.
-    pub failure: Option<Error>,
+    bytes: u64,
+    /// A failed read ends its cursor and waits here, so that a step need not return a `Result`.
+    failure: Option<Error>,
 }
 
 impl<'a> Merge<'a> {
-    /// Stands on the least record. Among equal keys, earlier cursors win.
+    /// Plays the whole tournament once, and stands on the least record.
     pub fn new(mut cursors: Vec<Cursor<'a>>) -> Result<Self> {
+        debug_assert!(cursors.len() <= MAX_CURSORS);
         let leaves = cursors.len().next_power_of_two();
-        let bytes = cursors
-            .iter()
-            .map(|cursor| cursor.data.len() as u64 + cursor.unread.end - cursor.unread.start)
-            .sum();
+        let bytes = cursors.iter().map(Cursor::bytes_left).sum();
+
         let mut winners = vec![EXHAUSTED; 2 * leaves];
         for (index, cursor) in cursors.iter_mut().enumerate() {
-            winners[leaves + index] = cursor
-                .step()?
-                .map_or(EXHAUSTED, |_| code_at(cursor.key(), 0))
-                | index as u64;
+            let code = match cursor.step()? {
+                Some(_) => code_at(cursor.key(), 0),
+                None => EXHAUSTED,
+            };
+            winners[leaf(leaves, index)] = code | index as u64;
         }
-        let mut merge = Self {
+        let mut losers = vec![EXHAUSTED; leaves];
+        for node in (ROOT..leaves).rev() {
+            let left = winners[left_child(node)];
+            let right = winners[right_child(node)];
+            let result = play(&cursors, left, right);
+            winners[node] = result.winner;
+            losers[node] = result.loser;
+        }
+        Ok(Self {
             cursors,
-            losers: vec![EXHAUSTED; leaves],
-            winner: EXHAUSTED,
+            losers,
+            winner: winners[ROOT],
             bytes,
             failure: None,
-        };
-        for node in (1..leaves).rev() {
-            (winners[node], merge.losers[node]) =
-                play(&merge.cursors, winners[2 * node], winners[2 * node + 1]);
-        }
-        merge.winner = winners[1];
-        Ok(merge)
+        })
+    }
+
+    /// The size of all the records, read or not.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
     }
 
     #[inline(always)]
@@ -179,26 +190,47 @@ impl<'a> Merge<'a> {
     /// Whether the current key equals the one before it.
     #[inline(always)]
     pub fn repeats(&self) -> bool {
-        self.winner <= CURSOR_MASK
+        self.winner <= REPEATED | CURSOR_MASK
     }
 
+    /// The cursor that stands on the current record.
     #[inline(always)]
     pub fn current(&self) -> &Cursor<'a> {
-        &self.cursors[(self.winner & CURSOR_MASK) as usize]
+        &self.cursors[cursor_of(self.winner)]
     }
 
+    /// Steps the winner's cursor, and plays the matches from its leaf to the root again.
     #[inline(always)]
     pub fn advance(&mut self) {
-        let index = (self.winner & CURSOR_MASK) as usize;
+        debug_assert!(!self.is_exhausted());
+        let index = cursor_of(self.winner);
+        let code = self.step_cursor(index);
+        let mut winner = code | index as u64;
+        // A repeat from the run that has just won still beats every other player.
+        let mut node = if code == REPEATED {
+            ABOVE_ROOT
+        } else {
+            parent(leaf(self.losers.len(), index))
+        };
+        while node > ABOVE_ROOT {
+            let loser = &mut self.losers[node];
+            let result = play(&self.cursors, winner, *loser);
+            winner = result.winner;
+            *loser = result.loser;
+            node = parent(node);
+        }
+        self.winner = winner;
+    }
+
+    /// Moves a cursor on, and returns the code of its new key against its previous one.
+    #[inline(always)]
+    fn step_cursor(&mut self, index: usize) -> u64 {
         let cursor = &mut self.cursors[index];
-        let code = match cursor.step() {
-            Ok(Some(previous)) => {
-                // There are too many runs for the processor to follow by itself.
-                let ahead = cursor.data.as_ptr().wrapping_add(cursor.record.end + 128);
-                [0, 64]
-                    .into_iter()
-                    .for_each(|line| sys::prefetch(ahead.wrapping_add(line)));
-                let (previous, key) = (&cursor.data[previous], cursor.key());
+        match cursor.step() {
+            Ok(Some(place)) => {
+                cursor.prefetch();
+                let previous = cursor.previous_key(place);
+                let key = cursor.key();
                 code_after(previous, key, common_prefix(previous, key, 0))
             }
             Ok(None) => EXHAUSTED,
@@ -206,51 +238,57 @@ impl<'a> Merge<'a> {
                 self.failure = Some(error);
                 EXHAUSTED
             }
-        };
-        let mut winner = code | index as u64;
-        // A repeat from the run that just won still beats every other.
-        let mut node = if code == REPEATED {
-            0
-        } else {
-            (self.losers.len() + index) / 2
-        };
-        while node > 0 {
-            let loser = &mut self.losers[node];
-            (winner, *loser) = play(&self.cursors, winner, *loser);
-            node /= 2;
         }
-        self.winner = winner;
+    }
+
+    /// Fails if a run could not be read. Until this is called, records may be missing unnoticed.
+    pub fn finish(self) -> Result<()> {
+        match self.failure {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 }
 
-/// The winner, and the loser with its code against the winner.
+/// The two players of a match, after it.
+struct MatchResult {
+    winner: u64,
+    /// Its code is now against the winner.
+    loser: u64,
+}
+
+/// Plays a match between two players whose codes are against the same key.
 #[inline(always)]
-fn play(cursors: &[Cursor], a: u64, b: u64) -> (u64, u64) {
-    let (low, high) = (a.min(b), a.max(b));
-    if (a ^ b) <= CURSOR_MASK && low > CURSOR_MASK && low < EXHAUSTED {
-        compare(cursors, low, high)
+fn play(cursors: &[Cursor], a: u64, b: u64) -> MatchResult {
+    let winner = a.min(b);
+    let loser = a.max(b);
+    let codes_tie = (a ^ b) <= CURSOR_MASK;
+    // Between two repeats, or two exhausted cursors, the keys have nothing to add.
+    if codes_tie && winner > REPEATED | CURSOR_MASK && winner < EXHAUSTED {
+        compare_keys(cursors, winner, loser)
     } else {
-        (low, high)
+        MatchResult { winner, loser }
     }
 }
 
-/// Settles a tie of codes by the keys. `early` is from the earlier run.
+/// Settles a tie of codes by the keys. `early` is from the earlier run, and wins if they are equal.
 #[inline(never)]
-fn compare(cursors: &[Cursor], early: u64, late: u64) -> (u64, u64) {
-    let [early_key, late_key] =
-        [early, late].map(|entry| cursors[(entry & CURSOR_MASK) as usize].key());
-    let shared = common_prefix(
-        early_key,
-        late_key,
-        (DEEPEST - (early >> DEPTH_SHIFT) as usize) * DIGIT,
-    );
-    let (winner, winner_key, loser, loser_key) = if late_key.get(shared) < early_key.get(shared) {
-        (late, late_key, early, early_key)
+fn compare_keys(cursors: &[Cursor], early: u64, late: u64) -> MatchResult {
+    let early_key = cursors[cursor_of(early)].key();
+    let late_key = cursors[cursor_of(late)].key();
+    let shared = common_prefix(early_key, late_key, offset_of(early) * DIGIT_BYTES);
+    if late_key.get(shared) < early_key.get(shared) {
+        MatchResult {
+            winner: late,
+            loser: code_after(late_key, early_key, shared) | (early & CURSOR_MASK),
+        }
     } else {
-        (early, early_key, late, late_key)
-    };
-    (
-        winner,
-        code_after(winner_key, loser_key, shared) | loser & CURSOR_MASK,
-    )
+        MatchResult {
+            winner: early,
+            loser: code_after(early_key, late_key, shared) | (late & CURSOR_MASK),
+        }
+    }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,16 +1,18 @@
 //! Finds where two keys first differ.
 
+use crate::base::sys::padded_prefix;
+
 /// The length of the common prefix of two keys that are known to agree up to `from`.
 #[inline(always)]
 pub fn common_prefix(a: &[u8], b: &[u8], mut from: usize) -> usize {
     let shorter = a.len().min(b.len());
     while from < shorter {
-        let difference = crate::base::sys::padded_prefix(&a[from..])
-            ^ crate::base::sys::padded_prefix(&b[from..]);
+        // Sixteen bytes are compared at once. The lowest set bit lies in the first that differs.
+        let difference = padded_prefix(&a[from..]) ^ padded_prefix(&b[from..]);
         if difference != 0 {
             return shorter.min(from + difference.trailing_zeros() as usize / 8);
         }
-        from += 16;
+        from += size_of::<u128>();
     }
     shorter
 }

@@ -1,9 +1,18 @@
-//! A run: records sorted by partition and key, in memory or in a spill file, with a sparse index.
+//! A run: records sorted by partition and then by key, in memory or in a spill file.
+//!
+//! ```text
+//! records     │ ant │ cat │ cat │ fox │ owl │ bee │ dog │ elk │
+//! partitions  ▲ 0                           ▲ 2
+//! marks       ▲                 ▲                 ▲
+//! ```
+//!
+//! Records vary in length, so a search cannot jump to any byte. The *marks* are a sparse index of
+//! places where a record is known to start.
 
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -13,23 +22,50 @@ use crate::base::memory::Reservation;
 use crate::base::sys::Block;
 use crate::base::units::KIB;
 
+/// A spill is written whenever this many bytes are waiting.
 const WRITE_BYTES: usize = 256 * KIB;
+/// A run gets about this many marks, as far as the limits on the stride allow.
+const MARKS_PER_RUN: u64 = 4096;
+const MIN_STRIDE: u64 = 2 * KIB as u64;
+const MAX_STRIDE: u64 = 64 * KIB as u64;
 
 /// A file with no name, so it vanishes even after a kill.
 struct SpillFile {
     handle: File,
+    /// Where the file is, for messages.
     folder: PathBuf,
 }
 
-/// A worker's spill file. All its runs share it, so the number of spills is not bound by that of open files.
+/// Appends a worker's runs to one spill file, so that many runs do not need many open files.
 #[derive(Default)]
 pub struct Spiller {
+    /// It is made for the first run that does not fit in memory.
     file: Option<Arc<SpillFile>>,
+    /// How many bytes have been written to the file.
     length: u64,
+    /// The bytes that follow them, which are not written yet.
     buffer: Vec<u8>,
 }
 
 impl Spiller {
+    /// A place for a new run at the end of the file.
+    fn start_run(&mut self, folder: &Path) -> Result<RunStore> {
+        // A run that failed may have left bytes behind.
+        self.buffer.clear();
+        let file = match &self.file {
+            Some(file) => Arc::clone(file),
+            None => Arc::new(SpillFile {
+                handle: tempfile::tempfile_in(folder).at("make a spill file in", folder)?,
+                folder: folder.to_owned(),
+            }),
+        };
+        self.file = Some(Arc::clone(&file));
+        Ok(RunStore::Disk {
+            file,
+            base: self.length,
+        })
+    }
+
     fn flush(&mut self, file: &SpillFile) -> Result<()> {
         file.handle
             .write_all_at(&self.buffer, self.length)
@@ -40,115 +76,128 @@ impl Spiller {
     }
 }
 
-enum Store {
+/// Where a run's bytes are.
+enum RunStore {
     Memory {
         block: Block,
+        /// Dropping it gives the block's size back to the budget.
         _reserved: Reservation,
     },
     Disk {
         file: Arc<SpillFile>,
+        /// Where the run starts in the file.
         base: u64,
     },
 }
 
+impl RunStore {
+    /// Memory for a run, unless the budget or the system refuses it.
+    fn in_memory(shuffle: &Shuffle, length: usize) -> Option<Self> {
+        let reserved = shuffle.budget.reserve(Block::footprint(length))?;
+        let block = Block::new(length).ok()?;
+        Some(Self::Memory {
+            block,
+            _reserved: reserved,
+        })
+    }
+}
+
+/// Where a partition's first record lies in a run.
+struct PartitionStart {
+    partition: usize,
+    offset: u64,
+}
+
+/// Sorted records, in the same form as in a batch. A run never changes once it is written.
 pub struct Run {
-    store: Store,
-    /// Each partition that has records, and its first byte.
-    partitions: Vec<(usize, u64)>,
-    /// The first record after every `stride` bytes.
+    store: RunStore,
+    /// The partitions that have records, in rising order. Each ends where the next starts.
+    starts: Vec<PartitionStart>,
+    /// Offsets of records, in rising order. The first is 0, and each later one is the first record
+    /// that starts at least `stride` bytes after the mark before it.
     marks: Vec<u64>,
     pub(super) stride: u64,
+    /// The size of all the records, with their headers.
     pub(super) length: u64,
     pub(super) records: u64,
+    /// The size of the largest record, which a merge's buffer must be able to hold.
     pub(super) largest_record: usize,
 }
 
 impl Run {
-    /// Each partition that has records, with its bytes.
-    pub(super) fn partitions(&self) -> impl Iterator<Item = (usize, Range<u64>)> {
-        (0..self.partitions.len()).map(|index| (self.partitions[index].0, self.span_at(index)))
+    /// The partitions that have records, in rising order.
+    pub(super) fn partitions(&self) -> impl Iterator<Item = usize> {
+        self.starts.iter().map(|start| start.partition)
     }
 
-    fn span_at(&self, index: usize) -> Range<u64> {
-        self.partitions[index].1
-            ..self
-                .partitions
-                .get(index + 1)
-                .map_or(self.length, |next| next.1)
-    }
-
+    /// Where a partition's records lie.
     pub(super) fn span(&self, partition: usize) -> Range<u64> {
-        self.partitions
-            .binary_search_by_key(&partition, |entry| entry.0)
-            .map_or(0..0, |index| self.span_at(index))
+        let starts = &self.starts;
+        let Ok(index) = starts.binary_search_by_key(&partition, |start| start.partition) else {
+            return 0..0;
+        };
+        let next = starts.get(index + 1);
+        starts[index].offset..next.map_or(self.length, |next| next.offset)
+    }
+
+    pub(super) fn bytes(&self, partition: usize) -> u64 {
+        let span = self.span(partition);
+        span.end - span.start
     }
 
     pub(super) fn marks_in(&self, span: &Range<u64>) -> &[u64] {
-        let [start, end] =
-            [span.start, span.end].map(|bound| self.marks.partition_point(|mark| *mark < bound));
+        let start = self.marks.partition_point(|mark| *mark < span.start);
+        let end = self.marks.partition_point(|mark| *mark < span.end);
         &self.marks[start..end]
     }
 
     pub(super) fn in_memory(&self) -> Option<&[u8]> {
         match &self.store {
-            Store::Memory { block, .. } => Some(block.bytes()),
-            Store::Disk { .. } => None,
+            RunStore::Memory { block, .. } => Some(block.bytes()),
+            RunStore::Disk { .. } => None,
         }
     }
 
+    /// Fills `out` with the bytes from `offset` on.
     pub(super) fn read(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+        debug_assert!(offset + out.len() as u64 <= self.length);
         match &self.store {
-            Store::Memory { block, .. } => {
-                out.copy_from_slice(&block.bytes()[offset as usize..][..out.len()])
+            RunStore::Memory { block, .. } => {
+                out.copy_from_slice(&block.bytes()[offset as usize..][..out.len()]);
+                Ok(())
             }
-            Store::Disk { file, base } => file
+            RunStore::Disk { file, base } => file
                 .handle
                 .read_exact_at(out, base + offset)
-                .at("read a spill in", &file.folder)?,
+                .at("read a spill in", &file.folder),
         }
-        Ok(())
     }
 }
 
+/// Writes one run. It must be given the records in their order.
 pub struct RunWriter<'a> {
     shuffle: &'a Shuffle,
     spiller: &'a mut Spiller,
+    /// The run so far.
     run: Run,
+    /// The length that the run has when it is finished.
+    final_length: u64,
+    /// The first record at or after this offset gets a mark.
     next_mark: u64,
 }
 
 impl<'a> RunWriter<'a> {
     /// The run will hold exactly `length` bytes. It stays in memory if the budget allows.
     pub fn new(shuffle: &'a Shuffle, length: u64, spiller: &'a mut Spiller) -> Result<Self> {
-        let reserved = shuffle.budget.reserve(Block::footprint(length as usize));
-        let in_memory = reserved.and_then(|_reserved| {
-            Some(Store::Memory {
-                block: Block::new(length as usize).ok()?,
-                _reserved,
-            })
-        });
-        let store = match (in_memory, &spiller.file) {
-            (Some(store), _) => store,
-            (None, Some(file)) => Store::Disk {
-                file: Arc::clone(file),
-                base: spiller.length,
-            },
-            (None, None) => {
-                let folder = shuffle.scratch.clone();
-                let handle = tempfile::tempfile_in(&folder).at("make a spill file in", &folder)?;
-                Store::Disk {
-                    file: Arc::clone(spiller.file.insert(Arc::new(SpillFile { handle, folder }))),
-                    base: 0,
-                }
-            }
+        let store = match RunStore::in_memory(shuffle, length as usize) {
+            Some(store) => store,
+            None => spiller.start_run(&shuffle.scratch)?,
         };
-        spiller.buffer.clear();
-        let stride = (length / 4096).clamp(2 * KIB as u64, 64 * KIB as u64);
-        let marks = Vec::with_capacity((length / stride) as usize + 1);
+        let stride = (length / MARKS_PER_RUN).clamp(MIN_STRIDE, MAX_STRIDE);
         let run = Run {
             store,
-            partitions: Vec::new(),
-            marks,
+            starts: Vec::new(),
+            marks: Vec::with_capacity((length / stride) as usize + 1),
             stride,
             length: 0,
             records: 0,
@@ -158,27 +207,34 @@ impl<'a> RunWriter<'a> {
             shuffle,
             spiller,
             run,
+            final_length: length,
             next_mark: 0,
         })
     }
 
+    /// Says that the records from here on, of which there is at least one, are this partition's.
     pub fn start_partition(&mut self, partition: usize) {
-        self.run.partitions.push((partition, self.run.length));
+        let offset = self.run.length;
+        if let Some(previous) = self.run.starts.last() {
+            debug_assert!(previous.partition < partition && previous.offset < offset);
+        }
+        self.run.starts.push(PartitionStart { partition, offset });
     }
 
     /// Takes a record with its header.
     #[inline(always)]
     pub fn push(&mut self, record: &[u8]) -> Result<()> {
         let run = &mut self.run;
+        debug_assert!(!run.starts.is_empty(), "a record needs a partition");
         if run.length >= self.next_mark {
             run.marks.push(run.length);
             self.next_mark = run.length + run.stride;
         }
         match &mut run.store {
-            Store::Memory { block, .. } => {
-                block.bytes_mut()[run.length as usize..][..record.len()].copy_from_slice(record)
+            RunStore::Memory { block, .. } => {
+                block.bytes_mut()[run.length as usize..][..record.len()].copy_from_slice(record);
             }
-            Store::Disk { file, .. } => {
+            RunStore::Disk { file, .. } => {
                 self.spiller.buffer.extend_from_slice(record);
                 if self.spiller.buffer.len() >= WRITE_BYTES {
                     self.shuffle.cancel.check()?;
@@ -193,11 +249,12 @@ impl<'a> RunWriter<'a> {
     }
 
     pub fn finish(self) -> Result<Run> {
-        if let Store::Disk { file, .. } = &self.run.store {
+        debug_assert_eq!(self.run.length, self.final_length);
+        if let RunStore::Disk { file, base } = &self.run.store {
             self.spiller.flush(file)?;
-            self.shuffle
-                .spilled
-                .fetch_add(self.run.records, Ordering::Relaxed);
+            debug_assert_eq!(self.spiller.length, base + self.run.length);
+            let spilled = &self.shuffle.spilled;
+            spilled.fetch_add(self.run.records, Ordering::Relaxed);
         }
         Ok(self.run)
     }
