@@ -6,33 +6,70 @@ use crate::base::text::{nearest, show};
 pub const MAPRED: &str = "org.apache.hadoop.mapred.";
 pub const LIB: &str = "org.apache.hadoop.mapred.lib.";
 
-/// A class's package and name, and what it stands for.
-pub type Class<T> = (&'static str, &'static str, T);
+/// A Java class that `mr` has an equivalent of.
+pub struct KnownClass<T> {
+    /// With its final dot.
+    package: &'static str,
+    name: &'static str,
+    /// Whether Hadoop also finds the class without its package.
+    has_short_name: bool,
+    /// What the class stands for in `mr`.
+    meaning: T,
+}
 
-/// Finds a class by its full name. The error lists those that there are.
-pub fn find<T>(role: &str, name: &str, classes: impl IntoIterator<Item = Class<T>>) -> Result<T> {
-    let (mut known, simple) = (Vec::new(), name.rsplit('.').next().unwrap_or(name));
-    for (package, class, meaning) in classes {
-        if name.trim().strip_prefix(package) == Some(class) {
-            return Ok(meaning);
-        }
-        known.extend((!package.is_empty()).then_some((package, class)));
+pub fn class<T>(package: &'static str, name: &'static str, meaning: T) -> KnownClass<T> {
+    KnownClass {
+        package,
+        name,
+        has_short_name: false,
+        meaning,
     }
-    let mut error = Error::new(
-        Cause::Unsupported,
-        format!("mr has no {role} class {}", show(name)),
-    )
-    .detail("it has these:");
-    error = known.iter().fold(error, |error, (package, class)| {
-        error.detail(format!("{package}{class}"))
-    });
-    let meant = nearest(simple, known.iter().map(|(_, class)| *class));
-    Err(
-        match known.iter().find(|(_, class)| Some(*class) == meant) {
-            Some((package, class)) => error.advise(format!("did you mean {package}{class}?")),
-            None => error
-                .advise("mr runs no Java, and only a mapper, combiner or reducer can be a script")
-                .advise("use one of these classes, or run the job on Hadoop with mr submit"),
-        },
-    )
+}
+
+impl<T> KnownClass<T> {
+    /// Lets the class be named without its package too.
+    pub fn or_short_name(mut self) -> Self {
+        self.has_short_name = true;
+        self
+    }
+
+    fn is_named(&self, name: &str) -> bool {
+        name == self.full_name() || (self.has_short_name && name == self.name)
+    }
+
+    fn full_name(&self) -> String {
+        format!("{}{}", self.package, self.name)
+    }
+}
+
+/// Finds what a class stands for. `role` says in an error what the class was wanted as.
+pub fn find<T>(
+    role: &str,
+    name: &str,
+    classes: impl IntoIterator<Item = KnownClass<T>>,
+) -> Result<T> {
+    let mut others = Vec::new();
+    for class in classes {
+        if class.is_named(name.trim()) {
+            return Ok(class.meaning);
+        }
+        others.push(class);
+    }
+    Err(unknown_class(role, name, &others))
+}
+
+fn unknown_class<T>(role: &str, name: &str, known: &[KnownClass<T>]) -> Error {
+    let message = format!("mr has no {role} class {}", show(name));
+    let mut error = Error::new(Cause::Unsupported, message).detail("it has these:");
+    for class in known {
+        error = error.detail(class.full_name());
+    }
+    let short_name = name.rsplit('.').next().unwrap_or(name);
+    let meant = nearest(short_name, known.iter().map(|class| class.name));
+    match known.iter().find(|class| Some(class.name) == meant) {
+        Some(class) => error.advise(format!("did you mean {}?", class.full_name())),
+        None => error
+            .advise("mr runs no Java, and only a mapper, combiner or reducer can be a script")
+            .advise("use one of these classes, or run the job on Hadoop with mr submit"),
+    }
 }

@@ -1,16 +1,21 @@
 //! Ends a job's children, even if `mr` itself is killed.
 //!
-//! One small shell holds a pipe from `mr`, and is told of each child's process group. When the pipe closes, it kills
-//! the groups that are left. Where there is a `/proc`, it also kills whatever carries this job's token: a child that
-//! had not been announced yet, or a process that left its group.
+//! One small shell holds a pipe from `mr`, and is told of each child's process group. When the pipe
+//! closes, it kills the groups that are left. Where there is a `/proc`, it also kills whatever
+//! carries this job's token: a child that had not been announced yet, or a process that left its
+//! group.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{self, Child, Command, Stdio};
 
+use crate::base::sys;
+
+/// The variable in which every child carries the token.
 pub const TOKEN_VARIABLE: &str = "MR_WATCHDOG";
 
+/// Reads lines of `+ GROUP` and `- GROUP`. Its argument is the token's `NAME=value`.
 const SCRIPT: &str = r#"
 groups=' '
 while read -r word id; do
@@ -26,46 +31,28 @@ for file in $(grep -lsxzF "$1" /proc/[0-9]*/environ); do
 done
 "#;
 
+/// The shell that kills what is left of a job's children when this is dropped, or `mr` dies.
 pub struct Watchdog {
     shell: Child,
+    /// A text that no other job's children carry.
     pub token: String,
 }
 
 impl Watchdog {
     pub fn start() -> io::Result<Self> {
-        let token = format!(
-            "{}-{:x}",
-            std::process::id(),
-            RandomState::new().hash_one(0)
-        );
-        let _alone = crate::base::sys::spawn_lock();
-        let mut shell = Command::new("/bin/sh");
-        shell
-            .args([
-                "-c",
-                SCRIPT,
-                "mr-watchdog",
-                &format!("{TOKEN_VARIABLE}={token}"),
-            ])
+        let random = RandomState::new().hash_one(0);
+        let token = format!("{}-{random:x}", process::id());
+        let _alone = sys::spawn_lock();
+        let shell = Command::new("/bin/sh")
+            .args(["-c", SCRIPT, "mr-watchdog"])
+            .arg(format!("{TOKEN_VARIABLE}={token}"))
             .current_dir("/")
-            .process_group(0);
-        Ok(Self {
-            shell: shell
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()?,
-            token,
-        })
-    }
-
-    /// One short write to a pipe is atomic, so workers need no lock.
-    fn tell(&self, line: &str) {
-        let _ = self
-            .shell
-            .stdin
-            .as_ref()
-            .map(|mut pipe| pipe.write_all(line.as_bytes()));
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { shell, token })
     }
 
     pub fn watch(&self, group: u32) {
@@ -75,10 +62,18 @@ impl Watchdog {
     pub fn forget(&self, group: u32) {
         self.tell(&format!("- {group}\n"));
     }
+
+    /// One short write to a pipe is atomic, so workers need no lock.
+    fn tell(&self, line: &str) {
+        if let Some(mut pipe) = self.shell.stdin.as_ref() {
+            let _ = pipe.write_all(line.as_bytes());
+        }
+    }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
+        // Waiting closes the shell's stdin first, which sets it to work.
         let _ = self.shell.wait();
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Options;
+use super::options::Options;
 use crate::base::error::{Error, Result};
 use crate::base::event::Reporter;
 use crate::base::rule::Rule;
@@ -13,12 +13,13 @@ use crate::hadoop::seqfile;
 use crate::mapreduce::job::JobSpec;
 use crate::mapreduce::read::{FileFormat, Rendering, XmlMarks};
 use crate::mapreduce::split::Method;
-use crate::mapreduce::write;
-use crate::runtime::library::names::{LIB, MAPRED, find};
+use crate::mapreduce::write::OutputFormat;
+use crate::runtime::library::names::{KnownClass, LIB, MAPRED, class, find};
 
 const STREAMING: &str = "org.apache.hadoop.streaming.";
 const SCRIPT_ENDINGS: [&str; 7] = [".py", ".sh", ".awk", ".rb", ".pl", ".R", ".js"];
-/// Some imitations of Hadoop take a script there. Hadoop takes only a class.
+
+/// Some imitations of Hadoop take a script as the partitioner. Hadoop takes only a class.
 pub fn refuse_script_as_partitioner(name: &str) -> Result<()> {
     let name = name.trim();
     let is_class_name = name
@@ -28,150 +29,155 @@ pub fn refuse_script_as_partitioner(name: &str) -> Result<()> {
     if is_class_name && !is_script_name && !Path::new(name).is_file() {
         return Ok(());
     }
-    let by_first_field = format!(
-        "-D stream.num.map.output.key.fields=2 -D {}=-k1,1 -partitioner {LIB}KeyFieldBasedPartitioner",
+    let message = format!(
+        "the partitioner must be a Java class, here and on Hadoop, and {} is none",
+        show(name)
+    );
+    let advice = format!(
+        "have the mapper write what decides the part as the key's first field, and add \
+         -D stream.num.map.output.key.fields=2 -D {}=-k1,1 \
+         -partitioner {LIB}KeyFieldBasedPartitioner",
         keys::PARTITIONER_OPTIONS
     );
-    Err(Error::usage(format!("the partitioner must be a Java class, here and on Hadoop, and {} is none", show(name)))
-        .advise(format!(
-            "have the mapper write what decides the part as the key's first field, and add {by_first_field}"
-        )))
+    Err(Error::usage(message).advise(advice))
 }
 
-/// Returns whether the input is plain `TextInputFormat`, whose offsets a mapper does not get.
+/// What an input format class decides: how files are split, and how a split is read.
+struct InputClass {
+    method: Method,
+    format: FileFormat,
+}
+
+fn input_classes() -> Vec<KnownClass<InputClass>> {
+    let input = |method, format| InputClass { method, format };
+    let text = |format| input(Method::TEXT, format);
+    let binary = |floor, format| {
+        input(
+            Method::Files {
+                floor,
+                codecs: false,
+            },
+            format,
+        )
+    };
+    let sequence = |rendering| binary(seqfile::SYNC_INTERVAL, FileFormat::Sequence(rendering));
+    vec![
+        class(MAPRED, "TextInputFormat", text(FileFormat::Lines)).or_short_name(),
+        class(
+            MAPRED,
+            "KeyValueTextInputFormat",
+            text(FileFormat::KeyValue),
+        )
+        .or_short_name(),
+        class(
+            MAPRED,
+            "SequenceFileInputFormat",
+            sequence(Rendering::Typed),
+        )
+        .or_short_name(),
+        class(
+            MAPRED,
+            "SequenceFileAsTextInputFormat",
+            sequence(Rendering::Text),
+        )
+        .or_short_name(),
+        class(STREAMING, "AutoInputFormat", binary(1, FileFormat::Auto)).or_short_name(),
+        class(STREAMING, "StreamInputFormat", text(FileFormat::KeyValue)).or_short_name(),
+        class(
+            MAPRED,
+            "SequenceFileAsBinaryInputFormat",
+            sequence(Rendering::Binary),
+        ),
+        class(
+            LIB,
+            "NLineInputFormat",
+            input(Method::NLine, FileFormat::Lines),
+        ),
+        class(
+            LIB,
+            "CombineTextInputFormat",
+            input(Method::Combine, FileFormat::Lines),
+        ),
+    ]
+}
+
+/// Sets how the job's input is split and read, by `-inputformat` and `-inputreader`.
 pub fn choose_input(
     job: &mut JobSpec,
     options: &Options,
     config: &Config,
     reporter: &Reporter,
-) -> Result<bool> {
-    let sequence = |rendering| {
-        (
-            Method::Files {
-                floor: seqfile::SYNC_INTERVAL,
-                codecs: false,
-            },
-            FileFormat::Sequence(rendering),
-        )
+) -> Result<()> {
+    let reader = options.first("inputreader");
+    let name = match options.first("inputformat") {
+        Some(name) => name,
+        None if reader.is_some() => "StreamInputFormat",
+        None => "TextInputFormat",
     };
-    let with_short_names = [
-        (MAPRED, "TextInputFormat", (Method::TEXT, FileFormat::Lines)),
-        (
-            MAPRED,
-            "KeyValueTextInputFormat",
-            (Method::TEXT, FileFormat::KeyValue),
-        ),
-        (
-            MAPRED,
-            "SequenceFileInputFormat",
-            sequence(Rendering::Typed),
-        ),
-        (
-            MAPRED,
-            "SequenceFileAsTextInputFormat",
-            sequence(Rendering::Text),
-        ),
-        (
-            STREAMING,
-            "AutoInputFormat",
-            (
-                Method::Files {
-                    floor: 1,
-                    codecs: false,
-                },
-                FileFormat::Auto,
-            ),
-        ),
-        (
-            STREAMING,
-            "StreamInputFormat",
-            (Method::TEXT, FileFormat::KeyValue),
-        ),
-    ];
-    let short = with_short_names
-        .clone()
-        .map(|(_, class, meaning)| ("", class, meaning));
-    let others = [
-        (
-            MAPRED,
-            "SequenceFileAsBinaryInputFormat",
-            sequence(Rendering::Binary),
-        ),
-        (LIB, "NLineInputFormat", (Method::NLine, FileFormat::Lines)),
-        (
-            LIB,
-            "CombineTextInputFormat",
-            (Method::Combine, FileFormat::Lines),
-        ),
-    ];
-    let (reader, default) = (
-        options.first("inputreader"),
-        ["TextInputFormat", "StreamInputFormat"],
-    );
-    let name = options
-        .first("inputformat")
-        .unwrap_or(default[usize::from(reader.is_some())]);
-    (job.method, job.input_format) = find(
-        "input format",
-        name,
-        with_short_names.into_iter().chain(others).chain(short),
-    )?;
-    match reader {
-        Some(reader)
-            if matches!(
-                job.input_format,
-                FileFormat::KeyValue | FileFormat::Sequence(_)
-            ) =>
-        {
-            (job.method, job.input_format) = (Method::TEXT, xml_format(reader, config)?);
+    let input = find("input format", name, input_classes())?;
+    job.method = input.method;
+    job.input_format = input.format;
+
+    if let Some(reader) = reader {
+        if matches!(
+            job.input_format,
+            FileFormat::KeyValue | FileFormat::Sequence(_)
+        ) {
+            job.method = Method::TEXT;
+            job.input_format = xml_format(reader, config)?;
+        } else {
+            let message = format!("-inputreader is ignored beside -inputformat {}", show(name));
+            reporter.warn_each(Rule::IgnoredOption, message);
         }
-        Some(_) => reporter.warn_each(
-            Rule::IgnoredOption,
-            format!("-inputreader is ignored beside -inputformat {}", show(name)),
-        ),
-        None if name.trim().ends_with("StreamInputFormat") => {
-            if let Some(class) = config.get("stream.recordreader.class")? {
-                job.input_format = xml_format(&class, config)?;
-            }
-        }
-        None => {}
+    } else if name.trim().ends_with("StreamInputFormat")
+        && let Some(reader) = config.get("stream.recordreader.class")?
+    {
+        job.input_format = xml_format(&reader, config)?;
     }
-    Ok(job.method == Method::TEXT && matches!(job.input_format, FileFormat::Lines))
+    Ok(())
 }
 
+/// Whether the input is plain `TextInputFormat`, whose offsets a mapper does not get.
+pub fn reads_plain_text(job: &JobSpec) -> bool {
+    job.method == Method::TEXT && matches!(job.input_format, FileFormat::Lines)
+}
+
+/// Reads `StreamXmlRecordReader,begin=B,end=E`.
 fn xml_format(reader: &str, config: &Config) -> Result<FileFormat> {
-    let mut words = reader.split(',');
-    let classes = [STREAMING, ""].map(|package| (package, "StreamXmlRecordReader", ()));
-    find("record reader", words.next().unwrap_or_default(), classes)?;
-    let given: Vec<_> = words.filter_map(|word| word.split_once('=')).collect();
-    let value = |name: &str| match given.iter().rfind(|(given, _)| *given == name) {
-        Some((_, value)) if !value.is_empty() => Ok(Some((*value).to_owned())),
-        _ => config.get(&format!("stream.recordreader.{name}")),
-    };
+    let (name, arguments) = reader.split_once(',').unwrap_or((reader, ""));
+    let readers = [class(STREAMING, "StreamXmlRecordReader", ()).or_short_name()];
+    find("record reader", name, readers)?;
     let mark = |name| {
-        value(name)?.ok_or_else(|| {
+        reader_argument(arguments, name, config)?.ok_or_else(|| {
             Error::usage(format!(
                 "-inputreader lacks {name}=, as in StreamXmlRecordReader,begin=<p>,end=</p>"
             ))
         })
     };
-    let slow = value("slowmatch")?.is_some_and(|slow| slow.trim().eq_ignore_ascii_case("true"));
-    Ok(FileFormat::Xml(Arc::new(XmlMarks::new(
-        &mark("begin")?,
-        &mark("end")?,
-        slow,
-    )?)))
+    let slow_match = reader_argument(arguments, "slowmatch", config)?;
+    let is_slow = slow_match.is_some_and(|value| value.trim().eq_ignore_ascii_case("true"));
+    let marks = XmlMarks::new(&mark("begin")?, &mark("end")?, is_slow)?;
+    Ok(FileFormat::Xml(Arc::new(marks)))
 }
 
+/// The last value of `name` in a list of `name=value`, or else the setting that stands for it.
+fn reader_argument(arguments: &str, name: &str, config: &Config) -> Result<Option<String>> {
+    let prefix = format!("{name}=");
+    match arguments
+        .rsplit(',')
+        .find_map(|word| word.strip_prefix(&prefix))
+    {
+        Some(value) if !value.is_empty() => Ok(Some(value.to_owned())),
+        _ => config.get(&format!("stream.recordreader.{name}")),
+    }
+}
+
+/// Sets how the job's output is written, by `-outputformat` and `-lazyOutput`.
 pub fn choose_output(job: &mut JobSpec, options: &Options) -> Result<()> {
     let classes = [
-        (MAPRED, "TextOutputFormat", write::OutputFormat::Text),
-        (
-            MAPRED,
-            "SequenceFileOutputFormat",
-            write::OutputFormat::Sequence,
-        ),
-        (LIB, "NullOutputFormat", write::OutputFormat::Null),
+        class(MAPRED, "TextOutputFormat", OutputFormat::Text),
+        class(MAPRED, "SequenceFileOutputFormat", OutputFormat::Sequence),
+        class(LIB, "NullOutputFormat", OutputFormat::Null),
     ];
     if let Some(name) = options.first("outputformat") {
         job.output_format = find("output format", name, classes)?;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::command::{Command, script_fault};
+use super::command::StreamCommand;
+use super::script::script_fault;
 use crate::base::failure::{How, StartFault};
 use crate::base::finding::Finding;
 use crate::base::rule::Rule;
@@ -21,7 +22,7 @@ const SYSTEM_FOLDERS: [&str; 9] = [
 
 /// The files that a command names and the job does not ship, and a first line that cannot start.
 pub fn of_command(
-    command: &Command,
+    command: &StreamCommand,
     title: &str,
     files: TaskFiles,
     config: &Config,

@@ -1,11 +1,9 @@
-//! The streaming command line (`StreamJob`).
+//! The streaming command line. Hadoop's class for this is `StreamJob`.
 
 use crate::base::error::{Error, Result};
 use crate::base::event::Reporter;
 use crate::base::rule::Rule;
-use crate::base::text::nearest;
-use crate::base::text::{quote, show};
-use crate::hadoop::config::{BY_COMMAND_LINE, Config, keys};
+use crate::base::text::{nearest, quote, show};
 
 pub const HELP: &str = "
   -input PATH...       files, folders, patterns or comma lists; repeatable
@@ -24,11 +22,15 @@ pub const HELP: &str = "
   -lazyOutput          makes no empty parts
 ";
 
+/// How many values an option takes.
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
     Nothing,
+    /// One value. If the option is repeated, only the first counts.
     One,
+    /// One value, and the option may be repeated.
     OneEachTime,
+    /// All the words up to the next one that starts with a dash. The option may be repeated.
     Several,
 }
 
@@ -58,89 +60,67 @@ const OPTIONS: [(&str, Takes); 23] = [
     ("dfs", Takes::One),
 ];
 
-fn option(word: &str) -> Option<(&'static str, Takes)> {
-    let name = word.strip_prefix("--").or(word.strip_prefix('-'))?;
-    OPTIONS.into_iter().find(|(known, _)| *known == name)
+/// One value of an option. An option that takes nothing has its own word as the value.
+pub struct OptionValue {
+    /// The option's name, without a dash.
+    pub name: &'static str,
+    pub value: String,
 }
 
-fn unexpected(word: &str, previous: Option<&str>) -> Error {
-    let Some(name) = word
-        .strip_prefix('-')
-        .map(|name| name.trim_start_matches('-'))
-    else {
-        let error = Error::usage(format!("the word {} belongs to no option", quote(word)));
-        return match previous {
-            Some(name @ ("mapper" | "combiner" | "reducer")) => {
-                error.advise(format!("put the whole -{name} command in quotes"))
-            }
-            _ => error,
-        };
-    };
-    let error = Error::usage(format!("streaming has no option {}", show(word)));
-    match (
-        name.split_once('='),
-        nearest(name, OPTIONS.map(|(name, _)| name)),
-    ) {
-        (Some((name, _)), _) => error.advise(format!("write a space after -{name}, not =")),
-        (_, Some(meant)) => error.advise(format!("did you mean -{meant}?")),
-        _ => error.advise("if it belongs to a command, put the whole command in quotes"),
-    }
+/// The options of a streaming job.
+pub struct Options {
+    /// In the order of the command line.
+    pub given: Vec<OptionValue>,
 }
-
-/// Each option with one of its values, in order.
-pub struct Options(pub Vec<(&'static str, String)>);
 
 impl Options {
     pub fn parse(words: &[String], reporter: &Reporter) -> Result<Self> {
-        let (mut options, mut words) = (Self(Vec::new()), words.iter().peekable());
+        let mut options = Self { given: Vec::new() };
+        let mut words = words.iter().peekable();
         while let Some(word) = words.next() {
-            let (name, takes) = option(word)
-                .ok_or_else(|| unexpected(word, options.0.last().map(|last| last.0)))?;
-            let mut values = std::iter::from_fn(|| {
-                words.next_if(|next| {
-                    option(next).is_none() && (takes != Takes::Several || !next.starts_with('-'))
-                })
-            });
-            let first = if takes == Takes::Nothing {
-                Some(word)
-            } else {
-                values.next()
+            let Some((name, takes)) = find_option(word) else {
+                let previous = options.given.last().map(|last| last.name);
+                return Err(unexpected(word, previous));
             };
-            let first = first.ok_or_else(|| Error::usage(format!("-{name} needs a value")))?;
-            if takes == Takes::One && options.first(name).is_some() {
-                reporter.warn_each(
-                    Rule::IgnoredOption,
-                    format!(
-                        "Hadoop keeps only the first -{name}, so -{name} {} is ignored",
-                        quote(first)
-                    ),
-                );
+            if takes == Takes::Nothing {
+                options.push(name, word);
                 continue;
             }
-            let rest = values.take(if takes == Takes::Several {
-                usize::MAX
-            } else {
-                0
-            });
-            options.0.extend(
-                [first]
-                    .into_iter()
-                    .chain(rest)
-                    .map(|value| (name, value.clone())),
-            );
+            let Some(value) = words.next_if(|next| is_value(next, takes)) else {
+                return Err(Error::usage(format!("-{name} needs a value")));
+            };
+            if takes == Takes::One && options.first(name).is_some() {
+                let value = quote(value);
+                let message =
+                    format!("Hadoop keeps only the first -{name}, so -{name} {value} is ignored");
+                reporter.warn_each(Rule::IgnoredOption, message);
+                continue;
+            }
+            options.push(name, value);
+            if takes == Takes::Several {
+                while let Some(value) = words.next_if(|next| is_value(next, takes)) {
+                    options.push(name, value);
+                }
+            }
         }
         Ok(options)
+    }
+
+    fn push(&mut self, name: &'static str, value: &str) {
+        let value = value.to_owned();
+        self.given.push(OptionValue { name, value });
     }
 
     pub fn takes_value(name: &str) -> bool {
         !OPTIONS.contains(&(name, Takes::Nothing))
     }
 
-    pub fn all(&self, wanted: &str) -> Vec<&str> {
-        self.0
+    /// Every value of an option.
+    pub fn all(&self, name: &str) -> Vec<&str> {
+        self.given
             .iter()
-            .filter(|(name, _)| *name == wanted)
-            .map(|(_, value)| value.as_str())
+            .filter(|option| option.name == name)
+            .map(|option| option.value.as_str())
             .collect()
     }
 
@@ -148,102 +128,75 @@ impl Options {
         self.all(name).first().copied()
     }
 
+    /// Every value of an option that must have at least one.
     pub fn required(&self, name: &str) -> Result<Vec<&str>> {
-        Some(self.all(name))
-            .filter(|values| !values.is_empty())
-            .ok_or_else(|| Error::usage(format!("streaming needs -{name}")))
-    }
-
-    /// Turns the options that stand for settings into settings.
-    pub fn apply_to(&self, config: &mut Config, reporter: &Reporter) -> Result<()> {
-        if let Some(uri) = self.first("dfs") {
-            config.set_default_fs(uri, "-dfs");
+        let values = self.all(name);
+        if values.is_empty() {
+            return Err(Error::usage(format!("streaming needs -{name}")));
         }
-        for pair in self.all("jobconf") {
-            let (name, value) = pair
-                .split_once('=')
-                .ok_or_else(|| Error::usage(format!("-jobconf {} has no =", quote(pair))))?;
-            config.set_from(name, value, BY_COMMAND_LINE);
-        }
-        if let Some(id) = self.first("io") {
-            for side in ["map.input", "map.output", "reduce.input", "reduce.output"] {
-                config.set_from(&format!("stream.{side}"), id, "-io");
-            }
-        }
-        for (option, setting) in [
-            ("-cacheFile", keys::CACHE_FILES),
-            ("-cacheArchive", keys::CACHE_ARCHIVES),
-        ] {
-            let uris = self.all(&option[1..]);
-            if !uris.is_empty() {
-                if config
-                    .user_origin(setting)
-                    .is_some_and(|origin| origin != option)
-                {
-                    reporter.warn_each(
-                        Rule::IgnoredSetting,
-                        format!("{option} replaces {setting}, as in Hadoop"),
-                    );
-                }
-                config.set_from(setting, uris.join(","), option);
-            }
-        }
-        if let Some(count) = self.first("numReduceTasks") {
-            config.set_from(keys::REDUCES, count, "-numReduceTasks");
-        }
-        if self.first("reducer") == Some("NONE") {
-            config.set_from(keys::REDUCES, 0, "-reducer NONE");
-        }
-        for (option, side) in [
-            ("mapper", "map"),
-            ("combiner", "combine"),
-            ("reducer", "reduce"),
-        ] {
-            let setting = format!("stream.{side}.streamprocessor");
-            if config.user_origin(&setting).is_some() {
-                reporter.warn_each(
-                    Rule::IgnoredSetting,
-                    format!("{setting} is ignored; use -{option}"),
-                );
-            }
-            config.set(
-                &setting,
-                self.first(option).unwrap_or_default().replace("${", "%24{"),
-            );
-        }
-        for (setting, option) in [
-            ("mapred.input.format.class", "inputformat"),
-            ("mapred.output.format.class", "outputformat"),
-        ] {
-            if config.user_origin(setting).is_some() {
-                reporter.warn_each(
-                    Rule::IgnoredSetting,
-                    format!("streaming overwrites {setting}; use -{option}"),
-                );
-            }
-        }
-        Ok(())
+        Ok(values)
     }
 
     /// The `-cmdenv` variables. Hadoop joins them with spaces and splits them again.
     pub fn variables(&self, reporter: &Reporter) -> Vec<(String, String)> {
         let mut variables = Vec::new();
         for given in self.all("cmdenv") {
-            if given.contains(' ') || !given.contains('=') {
-                let name = show(given.split(['=', ' ']).next().unwrap_or_default());
-                let problem = if given.contains(' ') {
-                    "is cut at its first space, as in Hadoop; pass it with -D"
-                } else {
-                    "has no =, so it is ignored"
-                };
-                reporter.warn_each(Rule::IgnoredOption, format!("-cmdenv {name} {problem}"));
+            warn_of_lost_text(given, reporter);
+            for word in given.split(' ') {
+                if let Some((name, value)) = word.split_once('=')
+                    && !name.is_empty()
+                {
+                    variables.push((name.to_owned(), value.to_owned()));
+                }
             }
-            let pairs = given
-                .split(' ')
-                .filter_map(|word| word.split_once('='))
-                .filter(|(name, _)| !name.is_empty());
-            variables.extend(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())));
         }
         variables
+    }
+}
+
+/// Warns if some of a `-cmdenv` value does not reach the command.
+fn warn_of_lost_text(given: &str, reporter: &Reporter) {
+    let problem = if given.contains(' ') {
+        "is cut at its first space, as in Hadoop; pass it with -D"
+    } else if !given.contains('=') {
+        "has no =, so it is ignored"
+    } else {
+        return;
+    };
+    let name = show(given.split(['=', ' ']).next().unwrap_or_default());
+    reporter.warn_each(Rule::IgnoredOption, format!("-cmdenv {name} {problem}"));
+}
+
+/// The option that a word names with one dash or two.
+fn find_option(word: &str) -> Option<(&'static str, Takes)> {
+    let name = word.strip_prefix("--").or(word.strip_prefix('-'))?;
+    OPTIONS.into_iter().find(|(known, _)| *known == name)
+}
+
+fn is_value(word: &str, takes: Takes) -> bool {
+    if takes == Takes::Several {
+        !word.starts_with('-')
+    } else {
+        find_option(word).is_none()
+    }
+}
+
+/// The error for a word that stands where an option should. `previous` is the option before it.
+fn unexpected(word: &str, previous: Option<&str>) -> Error {
+    if !word.starts_with('-') {
+        let error = Error::usage(format!("the word {} belongs to no option", quote(word)));
+        if let Some(name @ ("mapper" | "combiner" | "reducer")) = previous {
+            return error.advise(format!("put the whole -{name} command in quotes"));
+        }
+        return error;
+    }
+    let name = word.trim_start_matches('-');
+    let error = Error::usage(format!("streaming has no option {}", show(word)));
+    if let Some((name, _)) = name.split_once('=') {
+        return error.advise(format!("write a space after -{name}, not ="));
+    }
+    match nearest(name, OPTIONS.map(|(known, _)| known)) {
+        Some(meant) => error.advise(format!("did you mean -{meant}?")),
+        None => error.advise("if it belongs to a command, put the whole command in quotes"),
     }
 }

@@ -3,15 +3,20 @@
 //! Each task starts the command once, writes its input records to the command's stdin, and reads
 //! its output records from its stdout.
 
-use std::os::unix::process::ExitStatusExt;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::command::Command;
+use super::command::StreamCommand;
+use super::decode::StdoutDecoder;
+use super::encode::StdinEncoder;
+use super::environment::ChildEnvironment;
+use super::judge::EndingJudge;
 use super::launcher::Launcher;
-use super::protocol::{Decoder, Encoder, Protocol};
+use super::lint;
+use super::outputs::ChildOutputs;
+use super::protocol::Protocol;
 use super::stderr::Stderr;
-use super::{environment, lint};
 use crate::base::counters::{Counters, Tally};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
@@ -20,24 +25,24 @@ use crate::base::finding::Finding;
 use crate::base::id::Phase;
 use crate::base::rule::Rule;
 use crate::base::text::{os_reason, show};
-use crate::base::units::{self, grouped};
 use crate::hadoop::cache::TaskFiles;
-use crate::hadoop::config::{Config, keys};
+use crate::hadoop::config::Config;
 use crate::hadoop::record::{Batch, Sink};
 use crate::mapreduce::read::Form;
 use crate::mapreduce::task::{
-    Attempt, ChildUsage, CommandLine, Context, OutputBuffer, Parallelism, RawMapper, RawReducer,
+    Attempt, ChildUsage, CommandLine, OutputBuffer, Parallelism, RawMapper, RawReducer,
     ReduceInput, Source, UserCode, WriteBytes,
 };
-use crate::runtime::process::child::{Ending, Listener, Stdin};
+use crate::runtime::process::stdin::Stdin;
 
 /// A command, and how records travel to it and from it.
 pub struct Piped {
     role: Role,
-    command: Command,
+    command: StreamCommand,
     launcher: Arc<Launcher>,
-    encoder: Encoder,
-    decoder: Decoder,
+    environment: ChildEnvironment,
+    encoder: StdinEncoder,
+    decoder: StdoutDecoder,
     /// Whether an exit code other than 0 fails the task.
     exit_code_counts: bool,
     /// What starts a line of stderr that sets a counter or the status.
@@ -54,7 +59,7 @@ impl Piped {
     /// `is_plain_text` says whether the job's input is lines under their offsets.
     pub fn new(
         role: Role,
-        command: Command,
+        command: StreamCommand,
         launcher: Arc<Launcher>,
         is_plain_text: bool,
         config: &Config,
@@ -64,7 +69,7 @@ impl Piped {
         let is_mapper = role == Role::Mapper;
         let phase = if is_mapper { Phase::Map } else { Phase::Reduce };
         let ignores_key = is_mapper && config.flag("stream.map.input.ignoreKey", is_plain_text)?;
-        let encoder = Encoder::new(phase, ignores_key, config, reporter)?;
+        let encoder = StdinEncoder::new(phase, ignores_key, config, reporter)?;
         if is_mapper && is_plain_text && encoder.protocol == Protocol::KeyOnlyText {
             let message = "under keyonlytext the mapper gets each line's offset, and not the line";
             reporter.warn_each(Rule::OffsetsOnly, message.to_owned());
@@ -73,8 +78,9 @@ impl Piped {
             role,
             command,
             launcher,
+            environment: ChildEnvironment::new(config)?,
             encoder,
-            decoder: Decoder::new(phase, config, reporter)?,
+            decoder: StdoutDecoder::new(phase, config, reporter)?,
             exit_code_counts: config.flag("stream.non.zero.exit.is.failure", true)?,
             report_prefix: config.text("stream.stderr.reporter.prefix", "reporter:")?,
         })
@@ -87,19 +93,23 @@ impl Piped {
     fn resolve(&self, attempt: &Attempt, folder: &Path, side_folder: &Path) -> Result<CommandLine> {
         Ok(CommandLine {
             words: self.command.resolve(folder)?,
-            variables: environment::variables(attempt, side_folder, &self.launcher.variables)?,
+            variables: self.environment.variables(
+                attempt,
+                side_folder,
+                &self.launcher.variables,
+            )?,
         })
     }
 
-    /// Runs one child, whose stdin `feed` writes. An error says what the child was working on.
+    /// Runs one child, whose stdin `write_input` writes. An error says what the child was working on.
     fn run(
         &self,
         attempt: &mut Attempt,
         sink: &mut dyn Sink,
-        feed: impl FnOnce(&mut Stdin) -> Result<()>,
+        write_input: impl FnOnce(&mut Stdin) -> Result<()>,
     ) -> Result<Produced> {
         let log_start = attempt.log.length();
-        let mut error = match self.run_child(attempt, sink, feed) {
+        let mut error = match self.run_child(attempt, sink, write_input) {
             Err(error) if error.blames_current_record() || error.cause() == Cause::CannotStart => {
                 error
             }
@@ -128,7 +138,7 @@ impl Piped {
         &self,
         attempt: &mut Attempt,
         sink: &mut dyn Sink,
-        feed: impl FnOnce(&mut Stdin) -> Result<()>,
+        write_input: impl FnOnce(&mut Stdin) -> Result<()>,
     ) -> Result<Produced> {
         let context = attempt.context;
         let folder = context.dirs.work.for_child(&attempt.task.to_string())?;
@@ -139,16 +149,18 @@ impl Piped {
             .launch(command, &folder.path)
             .map_err(|error| self.cannot_start(&error, &folder.path))?;
 
-        let mut outputs = Outputs {
+        let mut outputs = ChildOutputs {
             decoder: &self.decoder,
             records: OutputBuffer::new(sink, self.decoder.protocol.record_type(), context),
             stderr: Stderr::new(attempt, &self.report_prefix),
             cut_short: None,
         };
-        let ending =
-            launched
-                .child
-                .run(feed, &mut outputs, context.limits.timeout, &context.cancel);
+        let ending = launched.child.run(
+            write_input,
+            &mut outputs,
+            context.limits.timeout,
+            &context.cancel,
+        );
         outputs.stderr.finish()?;
         let ending = ending?;
         let counters = outputs.stderr.counters;
@@ -159,7 +171,13 @@ impl Piped {
             peak_memory: ending.peak_memory,
             longest_silence: ending.longest_silence,
         });
-        self.judge(&ending, context)?;
+        let judge = EndingJudge {
+            command: &self.command,
+            title: self.own_title(),
+            exit_code_counts: self.exit_code_counts,
+            context,
+        };
+        judge.judge(&ending)?;
         if let Some(error) = cut_short {
             return Err(error);
         }
@@ -169,7 +187,7 @@ impl Piped {
         })
     }
 
-    fn cannot_start(&self, error: &std::io::Error, folder: &Path) -> Error {
+    fn cannot_start(&self, error: &io::Error, folder: &Path) -> Error {
         self.command.start_fault(folder).unwrap_or_else(|| {
             let message = format!(
                 "the {} cannot start: {}",
@@ -179,70 +197,6 @@ impl Piped {
             Error::new(Cause::CannotStart, message).with_how(How::CannotStart(StartFault::Other))
         })
     }
-
-    /// Decides whether a child that has ended has succeeded, by Hadoop's rules.
-    fn judge(&self, ending: &Ending, context: &Context) -> Result<()> {
-        let title = self.own_title();
-        let failed = |how: How, words: String| {
-            Error::new(Cause::TaskFailed, format!("{title} {words}")).with_how(how)
-        };
-        if let Some(timeout) = context.limits.timeout
-            && ending.timed_out
-        {
-            let silence = units::duration(timeout.as_secs_f64());
-            let error = failed(
-                How::TimedOut,
-                format!("timed out: it did not read, write or report for {silence}"),
-            );
-            return Err(error.advise(format!(
-                "print reporter:status:... to stderr while it works, or raise {}",
-                keys::TIMEOUT
-            )));
-        }
-        if !ending.status.success() && self.exit_code_counts {
-            let (how, words) = describe_exit(ending);
-            let mut error = match self.command.start_fault(&context.dirs.work.path) {
-                Some(fault) => fault.detail(format!("it {words}")),
-                None => failed(how, words),
-            };
-            for hint in self.command.hints(ending.status.code()) {
-                error = error.advise(hint);
-            }
-            return Err(error);
-        }
-        if ending.unread > 0 {
-            let words = format!(
-                "stopped reading after {} bytes of its input",
-                grouped(ending.written - ending.unread)
-            );
-            if ending.broke_pipe() {
-                return Err(failed(How::StoppedReading, words)
-                    .advise("read stdin to its end, as in sh -c 'head -1; cat >/dev/null'"));
-            }
-            context.reporter.warn(Rule::UnreadInput, || {
-                format!("{title} {words}; on larger input that fails the task")
-            });
-        }
-        if ending.left_writer {
-            context.reporter.warn(Rule::BackgroundProcess, || {
-                format!("{title} left a process that held its stdout; mr ended it")
-            });
-        }
-        Ok(())
-    }
-}
-
-/// How a child ended, as a fact and in words.
-fn describe_exit(ending: &Ending) -> (How, String) {
-    if let Some(signal) = ending.status.signal() {
-        let name = signal_hook::low_level::signal_name(signal).unwrap_or("unknown");
-        return (
-            How::Signalled(signal),
-            format!("was killed by signal {signal} ({name})"),
-        );
-    }
-    let code = ending.status.code().unwrap_or_default();
-    (How::Exited(code), format!("exited with code {code}"))
 }
 
 impl RawMapper for Piped {
@@ -252,10 +206,10 @@ impl RawMapper for Piped {
         input: &mut dyn Source,
         sink: &mut dyn Sink,
     ) -> Result<Tally> {
-        let feed = |stdin: &mut Stdin| {
+        let write_input = |stdin: &mut Stdin| {
             RawMapper::write_input(self, input, &mut |bytes| stdin.write(bytes))
         };
-        let produced = self.run(attempt, sink, feed)?;
+        let produced = self.run(attempt, sink, write_input)?;
         attempt.counters.merge(&produced.counters);
         Ok(produced.tally)
     }
@@ -286,10 +240,10 @@ impl RawReducer for Piped {
         sink: &mut dyn Sink,
     ) -> Result<Tally> {
         if !input.is_empty() {
-            let feed = |stdin: &mut Stdin| {
+            let write_input = |stdin: &mut Stdin| {
                 RawReducer::write_input(self, input, &mut |bytes| stdin.write(bytes))
             };
-            let produced = self.run(attempt, sink, feed)?;
+            let produced = self.run(attempt, sink, write_input)?;
             attempt.counters.merge(&produced.counters);
             return Ok(produced.tally);
         }
@@ -356,31 +310,5 @@ impl UserCode for Piped {
         side_folder: &Path,
     ) -> Result<Option<CommandLine>> {
         self.resolve(attempt, folder, side_folder).map(Some)
-    }
-}
-
-/// Takes a child's stdout and stderr.
-struct Outputs<'r, 'a, 'c> {
-    decoder: &'r Decoder,
-    records: OutputBuffer<'r>,
-    stderr: Stderr<'a, 'c>,
-    /// Why the last record is broken. It is held back, since a child that dies leaves a broken
-    /// record too, and then its death is the cause.
-    cut_short: Option<Error>,
-}
-
-impl Listener for Outputs<'_, '_, '_> {
-    fn stdout(&mut self, bytes: &[u8], is_end: bool) -> Result<usize> {
-        match self.decoder.decode(bytes, is_end, &mut self.records) {
-            Err(error) if is_end => {
-                self.cut_short = Some(error);
-                Ok(bytes.len())
-            }
-            decoded => decoded,
-        }
-    }
-
-    fn stderr(&mut self, bytes: &[u8]) -> Result<bool> {
-        self.stderr.take(bytes)
     }
 }

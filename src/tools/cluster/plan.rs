@@ -14,7 +14,7 @@ use crate::hadoop::config::keys;
 use crate::hadoop::storage::Namespace;
 use crate::hadoop::{config, storage};
 use crate::runtime::streaming;
-use crate::runtime::streaming::Options;
+use crate::runtime::streaming::{OptionValue, Options};
 
 /// What the options of `mr submit` ask for.
 pub struct Choices {
@@ -256,7 +256,7 @@ fn own_streaming_words(
     for input in inputs {
         words.extend(["-input".to_owned(), input.clone()]);
     }
-    for (name, value) in own_options(loaded)?.0 {
+    for OptionValue { name, value } in own_options(loaded)?.given {
         if name == "input" || (choices.reducers.is_some() && sets_reducers(name, &value)) {
             continue;
         }

@@ -1,6 +1,7 @@
 //! A total for each of any number of items, within the memory budget.
 
 use std::collections::BTreeMap;
+use std::mem;
 
 use crate::base::error::Result;
 use crate::hadoop::record::{Kind, Order, RecordType};
@@ -9,7 +10,8 @@ use crate::mapreduce::shuffle::{Collector, KeyRange, Shuffle};
 /// What the table spends on an item beside its bytes.
 const ENTRY_BYTES: usize = 112;
 
-/// A shuffle that sorts items by their bytes. It shares the budget and the scratch folder of the job's own.
+/// A shuffle that sorts items by their bytes. It shares the budget and the scratch folder of the
+/// job's own shuffle.
 pub fn item_shuffle(of_job: &Shuffle) -> Shuffle {
     Shuffle {
         record_type: RecordType::new(Kind::Text, Kind::Text),
@@ -20,15 +22,18 @@ pub fn item_shuffle(of_job: &Shuffle) -> Shuffle {
     }
 }
 
-/// Sums in a table. A table that is full is handed to a shuffle, which brings each item's sums together again.
-pub struct Totals<'a> {
+/// Sums in a table. A table that is full is handed to a shuffle, which brings each item's sums
+/// together again.
+pub struct ItemTotals<'a> {
     shuffle: &'a Shuffle,
     table: BTreeMap<Vec<u8>, i128>,
+    /// About how much memory `table` takes.
     table_bytes: usize,
+    /// The tables that were full, if there were any.
     spilled: Option<Collector<'a>>,
 }
 
-impl<'a> Totals<'a> {
+impl<'a> ItemTotals<'a> {
     /// `shuffle` comes from [`item_shuffle`].
     pub fn new(shuffle: &'a Shuffle) -> Self {
         Self {
@@ -50,7 +55,7 @@ impl<'a> Totals<'a> {
             let collector = self
                 .spilled
                 .get_or_insert_with(|| Collector::new(self.shuffle));
-            spill(std::mem::take(&mut self.table), collector)?;
+            spill(mem::take(&mut self.table), collector)?;
             self.table_bytes = 0;
         }
         Ok(())
@@ -59,24 +64,27 @@ impl<'a> Totals<'a> {
     /// Calls `each` with every item and its total, in the order of the items' bytes.
     pub fn for_each(self, mut each: impl FnMut(&[u8], i128) -> Result<()>) -> Result<()> {
         let Some(mut collector) = self.spilled else {
-            return self
-                .table
-                .iter()
-                .try_for_each(|(item, total)| each(item, *total));
+            for (item, total) in &self.table {
+                each(item, *total)?;
+            }
+            return Ok(());
         };
         spill(self.table, &mut collector)?;
         let sorted = collector.into_sorted()?;
         let mut groups = sorted.groups(&KeyRange::whole(0))?;
         let mut item = Vec::new();
         while groups.next_group() {
-            groups.record().0.clone_into(&mut item);
+            let (key, _) = groups.record();
+            key.clone_into(&mut item);
             let mut total = 0;
             while groups.next_value() {
-                total += i128::from_le_bytes(groups.record().1.try_into().unwrap_or_default());
+                let (_, sum) = groups.record();
+                total += i128::from_le_bytes(sum.try_into().unwrap_or_default());
             }
             each(&item, total)?;
         }
-        groups.finish().map(drop)
+        groups.finish()?;
+        Ok(())
     }
 }
 
