@@ -1,6 +1,6 @@
 //! `FieldSelectionMapReduce`: `cut` as a mapper or reducer.
 //!
-//! A setting such as `2,0:3-` picks the fields 2 and 0 as the key, and those from 3 on as the value.
+//! For example, `2,0:3-` picks the fields 2 and 0 as the key, and those from 3 on as the value.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;

@@ -101,7 +101,7 @@ impl Piped {
         })
     }
 
-    /// Runs one child, whose stdin `write_input` writes. An error says what the child was working on.
+    /// Runs one child. An error says what the child was working on.
     fn run(
         &self,
         attempt: &mut Attempt,
