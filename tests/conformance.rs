@@ -4,7 +4,7 @@ mod support;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use libtest_mimic::{Arguments, Trial};
@@ -151,59 +151,101 @@ fn check_job(case: &Table, sandbox: &Sandbox, output: &str, outcome: &Outcome) {
     assert_eq!(found.collect::<BTreeMap<_, _>>(), wanted.collect());
 }
 
+/// The recorded cases hold at least this many failures in a task.
+const MIN_TASK_FAILURES: usize = 15;
+
+fn read_case(path: &Path) -> Table {
+    fs::read_to_string(path).unwrap().parse().unwrap()
+}
+
+fn must_fail(case: &Table) -> bool {
+    case["expect"]["success"].as_bool() == Some(false)
+}
+
+/// The case's command line, with `--json` before it.
+fn arguments(case: &Table) -> Vec<&str> {
+    let mut arguments = vec!["--json"];
+    for word in case["args"].as_array().unwrap() {
+        arguments.push(word.as_str().unwrap());
+    }
+    arguments
+}
+
 fn run_case(path: &Path, name: &str, causes: &Table) {
-    let case: Table = fs::read_to_string(path).unwrap().parse().unwrap();
-    let (sandbox, output) = (
-        lay_out(&case),
-        case.get("output").and_then(Value::as_str).unwrap_or("out"),
-    );
+    let case = read_case(path);
+    let sandbox = lay_out(&case);
     let before = sandbox.names(".");
-    let arguments = case["args"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|word| word.as_str().unwrap());
-    let outcome = sandbox.run(&["--json"].into_iter().chain(arguments).collect::<Vec<_>>());
-    if case["expect"]["success"].as_bool() == Some(false) {
-        // Hadoop's record cannot tell one failure from another, so `causes.toml` says which it must be.
-        let [cause, words] = [0, 1].map(|index| causes[name][index].as_str().unwrap());
-        assert_eq!(
-            outcome.json()["error"]["cause"],
-            cause,
-            "{}",
-            outcome.stderr
-        );
-        outcome
-            .exits(if cause == "usage" { 2 } else { 1 })
-            .says(&[words]);
-        assert_eq!(
-            sandbox.names("."),
-            before,
-            "a failure must leave nothing behind"
-        );
+    let outcome = sandbox.run(&arguments(&case));
+    if must_fail(&case) {
+        // Hadoop's record cannot tell one failure from another, so `causes.toml` says which it is.
+        let cause = causes[name][0].as_str().unwrap();
+        let words = causes[name][1].as_str().unwrap();
+        let error = &outcome.json()["error"];
+        assert_eq!(error["cause"], cause, "{}", outcome.stderr);
+        let code = if cause == "usage" { 2 } else { 1 };
+        outcome.exits(code).says(&[words]);
+        let after = sandbox.names(".");
+        assert_eq!(after, before, "a failure must leave nothing behind");
+        if let Some(task) = error["task"].as_str() {
+            fails_under_replay_and_check(&case, &sandbox, task, cause);
+        }
     } else if let Some(splits) = case["expect"].get("splits") {
         check_splits(splits.as_array().unwrap(), &outcome.ok());
     } else {
+        let output = case.get("output").and_then(Value::as_str).unwrap_or("out");
         check_job(&case, &sandbox, output, &outcome.ok());
     }
 }
 
+/// Every verb runs the same task, so a task that has failed under `run` fails under the others.
+fn fails_under_replay_and_check(case: &Table, sandbox: &Sandbox, task: &str, cause: &str) {
+    let replayed = sandbox.run(&["--json", "replay", task]).exits(1).json();
+    assert_eq!(replayed["error"]["cause"], cause, "{replayed}");
+
+    let mut arguments = arguments(case);
+    let verb = arguments.iter().position(|word| *word == "run").unwrap();
+    arguments[verb] = "check";
+    let checked = sandbox.run(&arguments).exits(1).json();
+    assert_eq!(checked["findings"][0]["severity"], "fault", "{checked}");
+}
+
+/// Without this, `fails_under_replay_and_check` would pass unseen if errors lost their tasks.
+fn many_cases_fail_in_a_task(paths: &[PathBuf]) {
+    let mut task_failures = 0;
+    for path in paths {
+        let case = read_case(path);
+        if must_fail(&case) {
+            let outcome = lay_out(&case).run(&arguments(&case));
+            if outcome.json()["error"]["task"].is_string() {
+                task_failures += 1;
+            }
+        }
+    }
+    assert!(task_failures >= MIN_TASK_FAILURES, "only {task_failures}");
+}
+
 fn main() {
-    let causes: Table = fs::read_to_string(project("testdata/causes.toml"))
-        .unwrap()
-        .parse()
-        .unwrap();
-    let files = walkdir::WalkDir::new(project("testdata/cases"))
+    let causes = read_case(&project("testdata/causes.toml"));
+    let paths: Vec<PathBuf> = walkdir::WalkDir::new(project("testdata/cases"))
         .min_depth(2)
-        .sort_by_file_name();
-    let trials = files.into_iter().map(|entry| {
-        let (path, causes) = (entry.unwrap().into_path(), causes.clone());
-        let [folder, name] = [path.parent().unwrap().file_name(), path.file_stem()]
-            .map(|name| name.unwrap().to_string_lossy().into_owned());
-        Trial::test(format!("{folder}::{name}"), move || {
+        .sort_by_file_name()
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .collect();
+
+    let mut trials = Vec::new();
+    for path in paths.clone() {
+        let causes = causes.clone();
+        let folder = path.parent().unwrap().file_name().unwrap().display();
+        let name = path.file_stem().unwrap().display().to_string();
+        trials.push(Trial::test(format!("{folder}::{name}"), move || {
             run_case(&path, &name, &causes);
             Ok(())
-        })
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+        }));
+    }
+    trials.push(Trial::test("many_cases_fail_in_a_task", move || {
+        many_cases_fail_in_a_task(&paths);
+        Ok(())
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -6,12 +6,35 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const MR: &str = env!("CARGO_BIN_EXE_mr");
+
+/// The `PATH` of every command that a test runs. It starts with the binary under test.
+static SEARCH_PATH: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "{}:{}:{}",
+        Path::new(MR).parent().unwrap().display(),
+        plain_python().display(),
+        std::env::var("PATH").unwrap()
+    )
+});
+
+/// Makes a folder whose `python3` starts quickly, since the tests start it thousands of times.
+///
+/// The `python3` on a developer's `PATH` may be a version manager's script, and may load installed
+/// packages as it starts. An empty virtual environment has neither cost.
+fn plain_python() -> PathBuf {
+    let environment = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
+    let mut venv = Command::new("python3");
+    venv.args(["-m", "venv", "--without-pip"]).arg(&environment);
+    Outcome::of(&mut venv).ok();
+    environment.join("bin")
+}
 
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -113,16 +136,11 @@ impl Sandbox {
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let path = format!(
-            "{}:{}",
-            Path::new(MR).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
         command
             .current_dir(&self.work)
             .stdin(Stdio::null())
             .env("MR_HOME", self.home())
-            .env("PATH", path);
+            .env("PATH", &*SEARCH_PATH);
         command
             .env("LC_ALL", "C.UTF-8")
             .env("PYTHONDONTWRITEBYTECODE", "1");

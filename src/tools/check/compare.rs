@@ -1,258 +1,227 @@
-//! Compares two outputs as a user would: in any order of lines, and with floats rounded another way.
-
-use std::cmp::Ordering;
+//! Compares two outputs as a user would: in any order of lines, and with floats rounded either way.
 
 use bstr::ByteSlice;
 
-use crate::base::text::quote;
+use super::evidence::first_few;
+use super::pairing::unpaired_lines;
 use crate::hadoop::record::Batch;
+use crate::mapreduce::write::lines_of;
 
-const SHOWN: usize = 3;
+const MAX_SHOWN_LINES: usize = 3;
 
-/// An output's lines, sorted.
+/// A key is looked for in so many lines only, because every key of a sample may be looked for.
+const MAX_SEARCHED_LINES: usize = 100;
+
+/// An output's lines, sorted and without their line ends.
 #[derive(Clone, Default, PartialEq)]
-pub struct Lines(pub Vec<Vec<u8>>);
-
-/// The lines that only the first, and only the second, of two outputs has.
-pub struct Difference(pub Lines, pub Lines);
-
-/// Runs of letters, digits and the like, and each other byte alone.
-fn tokens(line: &[u8]) -> Vec<&[u8]> {
-    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | 0x80..);
-    line.chunk_by(|a, b| is_word(*a) && is_word(*b)).collect()
+pub struct Lines {
+    pub sorted: Vec<Vec<u8>>,
 }
 
-/// A line's text with its numbers taken out, and the numbers.
-fn skeleton(line: &[u8]) -> (Box<[u8]>, Box<[&str]>) {
-    static NUMBER: std::sync::LazyLock<Option<regex::bytes::Regex>> =
-        std::sync::LazyLock::new(|| {
-            regex::bytes::Regex::new(r"(?-u)-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?").ok()
-        });
-    let Some(number) = &*NUMBER else {
-        return (line.into(), Box::default());
-    };
-    (
-        number.replace_all(line, &b"#"[..]).into(),
-        number
-            .find_iter(line)
-            .filter_map(|found| found.as_bytes().to_str().ok())
-            .collect(),
-    )
+/// The lines in which two outputs differ.
+pub struct Difference {
+    pub only_in_first: Lines,
+    pub only_in_second: Lines,
 }
 
-/// Whether two numbers could be one sum taken in two orders. Integers must be equal.
-fn are_close(a: &str, b: &str) -> bool {
-    let (Ok(x), Ok(y)) = (a.parse::<f64>(), b.parse::<f64>()) else {
-        return a == b;
-    };
-    if a == b || ![a, b].iter().any(|text| text.contains(['.', 'e', 'E'])) {
-        return a == b;
-    }
-    let mantissas = [a, b].map(|text| text.split(['e', 'E']).next().unwrap_or(text));
-    let digits = mantissas
-        .map(|text| {
-            text.trim_start_matches(['-', '0', '.'])
-                .bytes()
-                .filter(u8::is_ascii_digit)
-                .count()
-        })
-        .into_iter()
-        .max()
-        .unwrap_or(0);
-    let decimals = mantissas
-        .map(|text| {
-            text.split_once('.')
-                .map_or(0, |(_, fraction)| fraction.len())
-        })
-        .into_iter()
-        .max()
-        .unwrap_or(0);
-    // awk prints six digits and an f32 has about seven. A rounded figure may tip over by one in its last place.
-    let relative = if digits <= 6 && decimals > 2 || digits == 6 {
-        2e-5
-    } else if digits <= 9 {
-        1e-6
-    } else {
-        1e-9
-    };
-    let exponent = |text: &str| {
-        text.split_once(['e', 'E'])
-            .and_then(|(_, power)| power.parse::<i32>().ok())
-            .unwrap_or(0)
-    };
-    let place = exponent(a).min(exponent(b)).saturating_sub(decimals as i32);
-    let last_place = if decimals > 0 {
-        1.01 * 10f64.powi(place)
-    } else {
-        0.0
-    };
-    // Terms that cancel leave dust, which is zero or has all of a float's digits.
-    let dust = if x == 0.0 || y == 0.0 || digits > 5 {
-        1e-9
-    } else {
-        0.0
-    };
-    (x - y).abs() <= (relative * x.abs().max(y.abs())).max(last_place).max(dust)
+/// Where in a line a key is looked for.
+#[derive(Clone, Copy)]
+pub enum KeyPosition {
+    /// The line starts with the key, as a whole word.
+    AtStart,
+    Anywhere,
 }
 
-impl Lines {
-    pub fn of(batches: &[Batch]) -> Self {
-        let texts: Vec<_> = batches
-            .iter()
-            .map(crate::mapreduce::write::lines_of)
-            .collect();
-        Self::sorted(
-            texts
-                .iter()
-                .flat_map(|text| text.split_inclusive(|byte| *byte == b'\n'))
-                .map(|line| line[..line.len() - 1].to_vec()),
-        )
-    }
-
-    fn sorted(lines: impl Iterator<Item = Vec<u8>>) -> Self {
-        let mut lines: Vec<_> = lines.collect();
-        lines.sort_unstable();
-        Self(lines)
-    }
-
-    /// What is left of each list after pairing off the items that `order` finds equal. Neither list is copied.
-    fn unpaired<T>(
-        mut a: Vec<T>,
-        mut b: Vec<T>,
-        order: impl Fn(&T, &T) -> Ordering,
-    ) -> (Vec<T>, Vec<T>) {
-        let mut is_paired = vec![false; b.len()];
-        let mut next = 0;
-        a.retain(|item| {
-            while let Some(other) = b.get(next) {
-                match order(item, other) {
-                    Ordering::Less => break,
-                    Ordering::Greater => next += 1,
-                    Ordering::Equal => {
-                        is_paired[next] = true;
-                        next += 1;
-                        return false;
-                    }
-                }
-            }
-            true
-        });
-        let mut is_paired = is_paired.into_iter();
-        b.retain(|_| is_paired.next() == Some(false));
-        (a, b)
-    }
-
-    /// `None` if the outputs are the same.
-    pub fn difference(&self, other: &Self) -> Option<Difference> {
-        let (a, b) = Self::unpaired(self.0.iter().collect(), other.0.iter().collect(), Ord::cmp);
-        let numerically = |a: &[&str], b: &[&str], tolerant: bool| {
-            let value = |text: &&str| text.parse::<f64>().unwrap_or_default();
-            let differing = a
-                .iter()
-                .zip(b)
-                .find(|(a, b)| if tolerant { !are_close(a, b) } else { a != b });
-            differing.map_or(Ordering::Equal, |(a, b)| {
-                value(a).total_cmp(&value(b)).then(a.cmp(b))
-            })
-        };
-        let [a, b] = [a, b].map(|lines| {
-            let mut parsed: Vec<_> = lines
-                .into_iter()
-                .map(|line| (skeleton(line), line))
-                .collect();
-            parsed.sort_unstable_by(|(a, _), (b, _)| {
-                a.0.cmp(&b.0).then_with(|| numerically(&a.1, &b.1, false))
-            });
-            parsed
-        });
-        let (a, b) = Self::unpaired(a, b, |(a, _), (b, _)| {
-            a.0.cmp(&b.0).then_with(|| numerically(&a.1, &b.1, true))
-        });
-        let [a, b] =
-            [a, b].map(|left| Self::sorted(left.into_iter().map(|(_, line)| line.clone())));
-        (!a.0.is_empty() || !b.0.is_empty()).then_some(Difference(a, b))
-    }
-
-    /// The first few, quoted.
-    pub fn shown(&self) -> String {
-        let more = if self.0.len() > SHOWN {
-            format!(" and {} more", self.0.len() - SHOWN)
-        } else {
-            String::new()
-        };
-        if self.0.is_empty() {
-            "nothing".to_owned()
-        } else {
-            self.0
-                .iter()
-                .take(SHOWN)
-                .map(quote)
-                .collect::<Vec<_>>()
-                .join(", ")
-                + &more
+impl KeyPosition {
+    fn finds(self, key: &[u8], line: &[u8]) -> bool {
+        match self {
+            Self::Anywhere => line.contains_str(key),
+            Self::AtStart => match line.strip_prefix(key) {
+                Some([next, ..]) => !next.is_ascii_alphanumeric(),
+                Some([]) => true,
+                None => false,
+            },
         }
     }
 }
 
-impl Difference {
-    /// Whether the lines hold the same lists in another order. Columns that trade places are no list.
-    pub fn is_reordered_lists(&self, whole: &Lines) -> bool {
-        let columns = |line: &Vec<u8>| line.find_iter(b"\t").count();
-        let is_table = whole
-            .0
-            .iter()
-            .all(|line| columns(line) == columns(&whole.0[0]));
-        let normal = |line: &Vec<u8>| {
-            let fields = line
-                .splitn(if is_table { usize::MAX } else { 2 }, |byte| *byte == b'\t')
-                .map(|field| {
-                    let mut tokens = tokens(field);
-                    tokens.sort_unstable();
-                    tokens.join(&0)
-                });
-            fields.collect::<Vec<_>>().join(&b'\t')
-        };
-        Lines::sorted(self.0.0.iter().map(normal))
-            .difference(&Lines::sorted(self.1.0.iter().map(normal)))
-            .is_none()
+impl Lines {
+    /// The lines that these records would be in a text part.
+    pub fn of(batches: &[Batch]) -> Self {
+        let mut lines = Vec::new();
+        for batch in batches {
+            for line in lines_of(batch).lines_with_terminator() {
+                lines.push(line[..line.len() - 1].to_vec());
+            }
+        }
+        Self::new(lines)
     }
 
-    /// One line for each side, under its label.
-    pub fn evidence(&self, first: &str, second: &str) -> [String; 2] {
-        let width = first.len().max(second.len()) + 1;
-        [(first, &self.0), (second, &self.1)]
-            .map(|(label, lines)| format!("{:width$} {}", format!("{label}:"), lines.shown()))
+    fn new(lines: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Self {
+        let mut sorted: Vec<Vec<u8>> = lines.into_iter().map(Into::into).collect();
+        sorted.sort_unstable();
+        Self { sorted }
     }
 
-    /// Only the lines that hold this key.
-    pub fn about(mut self, key: &[u8]) -> Self {
-        let at_start = self.mentions(key, true);
-        [&mut self.0, &mut self.1]
-            .into_iter()
-            .for_each(|lines| lines.0.retain(|line| holds(line, key, at_start)));
-        self
+    pub fn is_empty(&self) -> bool {
+        self.sorted.is_empty()
     }
 
-    /// Whether a differing line starts with this text, or else holds it.
-    pub fn mentions(&self, key: &[u8], at_start: bool) -> bool {
-        [&self.0, &self.1].iter().any(|lines| {
-            lines
-                .0
-                .iter()
-                .take(100)
-                .any(|line| holds(line, key, at_start))
+    /// Returns `None` if the outputs are the same.
+    pub fn difference(&self, other: &Self) -> Option<Difference> {
+        let unpaired = unpaired_lines(&self.sorted, &other.sorted);
+        if unpaired.first.is_empty() && unpaired.second.is_empty() {
+            return None;
+        }
+        Some(Difference {
+            only_in_first: Self::new(unpaired.first),
+            only_in_second: Self::new(unpaired.second),
         })
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.difference(other).is_none()
+    }
+
+    /// Like `difference`, but lists within the lines may also come in another order.
+    pub fn real_difference(&self, other: &Self) -> Option<Difference> {
+        self.difference(other)
+            .filter(|difference| !difference.is_reordered_lists(self))
+    }
+
+    /// Whether one of the first lines holds this key.
+    pub fn mention(&self, key: &[u8], position: KeyPosition) -> bool {
+        let mut searched = self.sorted.iter().take(MAX_SEARCHED_LINES);
+        searched.any(|line| position.finds(key, line))
+    }
+
+    /// The first few lines, quoted.
+    pub fn shown(&self) -> String {
+        if self.is_empty() {
+            return "nothing".to_owned();
+        }
+        first_few(self.sorted.iter(), MAX_SHOWN_LINES)
+    }
+
+    /// Whether all lines have the same number of columns.
+    fn is_table(&self) -> bool {
+        let tabs = |line: &[u8]| line.find_iter(b"\t").count();
+        let mut neighbours = self.sorted.windows(2);
+        neighbours.all(|pair| tabs(&pair[0]) == tabs(&pair[1]))
+    }
+
+    /// These lines with the words of each field sorted, so that the order of a list is lost.
+    fn with_sorted_lists(&self, max_fields: usize) -> Self {
+        Self::new(self.sorted.iter().map(|line| {
+            let fields = line.splitn_str(max_fields, b"\t");
+            bstr::join(b"\t", fields.map(sorted_words))
+        }))
     }
 }
 
-fn holds(line: &[u8], key: &[u8], at_start: bool) -> bool {
-    let is_whole_word = |rest: &[u8]| {
-        rest.first()
-            .is_none_or(|next| !next.is_ascii_alphanumeric())
-    };
-    if at_start {
-        line.strip_prefix(key).is_some_and(is_whole_word)
-    } else {
-        line.contains_str(key)
+/// A field's words in order. A byte that belongs to no word counts as a word of its own.
+fn sorted_words(field: &[u8]) -> Vec<u8> {
+    let is_in_word =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | 0x80..);
+    let mut words: Vec<&[u8]> = field
+        .chunk_by(|byte, next| is_in_word(*byte) && is_in_word(*next))
+        .collect();
+    words.sort_unstable();
+    words.join(&b'\0')
+}
+
+impl Difference {
+    pub fn sides(&self) -> [&Lines; 2] {
+        [&self.only_in_first, &self.only_in_second]
+    }
+
+    /// Whether both sides hold the same lists in another order. `whole` is the first output.
+    pub fn is_reordered_lists(&self, whole: &Lines) -> bool {
+        // The columns of a table may not trade places. Where lines differ in their number of tabs,
+        // all that follows the key is one list.
+        let max_fields = if whole.is_table() { usize::MAX } else { 2 };
+        let first = self.only_in_first.with_sorted_lists(max_fields);
+        let second = self.only_in_second.with_sorted_lists(max_fields);
+        first.is_same_as(&second)
+    }
+
+    /// One line for each side, after its label.
+    pub fn evidence(&self, first_label: &str, second_label: &str) -> Vec<String> {
+        let width = first_label.len().max(second_label.len()) + ":".len();
+        let labelled = |label: &str, lines: &Lines| {
+            format!("{:width$} {}", format!("{label}:"), lines.shown())
+        };
+        vec![
+            labelled(first_label, &self.only_in_first),
+            labelled(second_label, &self.only_in_second),
+        ]
+    }
+
+    /// Keeps the lines that start with this key or, if there are none, the lines that hold it.
+    pub fn narrow_to(&mut self, key: &[u8]) {
+        let starts_a_line = |lines: &Lines| lines.mention(key, KeyPosition::AtStart);
+        let position = if self.sides().into_iter().any(starts_a_line) {
+            KeyPosition::AtStart
+        } else {
+            KeyPosition::Anywhere
+        };
+        for side in [&mut self.only_in_first, &mut self.only_in_second] {
+            side.sorted.retain(|line| position.finds(key, line));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(text: &str) -> Lines {
+        Lines::new(text.lines())
+    }
+
+    #[test]
+    fn a_difference_holds_the_lines_without_a_partner() {
+        // The columns are two outputs, and what is only in the first and only in the second.
+        let cases = [
+            ["", "", "", ""],
+            ["a\nb", "b\na", "", ""],
+            ["a\nb", "a\nc", "b", "c"],
+            ["a\na\na", "a", "a\na", ""],
+            ["", "a", "", "a"],
+            ["a\t1", "a\t2", "a\t1", "a\t2"],
+            ["a\t0.3", "a\t0.30000000000000004", "", ""],
+            ["a\t0.3", "b\t0.3", "a\t0.3", "b\t0.3"],
+            ["9.99\n5.00", "10.00\n5.01", "", ""],
+            ["a 1.50\na 1.50", "a 1.51", "a 1.50", ""],
+            ["1.50 7", "1.51 8", "1.50 7", "1.51 8"],
+        ];
+        for [first, second, only_in_first, only_in_second] in cases {
+            let case = format!("{first:?} and {second:?}");
+            let Some(difference) = lines(first).difference(&lines(second)) else {
+                assert_eq!([only_in_first, only_in_second], ["", ""], "{case}");
+                continue;
+            };
+            assert!(difference.only_in_first == lines(only_in_first), "{case}");
+            assert!(difference.only_in_second == lines(only_in_second), "{case}");
+            assert_ne!([only_in_first, only_in_second], ["", ""], "{case}");
+        }
+    }
+
+    #[test]
+    fn a_list_may_be_reordered_but_columns_may_not() {
+        let cases = [
+            ("k\ta,b,c", "k\tc,a,b", true),
+            ("k\t['a', 'b']", "k\t['b', 'a']", true),
+            ("k\ta,b", "k\ta,c", false),
+            ("k\tab", "k\tba", false),
+            ("k\t1.2", "k\t2.1", false),
+            ("k\tv", "v\tk", false),
+            ("k\ta\tb", "k\tb\ta", false),
+            ("j\tx\nk\ta\tb", "j\tx\nk\tb\ta", true),
+        ];
+        for (first, second, is_reordered) in cases {
+            let difference = lines(first).real_difference(&lines(second));
+            assert_eq!(difference.is_none(), is_reordered, "{first:?}, {second:?}");
+        }
     }
 }

@@ -1,196 +1,146 @@
-//! What the job's own run shows without any experiment: stray lines, skew, silence, memory and counters.
+//! What the baseline shows without any experiment: stray lines, skew, silence, memory and counters.
 
 use std::collections::HashMap;
 
 use super::baseline::Baseline;
-use super::compare::Lines;
-use super::lab::{Lab, records};
+use super::lab::{Lab, Observed};
+use super::records::{Record, partitioned};
+use super::stray::stray_output;
 use crate::base::counters::HADOOPS_OWN_COUNTERS;
 use crate::base::error::Result;
-use crate::base::failure::Role;
 use crate::base::finding::Finding;
 use crate::base::id::Phase;
 use crate::base::rule::Rule;
 use crate::base::text::quote;
-use crate::base::units;
-use crate::base::units::{MIB, grouped};
+use crate::base::units::{self, MIB};
 use crate::hadoop::config::keys;
-use crate::hadoop::record::RecordType;
-use crate::hadoop::record::{Batch, Kind};
+use crate::mapreduce::task::Parallelism;
 
 /// What a streaming task's JVM takes of its container.
 const JVM_BYTES: u64 = 200 * MIB as u64;
+
+const DEFAULT_CONTAINER_MIB: u64 = 1024;
+const DEFAULT_TIMEOUT_MILLIS: i64 = 600_000;
+
+/// Fewer records than this say nothing about skew.
 const MIN_SKEWED_RECORDS: usize = 100;
 
-fn looks_like_a_message(line: &[u8]) -> bool {
-    let start = line.trim_ascii_start().strip_prefix(b"[").unwrap_or(line);
-    [
-        "DEBUG",
-        "debug:",
-        "TRACE ",
-        "INFO:",
-        "WARNING:",
-        "Traceback ",
-    ]
-    .iter()
-    .any(|word| start.starts_with(word.as_bytes()))
-}
+/// A reducer is overloaded if it gets this many times its fair share, within the two bounds below.
+const SKEW_FACTOR: usize = 3;
+const MIN_SKEW_PERCENT: usize = 10;
+const MAX_SKEW_PERCENT: usize = 75;
 
-/// The lines of a command's output that have no value, and how many lines there are in all.
-pub fn stray_lines(lab: &Lab, maps: &[Batch]) -> Option<(Lines, usize)> {
-    if !lab.spec.mapper.prints_its_records()
-        || lab.spec.map_output_type != RecordType::new(Kind::Text, Kind::Text)
-    {
-        return None;
-    }
-    let all = records(maps);
-    let stray: Vec<_> = all
-        .iter()
-        .filter(|(key, value)| value.is_empty() || looks_like_a_message(key))
-        .map(|(key, _)| key.to_vec())
-        .collect();
-    (!stray.is_empty()).then_some((Lines(stray), all.len()))
-}
-
-fn stray_output(lab: &Lab, baseline: &Baseline) -> Option<Finding> {
-    let is_odd = |stray: &Lines, all: usize| {
-        stray.0.len() * 5 <= all || stray.0.iter().any(|line| looks_like_a_message(line))
-    };
-    let found = |title: String, stray: Lines, all: usize| {
-        Finding::new(
-            Rule::StrayOutput,
-            format!(
-                "{} of the {} lines of {title} look like messages, not records",
-                grouped(stray.0.len() as u64),
-                grouped(all as u64)
-            ),
-        )
-        .with([stray.shown()])
-    };
-    match stray_lines(lab, &baseline.maps) {
-        Some((stray, all)) if is_odd(&stray, all) => {
-            return Some(found(lab.title(Role::Mapper), stray, all));
-        }
-        Some((stray, all))
-            if stray.0.len() == all
-                && lab.reducers() > 0
-                && stray.0.iter().all(|line| {
-                    line.iter().any(|byte| b" ,".contains(byte)) && !line.contains(&b'\t')
-                }) =>
-        {
-            return Some(
-                Finding::new(
-                    Rule::NoSeparator,
-                    "no line of the mapper has a separator, so whole lines are keys, and gain a tab",
-                )
-                .with([stray.shown()]),
-            );
-        }
-        _ => {}
-    }
-    if lab.reducers() == 0 || !lab.spec.reducer.prints_its_records() {
-        return None;
-    }
-    let lines = &baseline.output.0;
-    let stray = Lines(
-        lines
-            .iter()
-            .filter(|line| line.ends_with(b"\t") || looks_like_a_message(line))
-            .cloned()
-            .collect(),
-    );
-    (!stray.0.is_empty() && is_odd(&stray, lines.len()))
-        .then(|| found(lab.title(Role::Reducer), stray, lines.len()))
-}
-
-fn skew(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
-    let (records, reducers) = (baseline.records(), lab.reducers());
-    let is_thinned = lab.spec.combiner.is_some()
-        || lab.spec.mapper.parallelism() == crate::mapreduce::task::Parallelism::Folding;
-    let Some(shuffle) = lab
-        .shuffle
-        .as_ref()
-        .filter(|_| reducers > 1 && !is_thinned && records.len() >= MIN_SKEWED_RECORDS)
-    else {
-        return Ok(None);
-    };
-    let partitions = Lab::partitioned(&records, |key| shuffle.partition_of(key))?;
-    let Some((partition, heaviest)) = partitions.iter().max_by_key(|(_, records)| records.len())
-    else {
-        return Ok(None);
-    };
-    let share = |count: usize| 100 * count / records.len();
-    if share(heaviest.len()) < (300 / reducers).clamp(10, 75) {
-        return Ok(None);
-    }
-    let mut counts = HashMap::<_, usize>::new();
-    heaviest
-        .iter()
-        .for_each(|record| *counts.entry(record.0).or_default() += 1);
-    let (count, key) = counts
-        .into_iter()
-        .map(|(key, count)| (count, key))
-        .max()
-        .unwrap_or_default();
-    let outlook = if 2 * count > heaviest.len() {
-        "; more reducers will not help"
-    } else {
-        ""
-    };
-    let summary = format!(
-        "reducer {partition} of {reducers} gets {}% of the records",
-        share(heaviest.len())
-    );
-    Ok(Some(Finding::new(Rule::Skew, summary).with([format!(
-        "the key {} alone has {}%{outlook}",
-        quote(lab.spec.map_output_type.key.text(key)),
-        share(count)
-    )])))
-}
-
+/// The findings about a job that gets through the sample.
 pub fn review(lab: &Lab, baseline: &Baseline) -> Result<Vec<Finding>> {
-    let (config, observed) = (&lab.run.job.config, &baseline.observed);
-    let mut findings: Vec<_> = stray_output(lab, baseline)
-        .into_iter()
-        .chain(skew(lab, baseline)?)
-        .collect();
-    let timeout = config.number::<i64>(keys::TIMEOUT)?.unwrap_or(600_000) as f64 / 1000.0;
+    let observed = &baseline.observed;
+    let mut answers = vec![
+        stray_output(lab, &baseline.maps, &baseline.output),
+        skew(lab, &baseline.records())?,
+    ];
     for phase in Phase::BOTH {
-        let name = phase.name();
-        let silence = observed.child_usage[phase].longest_silence.as_secs_f64();
-        let memory = observed.child_usage[phase].peak_memory;
-        if timeout > 0.0 && silence > timeout / 2.0 {
-            let summary = format!(
-                "a {name} task was silent for {}, and the time-out is {}",
-                units::duration(silence),
-                units::duration(timeout)
-            );
-            findings.push(Finding::new(Rule::NearTimeout, summary));
-        }
-        let container = config
-            .number::<i64>(&format!("mapreduce.{name}.memory.mb"))?
-            .filter(|size| *size > 0)
-            .unwrap_or(1024) as u64
-            * MIB as u64;
-        if memory > 0 && memory + JVM_BYTES.min(container / 4) > container {
-            let summary = format!(
-                "a {name} task's child held {}, in a container of {}",
-                units::size(memory),
-                units::size(container)
-            );
-            findings
-                .push(Finding::new(Rule::ContainerMemory, summary).fault_if(memory > container));
-        }
+        answers.push(long_silence(lab, observed, phase)?);
+        answers.push(full_container(lab, observed, phase)?);
     }
-    let (counters, most) = (
-        observed.counters.user_count(),
-        lab.run.job.limits.max_counters,
+    answers.push(too_many_counters(lab, observed));
+    Ok(answers.into_iter().flatten().collect())
+}
+
+fn skew(lab: &Lab, records: &[Record]) -> Result<Option<Finding>> {
+    let Some(shuffle) = &lab.shuffle else {
+        return Ok(None);
+    };
+    let reducers = lab.reducers();
+    // A combiner or a fold shrinks a frequent key before it reaches its reducer.
+    let is_combined =
+        lab.spec.combiner.is_some() || lab.spec.mapper.parallelism() == Parallelism::Folding;
+    if reducers < 2 || is_combined || records.len() < MIN_SKEWED_RECORDS {
+        return Ok(None);
+    }
+
+    let partitions = partitioned(records, |key| shuffle.partition_of(key))?;
+    let Some(heaviest) = partitions
+        .iter()
+        .max_by_key(|partition| partition.records.len())
+    else {
+        return Ok(None);
+    };
+    let percent = |count: usize| 100 * count / records.len();
+    let share = percent(heaviest.records.len());
+    if share < (SKEW_FACTOR * 100 / reducers).clamp(MIN_SKEW_PERCENT, MAX_SKEW_PERCENT) {
+        return Ok(None);
+    }
+
+    let (key, count) = commonest_key(&heaviest.records);
+    let key = quote(lab.key_text(key));
+    let mut evidence = format!("the key {key} alone has {}%", percent(count));
+    if 2 * count > heaviest.records.len() {
+        evidence += "; more reducers will not help";
+    }
+    let number = heaviest.number;
+    let summary = format!("reducer {number} of {reducers} gets {share}% of the records");
+    Ok(Some(Finding::new(Rule::Skew, summary).with([evidence])))
+}
+
+/// The key with the most records, and how many it has.
+fn commonest_key<'a>(records: &[Record<'a>]) -> (&'a [u8], usize) {
+    let mut counts: HashMap<&[u8], usize> = HashMap::new();
+    for record in records {
+        *counts.entry(record.key).or_default() += 1;
+    }
+    // A tie goes to the greater key, so that every check names the same one.
+    let commonest = counts.into_iter().max_by_key(|&(key, count)| (count, key));
+    commonest.unwrap_or_default()
+}
+
+/// Reports a task that was silent for more than half of the time-out.
+fn long_silence(lab: &Lab, observed: &Observed, phase: Phase) -> Result<Option<Finding>> {
+    let millis = lab.run.job.config.number::<i64>(keys::TIMEOUT)?;
+    let timeout = millis.unwrap_or(DEFAULT_TIMEOUT_MILLIS) as f64 / 1000.0;
+    let silence = observed.child_usage[phase].longest_silence.as_secs_f64();
+    if timeout <= 0.0 || silence <= timeout / 2.0 {
+        return Ok(None);
+    }
+    let summary = format!(
+        "a {} task was silent for {}, and the time-out is {}",
+        phase.name(),
+        units::duration(silence),
+        units::duration(timeout)
     );
-    if counters + HADOOPS_OWN_COUNTERS > most {
-        let summary = format!(
-            "the job has {counters} counters beside Hadoop's own {HADOOPS_OWN_COUNTERS} or so, and a cluster allows {most}"
-        );
-        findings.push(Finding::new(Rule::TooManyCounters, summary).fault_if(counters > most));
+    Ok(Some(Finding::new(Rule::NearTimeout, summary)))
+}
+
+/// Reports a child that leaves too little of its container for the task's JVM.
+fn full_container(lab: &Lab, observed: &Observed, phase: Phase) -> Result<Option<Finding>> {
+    let setting = format!("mapreduce.{}.memory.mb", phase.name());
+    let mebibytes = match lab.run.job.config.number::<i64>(&setting)? {
+        Some(size) if size > 0 => size as u64,
+        _ => DEFAULT_CONTAINER_MIB,
+    };
+    let container = mebibytes.saturating_mul(MIB as u64);
+    let jvm = JVM_BYTES.min(container / 4);
+    let child = observed.child_usage[phase].peak_memory;
+    if child + jvm <= container {
+        return Ok(None);
     }
-    Ok(findings)
+    let summary = format!(
+        "a {} task's child held {}, in a container of {}",
+        phase.name(),
+        units::size(child),
+        units::size(container)
+    );
+    let finding = Finding::new(Rule::ContainerMemory, summary);
+    Ok(Some(finding.fault_if(child > container)))
+}
+
+fn too_many_counters(lab: &Lab, observed: &Observed) -> Option<Finding> {
+    let counters = observed.counters.user_count();
+    let max = lab.run.job.limits.max_counters;
+    if counters + HADOOPS_OWN_COUNTERS <= max {
+        return None;
+    }
+    let summary = format!(
+        "the job has {counters} counters beside Hadoop's own {HADOOPS_OWN_COUNTERS} or so, \
+         and a cluster allows {max}"
+    );
+    Some(Finding::new(Rule::TooManyCounters, summary).fault_if(counters > max))
 }

@@ -1,11 +1,12 @@
-//! Runs the job's own tasks on records that an experiment chooses, and keeps their output in memory.
+//! Runs the job's own tasks on records that an experiment chooses, and keeps their output.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
 use super::compare::Lines;
+use super::evidence::first_few;
+use super::records::{Partition, Record, partitioned, records_of};
 use super::room::{Held, Room};
 use super::sample::{MapInput, Sample};
 use crate::base::counters::Counters;
@@ -26,12 +27,7 @@ use crate::tools::rerun::{Window, map_aside, reduce_aside};
 /// A job with more reducers than this has its partitions folded onto this many, to be quick.
 const MAX_REDUCERS: usize = 7;
 
-/// A key and a value.
-pub type Record<'a> = (&'a [u8], &'a [u8]);
-
-pub fn records(batches: &[Batch]) -> Vec<Record<'_>> {
-    batches.iter().flat_map(Batch::iter).collect()
-}
+const MAX_SHOWN_VALUES: usize = 6;
 
 /// Sorts out how a task ended. A failure of the job is a result, and comes back as the inner error.
 /// Trouble of our own, such as a full disk, is the outer error, which ends the check.
@@ -144,6 +140,33 @@ impl<'a> Lab<'a> {
         }
     }
 
+    /// The conditions of an experiment whose tasks can see the files of the launch folder.
+    pub fn among_users_files(&self) -> Conditions {
+        let mut conditions = self.conditions();
+        conditions.context.dirs.work = self.run.context.dirs.work.clone();
+        conditions
+    }
+
+    /// A key of the map output, as a text part would show it.
+    pub fn key_text(&self, key: &[u8]) -> Vec<u8> {
+        self.spec.map_output_type.key.text(key)
+    }
+
+    /// The bytes by which the shuffle sorts a key.
+    pub fn sort_key(&self, key: &[u8]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let kind = self.spec.map_output_type.key;
+        self.spec.order.sort_key(kind, key, &mut bytes);
+        bytes
+    }
+
+    /// The first few values of some map output, quoted.
+    pub fn shown_values(&self, records: &[Record]) -> String {
+        let kind = self.spec.map_output_type.value;
+        let values = records.iter().map(|record| kind.text(record.value));
+        first_few(values, MAX_SHOWN_VALUES)
+    }
+
     pub fn window(&self, input: &MapInput) -> Window<'_> {
         Window::new(
             &self.run.splits[input.number],
@@ -184,10 +207,18 @@ impl<'a> Lab<'a> {
         })
     }
 
+    /// What the combiner makes of each map's output.
+    pub fn combine_each(&self, conditions: &Conditions, maps: &[Batch]) -> Result<Vec<Batch>> {
+        parallel::map(self.run.resources.threads, maps, |map| {
+            self.combine(conditions, &records_of(map))
+        })
+    }
+
     /// What the combiner makes of these records, when it gets them all at once.
     pub fn combine(&self, conditions: &Conditions, records: &[Record]) -> Result<Batch> {
-        let Some(job) = self.combining.as_ref().filter(|_| !records.is_empty()) else {
-            return Ok(Batch::new(self.spec.map_output_type, Batch::SMALL));
+        let job = match &self.combining {
+            Some(job) if !records.is_empty() => job,
+            _ => return Ok(Batch::new(self.spec.map_output_type, Batch::SMALL)),
         };
         let shuffle = self.one_partition(conditions)?;
         let split = self
@@ -218,46 +249,26 @@ impl<'a> Lab<'a> {
     pub fn reduce_parts(
         &self,
         conditions: &Conditions,
-        partitions: &[(usize, Vec<Record>)],
+        partitions: &[Partition],
     ) -> Result<Vec<Batch>> {
         let held = Held::default();
-        parallel::map(
-            self.run.resources.threads,
-            partitions,
-            |(partition, records)| self.reduce(conditions, *partition, records, &held),
-        )
+        parallel::map(self.run.resources.threads, partitions, |partition| {
+            self.reduce(conditions, partition.number, &partition.records, &held)
+        })
     }
 
-    /// The job's final output for this map output, under its own partitioning and without its combiner.
+    /// The job's final output for this map output, with its own partitioner and no combiner.
     pub fn finish(&self, conditions: &Conditions, records: &[Record]) -> Result<Lines> {
         let parts = self.reduce_parts(conditions, &self.own_partitions(records)?)?;
         Ok(Lines::of(&parts))
     }
 
     /// The records of each partition that has any, by the job's own partitioner.
-    pub fn own_partitions<'r>(
-        &self,
-        records: &[Record<'r>],
-    ) -> Result<Vec<(usize, Vec<Record<'r>>)>> {
-        Self::partitioned(records, |key| match &self.shuffle {
+    pub fn own_partitions<'r>(&self, records: &[Record<'r>]) -> Result<Vec<Partition<'r>>> {
+        partitioned(records, |key| match &self.shuffle {
             Some(shuffle) => Ok(shuffle.partition_of(key)? % MAX_REDUCERS),
             None => Ok(0),
         })
-    }
-
-    /// The records of each partition that has any.
-    pub fn partitioned<'r>(
-        records: &[Record<'r>],
-        partition_of: impl Fn(&[u8]) -> Result<usize>,
-    ) -> Result<Vec<(usize, Vec<Record<'r>>)>> {
-        let mut partitions: BTreeMap<usize, Vec<Record>> = BTreeMap::new();
-        for &(key, value) in records {
-            partitions
-                .entry(partition_of(key)?)
-                .or_default()
-                .push((key, value));
-        }
-        Ok(partitions.into_iter().collect())
     }
 
     fn reduce(
@@ -302,7 +313,8 @@ impl<'a> Lab<'a> {
         let mut observed = conditions.observed.lock();
         observed.counters.merge(&attempt.counters);
         observed.child_usage[attempt.task.phase].include(attempt.child_usage);
-        outcome.map(|()| output)
+        outcome?;
+        Ok(output)
     }
 }
 
@@ -315,8 +327,8 @@ fn reduce_records(
     tap: Tap,
 ) -> Result<()> {
     let mut collector = Collector::new(shuffle);
-    for (key, value) in records {
-        collector.push(key, value)?;
+    for record in records {
+        collector.push(record.key, record.value)?;
     }
     let sorted = collector.into_sorted()?;
     reduce_aside(

@@ -1,23 +1,40 @@
-//! `mr check`: runs a job under the conditions that a cluster is free to choose, and compares the results.
+//! `mr check`: runs a job under the conditions that a cluster is free to choose, and compares the
+//! results.
 //!
-//! Every experiment changes one thing and keeps the order of values, so each fault gets one name. A difference
-//! counts only if it shows in the job's final output.
+//! Each job of a chain goes through these steps:
+//!
+//! 1. `statics` looks at the code, the input and the settings, and runs nothing.
+//! 2. `sample` chooses the input, and `lab` runs the job's own tasks on any part of it.
+//! 3. `baseline` runs the job as it stands. If that fails, `diagnose` finds out why.
+//! 4. `experiments` each change one condition, and `compare` holds the result against the baseline.
+//! 5. `health` looks at the baseline for skew, stray lines, and limits that a cluster sets.
+//! 6. `rehearsal` runs the whole job on the sample, just as `mr run` would.
+//!
+//! At the end, `settle` makes one finding of each cause.
 
 mod baseline;
-mod combiner;
 mod compare;
+mod diagnose;
+mod evidence;
+mod experiments;
+mod groups;
 mod health;
 mod lab;
-mod mapper;
-mod partitioning;
-mod reducer;
+mod numbers;
+mod pairing;
+mod records;
 mod rehearsal;
 mod room;
 mod sample;
+mod scatter;
 mod settle;
 mod statics;
+mod stray;
+mod twice;
+mod unshipped;
 
 use baseline::Baseline;
+use experiments::EXPERIMENTS;
 use lab::{Lab, job_outcome};
 pub use sample::DEFAULT_SAMPLE;
 use sample::{Sample, SampleLimits};
@@ -48,19 +65,7 @@ impl CheckReport {
     }
 }
 
-/// Asks one question of a job that is known to work.
-type Experiment = fn(&Lab, &Baseline) -> Result<Vec<Finding>>;
-
-const EXPERIMENTS: [Experiment; 6] = [
-    mapper::splits,
-    combiner::passes,
-    partitioning::reducer_count,
-    reducer::value_order,
-    reducer::last_group,
-    reducer::empty_partition,
-];
-
-/// Checks each job of a chain. The warnings that reach `reporter`, which loaded it, become findings.
+/// Checks each job of a chain. `reporter` has loaded the chain, and its warnings become findings.
 pub fn check(
     session: &Session,
     loaded: &LoadedChain,
@@ -68,7 +73,7 @@ pub fn check(
     sample_bytes: u64,
 ) -> Result<CheckReport> {
     let mut report = CheckReport::default();
-    // Holds the output of the job before, for the sample.
+    // This holds what the job before has made of its sample, which is the next job's input.
     let mut earlier: Option<Sandbox> = None;
     for number in 0..loaded.chain.jobs.len() {
         let step = ChainStep::new(loaded, number, reporter, &session.cancel)?;
@@ -84,13 +89,10 @@ pub fn check(
         let linked = Sandbox::new(session, &step, TaskFiling::Linked)?;
         let context = step.context(JobId::UNSTAGED, linked.dirs.clone());
         let run = JobRun::new(&step.job, &plan.splits, context, &session.resources);
-        if let Some(sample) = examine(
-            &step,
-            &run,
-            &isolated,
-            SampleLimits::of_size(sample_bytes),
-            &mut report,
-        )? && !report.has_fault()
+        let limits = SampleLimits::of_size(sample_bytes);
+        let sample = examine(&step, &run, &isolated, limits, &mut report)?;
+        if let Some(sample) = sample
+            && !report.has_fault()
         {
             match job_outcome(rehearsal::rehearse(&run, &sample, step.is_last()))? {
                 Ok(tasks) => report.runs += tasks,

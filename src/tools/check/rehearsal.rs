@@ -13,10 +13,10 @@ use crate::mapreduce::map::{MapOutput, run_map};
 use crate::mapreduce::shuffle::{Run, Shuffle, SortedRuns};
 use crate::tools::rerun::{Window, map_aside};
 
-/// Of a last job's reducers, so many are enough.
+/// At most so many reducers of a chain's last job are run, because nothing reads their output.
 const MAX_REDUCERS: usize = 7;
 
-/// Returns how many tasks it ran. Without `is_last`, the output is complete for the sample.
+/// Returns how many tasks it ran. Unless the job `is_last`, every reducer is run.
 pub fn rehearse(run: &JobRun, sample: &Sample, is_last: bool) -> Result<usize> {
     let shuffle = run.shuffle()?;
     let runs = run_maps(run, sample, shuffle.as_ref())?;

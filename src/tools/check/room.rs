@@ -1,7 +1,8 @@
 //! Keeps a check within the memory budget.
 //!
-//! Experiments hold the output of tasks, several times over. Nobody knows beforehand how much a mapper will emit,
-//! so the output is weighed as it comes, and a check that outgrows its room starts again on half the sample.
+//! Experiments hold the output of tasks, several times over. Nobody knows beforehand how much a
+//! mapper will emit, so the output is weighed as it comes. A check that outgrows its room starts
+//! again on half the sample.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -10,7 +11,7 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::units::MIB;
 use crate::hadoop::record::Batch;
 
-/// What one experiment spends on a record beside its bytes: its places in lists, groups and comparisons.
+/// What one experiment spends on a record beside its bytes, in lists, groups and comparisons.
 const RECORD_COST: usize = 640;
 
 /// How many copies of a record's bytes one experiment holds at its peak.
@@ -32,7 +33,9 @@ pub struct Room {
 
 /// The cost of what the tasks of one phase have written.
 #[derive(Default)]
-pub struct Held(AtomicUsize);
+pub struct Held {
+    cost: AtomicUsize,
+}
 
 impl Room {
     pub fn new(memory: usize, sample: &Sample) -> Self {
@@ -51,7 +54,7 @@ impl Room {
     /// Adds a batch to what is held, and fails if that is too much.
     pub fn admit(&self, held: &Held, batch: &Batch) -> Result<()> {
         let cost = batch.len() * RECORD_COST + batch.data().len() * COPIES;
-        let total = held.0.fetch_add(cost, Ordering::Relaxed) + cost;
+        let total = held.cost.fetch_add(cost, Ordering::Relaxed) + cost;
         self.peak.fetch_max(total, Ordering::Relaxed);
         if total > self.bytes / MIN_WORKERS {
             self.is_outgrown.store(true, Ordering::Relaxed);

@@ -3,18 +3,21 @@
 use std::ops::Range;
 
 use crate::base::error::Result;
-use crate::base::units;
-use crate::base::units::{MIB, count};
-use crate::mapreduce::read::InputReader;
+use crate::base::units::{self, MIB, count};
+use crate::mapreduce::read::{Chunk, InputReader};
 use crate::mapreduce::split::Split;
 
+/// How many bytes of input a check takes without `--sample`.
 pub const DEFAULT_SAMPLE: u64 = 4 * MIB as u64;
 
-/// One map is run for every so many bytes of the sample's size, and at least 8.
+/// One map is run for every so many bytes of the sample's size.
 const BYTES_PER_MAP: u64 = DEFAULT_SAMPLE / 16;
 
-/// A record costs the experiments far more than its bytes, so a sample has at most one for every so many bytes of
-/// its size.
+/// Even a tiny sample is spread over so many splits, if the input has them.
+const MIN_MAPS: u64 = 8;
+
+/// A sample has at most one record for every so many bytes of its size, because a record costs the
+/// experiments far more than its bytes.
 const BYTES_PER_RECORD: u64 = 16;
 
 /// How much of the input a sample may take.
@@ -33,7 +36,7 @@ impl SampleLimits {
         Self {
             bytes,
             records,
-            maps: (bytes / BYTES_PER_MAP).max(8),
+            maps: (bytes / BYTES_PER_MAP).max(MIN_MAPS),
             is_cut_to_fit: false,
         }
     }
@@ -52,6 +55,7 @@ pub struct MapInput {
 /// The input of a check.
 pub struct Sample {
     pub inputs: Vec<MapInput>,
+    /// Whether the sample is all of the input.
     pub is_whole: bool,
     pub taken: Amount,
     limits: SampleLimits,
@@ -64,45 +68,51 @@ pub struct Amount {
     pub bytes: u64,
 }
 
+impl Amount {
+    /// Whether a split has given its share. Every split gives at least one record.
+    fn fills(self, share: Self) -> bool {
+        self.records > 0 && (self.bytes >= share.bytes || self.records >= share.records)
+    }
+}
+
 /// The first records of one split.
-struct Start {
+struct SplitHead {
     amount: Amount,
+    /// Whether the split has no more records.
     is_whole: bool,
 }
 
-impl Start {
-    /// Reads as much as `share` allows, and at least one record.
+impl SplitHead {
+    /// Reads as much as `share` allows.
     fn measure(reader: &InputReader, split: &Split, share: Amount) -> Result<Self> {
-        let mut amount = Amount::default();
-        for part in &split.ranges {
-            let mut has_more = false;
-            reader.read(part, |chunk| {
-                let key_is_number = chunk.record_type().key.width().is_some();
-                let outcome = chunk.try_for_each(|key, value| {
-                    if amount.records > 0
-                        && (amount.bytes >= share.bytes || amount.records >= share.records)
-                    {
-                        return Err(());
-                    }
-                    let key_bytes = if key_is_number { 0 } else { key.len() };
-                    amount.bytes += (key_bytes + value.len() + 1) as u64;
-                    amount.records += 1;
-                    Ok(())
-                });
-                has_more = outcome.is_err();
-                Ok(!has_more)
+        let mut head = Self {
+            amount: Amount::default(),
+            is_whole: true,
+        };
+        for range in &split.ranges {
+            reader.read(range, |chunk| {
+                head.take_from(chunk, share);
+                Ok(head.is_whole)
             })?;
-            if has_more {
-                return Ok(Self {
-                    amount,
-                    is_whole: false,
-                });
+            if !head.is_whole {
+                break;
             }
         }
-        Ok(Self {
-            amount,
-            is_whole: true,
-        })
+        Ok(head)
+    }
+
+    fn take_from(&mut self, chunk: &Chunk, share: Amount) {
+        // A key such as a line's offset is not in the file, and so has no bytes there.
+        let key_is_number = chunk.record_type().key.width().is_some();
+        chunk.for_each(|key, value| {
+            if self.amount.fills(share) {
+                self.is_whole = false;
+                return;
+            }
+            let key_bytes = if key_is_number { 0 } else { key.len() };
+            self.amount.bytes += (key_bytes + value.len() + "\n".len()) as u64;
+            self.amount.records += 1;
+        });
     }
 }
 
@@ -117,22 +127,23 @@ impl Sample {
         };
         // Small splits go first, so that what they leave of their share goes to the large ones.
         for index in (0..wanted).rev() {
-            // Evenly spaced, with the last one too: the smallest split is often a join's lookup table.
+            // The splits are evenly spaced. The last one is always among them, because the smallest
+            // split is often a join's lookup table.
             let number = index * (splits.len() - 1) / (wanted - 1).max(1);
             let sharers = index as u64 + 1;
             let share = Amount {
                 records: limits.records.saturating_sub(sample.taken.records) / sharers,
                 bytes: limits.bytes.saturating_sub(sample.taken.bytes) / sharers,
             };
-            let start = Start::measure(reader, &splits[number], share)?;
-            sample.is_whole &= start.is_whole;
-            sample.taken.records += start.amount.records;
-            sample.taken.bytes += start.amount.bytes;
+            let head = SplitHead::measure(reader, &splits[number], share)?;
+            sample.is_whole &= head.is_whole;
+            sample.taken.records += head.amount.records;
+            sample.taken.bytes += head.amount.bytes;
             sample.inputs.insert(
                 0,
                 MapInput {
                     number,
-                    records: 0..start.amount.records,
+                    records: 0..head.amount.records,
                     reported_split: splits[number].clone(),
                 },
             );

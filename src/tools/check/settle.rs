@@ -30,7 +30,7 @@ pub fn settle(findings: &mut Vec<Finding>) {
         }
     }
 
-    // A job that is meant for one reducer never meets an empty partition, unless its input is empty.
+    // A job that is meant for one reducer meets an empty partition only if its input is empty.
     let wants_one_reducer = findings
         .iter()
         .any(|finding| finding.rule == Rule::NeedsOneReducer && !finding.is_fault());

@@ -11,50 +11,55 @@ use crate::mapreduce::job::Job;
 use crate::mapreduce::read::{FileFormat, is_utf16};
 use crate::mapreduce::split::Method;
 
-const MANY_FILES: usize = 100;
+/// Fewer small files than this are not worth a finding.
+const MIN_SMALL_FILES: usize = 100;
 
-fn input_findings(job: &Job, listing: &Listing) -> Vec<Finding> {
-    let (files, rules, mut findings) = (&listing.files, &job.split_rules, Vec::new());
-    let is_lines = matches!(
+fn utf16_input(job: &Job, listing: &Listing) -> Option<Finding> {
+    let reads_lines = matches!(
         job.spec.input_format,
         FileFormat::Lines | FileFormat::BareLines | FileFormat::KeyValue | FileFormat::Auto
     );
-    if let Some(file) = files.iter().find(|file| is_lines && is_utf16(file)) {
-        findings.push(Finding::new(
-            Rule::Utf16Input,
-            format!(
-                "{} is UTF-16, which a cluster would garble",
-                show_path(&file.path)
-            ),
-        ));
+    if !reads_lines {
+        return None;
     }
+    let file = listing.files.iter().find(|file| is_utf16(file))?;
+    let path = show_path(&file.path);
+    let summary = format!("{path} is UTF-16, which a cluster would garble");
+    Some(Finding::new(Rule::Utf16Input, summary))
+}
+
+fn many_small_files(job: &Job, listing: &Listing) -> Option<Finding> {
+    let files = &listing.files;
     let small = files.iter().filter(|file| file.size < MIB as u64).count();
-    if small >= MANY_FILES && 2 * small > files.len() && rules.method != Method::Combine {
-        findings.push(Finding::new(
-            Rule::ManySmallFiles,
-            format!(
-                "{} are under 1 MiB, and each gets a map",
-                count(small as u64, "input file")
-            ),
-        ));
+    let are_many = small >= MIN_SMALL_FILES && 2 * small > files.len();
+    if !are_many || job.split_rules.method == Method::Combine {
+        return None;
     }
-    let unsplittable = files
+    let small = count(small as u64, "input file");
+    let summary = format!("{small} are under 1 MiB, and each gets a map");
+    Some(Finding::new(Rule::ManySmallFiles, summary))
+}
+
+/// Reports the largest file that cannot be split, if it fills more than two blocks.
+fn huge_unsplittable_file(job: &Job, listing: &Listing) -> Option<Finding> {
+    let rules = &job.split_rules;
+    if rules.method == Method::WholeFiles {
+        return None;
+    }
+    let unsplittable = listing
+        .files
         .iter()
-        .filter(|file| rules.method != Method::WholeFiles && !rules.is_splittable(file));
-    if let Some(file) = unsplittable
-        .max_by_key(|file| file.size)
-        .filter(|file| file.size / 2 > rules.block.value)
-    {
-        findings.push(Finding::new(
-            Rule::HugeUnsplittableFile,
-            format!(
-                "{} has {} and cannot be split",
-                show_path(&file.path),
-                units::size(file.size)
-            ),
-        ));
+        .filter(|file| !rules.is_splittable(file));
+    let largest = unsplittable.max_by_key(|file| file.size)?;
+    if largest.size / 2 <= rules.block.value {
+        return None;
     }
-    findings
+    let path = show_path(&largest.path);
+    let summary = format!(
+        "{path} has {} and cannot be split",
+        units::size(largest.size)
+    );
+    Some(Finding::new(Rule::HugeUnsplittableFile, summary))
 }
 
 /// Hadoop writes a job's settings to `job.xml`, and then cannot read a control character there.
@@ -98,7 +103,11 @@ pub fn without_running(step: &ChainStep, listing: &Listing) -> Vec<Finding> {
             }
         }
     }
-    findings.extend(input_findings(&step.job, listing));
+    for inspect in [utf16_input, many_small_files, huge_unsplittable_file] {
+        if let Some(finding) = inspect(&step.job, listing) {
+            findings.push(finding);
+        }
+    }
     findings.extend(job_xml_findings(step));
     findings
 }

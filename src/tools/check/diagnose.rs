@@ -1,0 +1,111 @@
+//! Finds out why the job, as it stands, does not get through the sample.
+
+use super::compare::Difference;
+use super::evidence::end_of_stderr;
+use super::lab::{Lab, job_outcome};
+use super::records::{Record, reversed, sorted};
+use super::room::Held;
+use super::sample::MapInput;
+use super::scatter::blame_partitioning;
+use crate::base::error::{Cause, Error, Result};
+use crate::base::failure::{How, Role};
+use crate::base::finding::Finding;
+use crate::base::id::TaskId;
+use crate::base::rule::Rule;
+use crate::mapreduce::task::Parallelism;
+use crate::tools::rerun::bisect_map;
+
+/// Explains a failed map task, with the records on which it fails.
+pub fn failed_map(lab: &Lab, error: &Error) -> Result<Finding> {
+    let mut finding = Finding::of_failure(error);
+    let Some(input) = input_to_bisect(lab, error) else {
+        return Ok(finding);
+    };
+    let conditions = lab.among_users_files();
+    let split = &lab.run.splits[input.number];
+    let culprit = bisect_map(split, &lab.run.reader, input.records.end, error, |window| {
+        lab.map_window(&conditions, input, window, &Held::default())?;
+        Ok(())
+    })?;
+    finding.evidence = vec![culprit.verdict];
+    Ok(finding
+        .with(culprit.records)
+        .with(end_of_stderr(&culprit.failure)))
+}
+
+/// The failed map's input. A time-out is not bisected, because each probe would wait as long again.
+fn input_to_bisect<'a>(lab: &'a Lab, error: &Error) -> Option<&'a MapInput> {
+    if error.cause() != Cause::TaskFailed || error.how() == Some(&How::TimedOut) {
+        return None;
+    }
+    let task = error.task_id()?;
+    let mut inputs = lab.sample.inputs.iter();
+    inputs.find(|input| TaskId::map(input.number) == task)
+}
+
+/// Explains a failed reduce task. The user may have tested it behind a shell's `sort`, which also
+/// sorts the values and gives all keys to one reducer, so both of those are tried.
+pub fn failed_reduce(lab: &Lab, records: &[Record], error: &Error) -> Result<Finding> {
+    let failure = Finding::of_failure(error);
+    if failure.rule != Rule::TaskFails || error.how() == Some(&How::TimedOut) {
+        return Ok(failure);
+    }
+    if works_in_another_order(lab, records)? {
+        let note = format!(
+            "it works on values in one order, but in another {}",
+            failure.summary
+        );
+        return Ok(depends_on_order(lab).with([note]).with(failure.evidence));
+    }
+    if lab.reducers() > 1
+        && let Ok(alone) = job_outcome(lab.reduce_alone(records))?
+    {
+        let finding = blame_partitioning(lab, records, &alone, lab.reducers())?;
+        return Ok(finding.with([failure.summary]).with(failure.evidence));
+    }
+    if error.how() == Some(&How::WrongClasses) {
+        return Ok(failure);
+    }
+    if lab.sample.is_whole {
+        return Ok(failure.fault_if(true));
+    }
+    // A sample may lack the other side of a join, so this failure is only advice.
+    let note = format!(
+        "the input was sampled, which may be the cause; try a larger {}",
+        lab.sample.limiting_option()
+    );
+    Ok(failure.with([note]).fault_if(false))
+}
+
+fn works_in_another_order(lab: &Lab, records: &[Record]) -> Result<bool> {
+    for reordered in [sorted(records), reversed(records)] {
+        if reordered != records && job_outcome(lab.finish(&lab.conditions(), &reordered))?.is_ok() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The finding for a job whose result depends on the order of a key's values.
+pub fn depends_on_order(lab: &Lab) -> Finding {
+    if lab.spec.mapper.parallelism() == Parallelism::Folding {
+        let summary = "the fold is not associative and commutative";
+        return Finding::new(Rule::CombinerChangesAnswer, summary);
+    }
+    let title = lab.title(Role::Reducer);
+    let summary = format!("{title} depends on the order of a key's values");
+    Finding::new(Rule::ValueOrder, summary)
+}
+
+/// The finding for output that differs by chance. Chance is harmless if it leaves the job's result
+/// alone, or only reorders lists.
+pub fn random_output(lab: &Lab, role: Role, difference: &Difference, is_harmless: bool) -> Finding {
+    let title = lab.title(role);
+    let mut summary = format!("{title} gives other output when it is run again on the same input");
+    if is_harmless {
+        summary += "; the result is the same, but for the order of any lists";
+    }
+    Finding::new(Rule::Nondeterministic, summary)
+        .with(difference.evidence("first run", "second run"))
+        .fault_if(!is_harmless)
+}

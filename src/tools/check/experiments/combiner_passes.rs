@@ -1,0 +1,181 @@
+//! Does it matter how often, and on what, the combiner runs?
+//!
+//! A cluster may run it once, once for each spill, again on its own output, or not at all. The
+//! baseline is the result without it.
+
+use std::collections::HashSet;
+
+use crate::base::error::{Error, Result};
+use crate::base::finding::Finding;
+use crate::base::rule::Rule;
+use crate::base::shell_quote::posix_word;
+use crate::base::text::quote;
+use crate::hadoop::record::Batch;
+use crate::tools::check::baseline::Baseline;
+use crate::tools::check::evidence::brief;
+use crate::tools::check::groups::smallest_group;
+use crate::tools::check::lab::{Lab, job_outcome};
+use crate::tools::check::records::{Record, all_records, records_of};
+
+// These complete the sentence "the result changes when the combiner runs ...".
+const ONCE: &str = "once for each map";
+const ON_SPILLS: &str = "on two spills";
+const AGAIN: &str = "again on its own output";
+
+/// Two settings that say how a line is cut into key and value, one for each phase.
+struct CuttingSettings {
+    map: &'static str,
+    reduce: &'static str,
+    default: &'static str,
+}
+
+const CUTTING_SETTINGS: [CuttingSettings; 2] = [
+    CuttingSettings {
+        map: "stream.num.map.output.key.fields",
+        reduce: "stream.num.reduce.output.key.fields",
+        default: "1",
+    },
+    CuttingSettings {
+        map: "stream.map.output.field.separator",
+        reduce: "stream.reduce.output.field.separator",
+        default: "\t",
+    },
+];
+
+/// The combiner's output when the records are spilled in two halves.
+struct CombinedSpills {
+    /// Its output for each spill.
+    each: Vec<Batch>,
+    /// Its output for both of those together.
+    merged: Batch,
+}
+
+pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
+    let records = all_records(&baseline.maps);
+    if lab.spec.combiner.is_none() || lab.reducers() == 0 || records.is_empty() {
+        return Ok(None);
+    }
+    let once = lab.combine_each(&lab.conditions(), &baseline.maps)?;
+    for (map, combined) in baseline.maps.iter().zip(&once) {
+        if let Some(problem) = key_problem(lab, &records_of(map), &records_of(combined)) {
+            return Ok(Some(changes_keys(lab, &problem)?));
+        }
+    }
+    // The baseline has reported such a job already, and has no result without the combiner.
+    if baseline.needs_combiner() {
+        return Ok(None);
+    }
+
+    if let Some(finding) = compare_result(lab, baseline, ONCE, &once)? {
+        return Ok(Some(finding));
+    }
+    let spills = match job_outcome(combine_in_spills(lab, &records))? {
+        Ok(spills) => spills,
+        Err(error) => return Ok(Some(fails(AGAIN, &error))),
+    };
+    if let Some(finding) = compare_result(lab, baseline, ON_SPILLS, &spills.each)? {
+        return Ok(Some(finding));
+    }
+    compare_result(lab, baseline, AGAIN, &[spills.merged])
+}
+
+/// Describes a key that the combiner has made up, or has left out of order.
+fn key_problem(lab: &Lab, given: &[Record], combined: &[Record]) -> Option<String> {
+    let shown = |record: &Record| quote(lab.key_text(record.key));
+    let known: HashSet<&[u8]> = given.iter().map(|record| record.key).collect();
+    if let Some(made) = combined.iter().find(|record| !known.contains(record.key)) {
+        let is_alike =
+            |record: &&Record| record.key.starts_with(made.key) || made.key.starts_with(record.key);
+        let alike = given.iter().find(is_alike).unwrap_or(&given[0]);
+        return Some(format!(
+            "emits the key {}, but was given keys like {}",
+            shown(made),
+            shown(alike)
+        ));
+    }
+    let mut neighbours = combined.windows(2);
+    let pair = neighbours.find(|pair| lab.sort_key(pair[0].key) > lab.sort_key(pair[1].key))?;
+    Some(format!(
+        "emits the key {} after {}, out of order",
+        shown(&pair[1]),
+        shown(&pair[0])
+    ))
+}
+
+/// The finding for changed keys. It blames the job's settings if they cut the combiner's lines
+/// otherwise than the mapper's.
+fn changes_keys(lab: &Lab, problem: &str) -> Result<Finding> {
+    let mut finding = Finding::new(Rule::CombinerChangesKeys, format!("the combiner {problem}"));
+    let config = &lab.run.job.config;
+    for CuttingSettings {
+        map,
+        reduce,
+        default,
+    } in CUTTING_SETTINGS
+    {
+        let wanted = config.text(map, default)?;
+        if wanted != config.text(reduce, default)? {
+            finding.cause =
+                format!("a combiner's output is cut into key and value by {reduce}, not by {map}");
+            let setting = posix_word(&format!("{reduce}={wanted}"));
+            finding.fix = format!("add -D {setting}, or drop the combiner");
+        }
+    }
+    Ok(finding)
+}
+
+/// Spills each key's first value apart from its others. The spills are uneven on purpose, because a
+/// mean of means is right for spills of equal size.
+fn combine_in_spills(lab: &Lab, records: &[Record]) -> Result<CombinedSpills> {
+    let mut seen = HashSet::new();
+    let mut firsts = Vec::new();
+    let mut others = Vec::new();
+    for &record in records {
+        if seen.insert(record.key) {
+            firsts.push(record);
+        } else {
+            others.push(record);
+        }
+    }
+    let conditions = lab.conditions();
+    let each = vec![
+        lab.combine(&conditions, &firsts)?,
+        lab.combine(&conditions, &others)?,
+    ];
+    let merged = lab.combine(&conditions, &all_records(&each))?;
+    Ok(CombinedSpills { each, merged })
+}
+
+/// Reduces the combiner's output, and reports if the result is not the baseline's.
+fn compare_result(
+    lab: &Lab,
+    baseline: &Baseline,
+    how: &str,
+    combined: &[Batch],
+) -> Result<Option<Finding>> {
+    let output = match job_outcome(lab.finish(&lab.conditions(), &all_records(combined)))? {
+        Ok(output) => output,
+        Err(error) => return Ok(Some(fails(how, &error))),
+    };
+    let Some(mut difference) = baseline.output.real_difference(&output) else {
+        return Ok(None);
+    };
+    let mut evidence = Vec::new();
+    if let Some(group) = smallest_group(lab, &all_records(&baseline.maps), &difference.sides()) {
+        let key = lab.key_text(group[0].key);
+        let values = lab.shown_values(&group);
+        evidence.push(format!("the key {} has the values {values}", quote(&key)));
+        difference.narrow_to(&key);
+    }
+    evidence.extend(difference.evidence("without the combiner", "with it"));
+    Ok(Some(changes_answer(how).with(evidence)))
+}
+
+fn fails(how: &str, error: &Error) -> Finding {
+    changes_answer(how).with(brief(error))
+}
+
+fn changes_answer(how: &str) -> Finding {
+    let summary = format!("the result changes when the combiner runs {how}");
+    Finding::new(Rule::CombinerChangesAnswer, summary)
+}
