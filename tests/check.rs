@@ -1,7 +1,7 @@
 //! Runs `mr check` on each faulty job under `testdata/check`, and on its correct twin.
 //!
-//! A case has `files`, an optional `setup` shell line, the `job`, and the `rule` and `severity` that it must get.
-//! Each `[[twin]]` replaces `old` by `new` `in` the job, the setup or a file.
+//! A case has `files`, an optional `setup` shell line, the `job`, and the `rule` and `severity` that
+//! it must get. Each `[[twin]]` replaces `old` by `new` `in` the job, the setup or a file.
 
 mod support;
 
@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use support::{Outcome, Sandbox, project};
 
+/// A faulty job, the finding that it must get, and the changes that mend it.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
@@ -26,6 +27,7 @@ struct Case {
     twin: Vec<Replacement>,
 }
 
+/// One change that turns a faulty job into its twin.
 #[derive(Clone, Deserialize)]
 struct Replacement {
     #[serde(rename = "in")]
@@ -51,9 +53,9 @@ impl Case {
 
     fn check(&self) -> (Sandbox, Outcome) {
         let sandbox = Sandbox::new();
-        self.files
-            .iter()
-            .for_each(|(name, text)| sandbox.write(name, text));
+        for (name, text) in &self.files {
+            sandbox.write(name, text);
+        }
         sandbox.sh(&self.setup).ok();
         let before = sandbox.names(".");
         let outcome = sandbox.sh(&format!("mr check --json {}", self.job));
@@ -115,5 +117,9 @@ fn main() {
             },
         )
     });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+    // Some cases mostly wait for a child, so twice as many run at once as there are cores.
+    let mut arguments = Arguments::from_args();
+    let cores = std::thread::available_parallelism().unwrap().get();
+    arguments.test_threads.get_or_insert(2 * cores);
+    libtest_mimic::run(&arguments, trials.collect()).exit();
 }

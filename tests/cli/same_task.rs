@@ -112,8 +112,7 @@ fn a_partitioners_failure_has_a_task_and_a_record() {
 #[test]
 fn only_the_attempt_that_succeeds_leaves_side_files() {
     let sandbox = with_four_lines();
-    let mapper =
-        "#!/bin/sh\ntouch \"${mapreduce_task_output_dir#file:}/side-$mapreduce_task_attempt_id\"\ncat\n";
+    let mapper = "#!/bin/sh\ntouch \"${mapreduce_task_output_dir#file:}/side-$mapreduce_task_attempt_id\"\ncat\n";
     let combiner = "#!/bin/sh\ncat\ncase $mapreduce_task_attempt_id in *_0) exit 1;; esac\n";
     sandbox.write("map.sh", mapper);
     sandbox.write("combine.sh", combiner);
