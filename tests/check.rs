@@ -1,7 +1,7 @@
 //! Runs `mr check` on each faulty job under `testdata/check`, and on its correct twin.
 //!
-//! A case has `files`, an optional `setup` shell line, the `job`, and the `rule` and `severity` that
-//! it must get. Each `[[twin]]` replaces `old` by `new` `in` the job, the setup or a file.
+//! A case has `files`, an optional `setup` shell line, the `job`, and the `rule` and `severity`
+//! that it must get. Each `[[twin]]` replaces `old` by `new` `in` the job, the setup or a file.
 
 mod support;
 

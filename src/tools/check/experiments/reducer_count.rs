@@ -14,7 +14,7 @@ use crate::tools::check::lab::{Lab, job_outcome};
 use crate::tools::check::records::{Partition, Record, partitioned, sorted};
 use crate::tools::check::scatter::blame_partitioning;
 
-/// The numbers of reducers to try, if the job's own number leaves all of the sample's keys together.
+/// The numbers of reducers to try, if the job's own number leaves all keys together.
 const OTHER_COUNTS: [usize; 4] = [3, 2, 5, 7];
 
 /// The sample's records, divided among several reducers.

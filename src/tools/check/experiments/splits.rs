@@ -239,7 +239,7 @@ fn offset_of_cut(lab: &Lab, input: &MapInput, record: u64) -> Result<u64> {
         chunk.record_offsets().get(index).copied()
     })?;
     let offset = match found.flatten() {
-        // A split skips the line in which it starts, so it starts at the line end before the record.
+        // A split skips the line in which it starts, so it must start at the line end before.
         Some(offset) => offset.saturating_sub(1),
         // The format knows no offsets, so any rising ones will do.
         None => start + record,
