@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::machine::user_name;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_os;
 use crate::base::text::show;
@@ -66,24 +67,23 @@ impl Namespace {
 
     /// Splits `scheme://host/path` or `scheme:/path` into scheme and path.
     pub fn split_uri(text: &str) -> (Option<&str>, &str) {
-        let is_scheme =
-            |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        match text
-            .split_once(':')
-            .filter(|(scheme, rest)| is_scheme(scheme) && rest.starts_with('/'))
-        {
-            Some((scheme, rest)) => {
-                let after_host = |address: &str| 2 + address.find('/').unwrap_or(address.len());
-                let path = &rest[rest.strip_prefix("//").map_or(0, after_host)..];
-                (Some(scheme), if path.is_empty() { "/" } else { path })
-            }
-            None => (None, text),
+        let Some((scheme, rest)) = text.split_once(':') else {
+            return (None, text);
+        };
+        let is_scheme = scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if !is_scheme || !rest.starts_with('/') {
+            return (None, text);
         }
+        let Some(address) = rest.strip_prefix("//") else {
+            return (Some(scheme), rest);
+        };
+        let path = address.find('/').map_or("/", |slash| &address[slash..]);
+        (Some(scheme), path)
     }
 
     /// The `host` of `scheme://host/path`. It is empty in every other form.
     pub fn host(text: &str) -> &str {
-        let Some(scheme) = Self::split_uri(text).0 else {
+        let (Some(scheme), _) = Self::split_uri(text) else {
             return "";
         };
         let Some(address) = text[scheme.len()..].strip_prefix("://") else {
@@ -92,20 +92,23 @@ impl Namespace {
         address.split('/').next().unwrap_or_default()
     }
 
-    /// Refuses `file://data/x`, which names `/x` on the host `data`. Nearly always a slash is missing.
+    /// Refuses `file://data/x`, which names `/x` on the host `data`. Nearly always a slash is
+    /// missing.
     pub fn refuse_file_host(text: &str) -> Result<()> {
         let host = Self::host(text);
-        if Self::split_uri(text).0 != Some("file") || host.is_empty() {
+        let (scheme, _) = Self::split_uri(text);
+        if scheme != Some("file") || host.is_empty() {
             return Ok(());
         }
-        Err(
-            Error::usage(format!("Wrong FS: {}, expected: file:///", show(text))).advise(format!(
-                "{} stands where a host would; an absolute path has three slashes after file:",
-                show(host)
-            )),
-        )
+        let message = format!("Wrong FS: {}, expected: file:///", show(text));
+        let advice = format!(
+            "{} stands where a host would; an absolute path has three slashes after file:",
+            show(host)
+        );
+        Err(Error::usage(message).advise(advice))
     }
 
+    /// Finds where a path or a URI leads. It may be a pattern.
     pub fn place(&self, text: &str) -> Result<Place> {
         if text.is_empty() {
             return Err(Error::usage("a path is empty")
@@ -114,44 +117,43 @@ impl Namespace {
         Self::refuse_file_host(text)?;
         let (scheme, path) = Self::split_uri(text);
         let in_hdfs = scheme.map_or(self.bare_is_hdfs, |scheme| scheme != "file");
-        let root = self
-            .hdfs_root
-            .as_ref()
-            .filter(|_| in_hdfs && matches!(scheme, None | Some("hdfs")));
-        if in_hdfs && root.is_none() {
-            return Err(Error::new(
-                Cause::Unsupported,
-                format!("{} is not a local path", show(text)),
-            )
-            .advise("mr run never contacts a cluster: use mr submit, or copy a sample here"));
+        if !in_hdfs {
+            return Ok(self.local_place(path));
         }
-        let absolute = path.starts_with('/');
-        let user = super::user_name();
-        let mut names = if in_hdfs && !absolute {
-            vec!["user", &user]
+        if let Some(root) = &self.hdfs_root
+            && matches!(scheme, None | Some("hdfs"))
+        {
+            return Ok(hdfs_place(root, path));
+        }
+        let message = format!("{} is not a local path", show(text));
+        Err(Error::new(Cause::Unsupported, message)
+            .advise("mr run never contacts a cluster: use mr submit, or copy a sample here"))
+    }
+
+    fn local_place(&self, path: &str) -> Place {
+        let mut base = if path.starts_with('/') {
+            PathBuf::from("/")
         } else {
-            Vec::new()
+            self.working_folder.clone()
         };
-        let mut base = root.cloned().unwrap_or_else(|| {
-            if absolute {
-                "/".into()
-            } else {
-                self.working_folder.clone()
-            }
-        });
+        let mut names = Vec::new();
         for name in path.split('/') {
             match name {
                 "" | "." => {}
-                ".." if names.is_empty() && !in_hdfs => drop(base.pop()),
-                ".." => drop(names.pop()),
+                ".." if names.is_empty() => {
+                    base.pop();
+                }
+                ".." => {
+                    names.pop();
+                }
                 _ => names.push(name),
             }
         }
-        Ok(Place {
+        Place {
             base,
             rest: names.join("/"),
-            is_local: !in_hdfs,
-        })
+            is_local: true,
+        }
     }
 
     /// The local path for a name that is not a pattern.
@@ -163,29 +165,31 @@ impl Namespace {
 
     /// Refuses a path in the private folder that a link or `..` would lead out of it.
     pub fn confine(&self, path: &Path) -> Result<()> {
-        let Some(root) = self
-            .hdfs_root
-            .as_ref()
-            .filter(|root| path.starts_with(root))
-        else {
+        let Some(root) = &self.hdfs_root else {
             return Ok(());
         };
-        let mut inside = path.ancestors().take_while(|step| step != root);
-        match inside.find(|step| step.is_symlink() || step.ends_with("..")) {
-            Some(step) => {
+        if !path.starts_with(root) {
+            return Ok(());
+        }
+        for step in path.ancestors().take_while(|step| step != root) {
+            if step.is_symlink() || step.ends_with("..") {
                 let message = format!(
                     "{} leads out of the folder that stands in for HDFS",
                     show(self.uri(step))
                 );
-                Err(Error::new(Cause::Refused, message).advise("copy the files in with fs -put"))
+                return Err(
+                    Error::new(Cause::Refused, message).advise("copy the files in with fs -put")
+                );
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     /// The absolute HDFS path of a local path in the private folder.
     pub fn hdfs_path(&self, path: &Path) -> Option<PathBuf> {
-        Some(Path::new("/").join(path.strip_prefix(self.hdfs_root.as_ref()?).ok()?))
+        let root = self.hdfs_root.as_ref()?;
+        let inside = path.strip_prefix(root).ok()?;
+        Some(Path::new("/").join(inside))
     }
 
     /// A local path as tasks and `job.split` see it: `file:/abs`, not escaped.
@@ -198,9 +202,36 @@ impl Namespace {
 
     /// The reverse of [`Self::uri`].
     pub fn path_of_uri(&self, uri: &[u8]) -> PathBuf {
-        match (uri.strip_prefix(b"hdfs:///"), &self.hdfs_root) {
-            (Some(inside), Some(root)) => root.join(OsStr::from_bytes(inside)),
-            _ => OsStr::from_bytes(uri.strip_prefix(b"file:").unwrap_or(uri)).into(),
+        if let Some(root) = &self.hdfs_root
+            && let Some(inside) = uri.strip_prefix(b"hdfs:///")
+        {
+            return root.join(OsStr::from_bytes(inside));
         }
+        let path = uri.strip_prefix(b"file:").unwrap_or(uri);
+        PathBuf::from(OsStr::from_bytes(path))
+    }
+}
+
+/// A relative path in HDFS starts in the user's home folder, and `..` never leaves the root.
+fn hdfs_place(root: &Path, path: &str) -> Place {
+    let user = user_name();
+    let mut names = if path.starts_with('/') {
+        Vec::new()
+    } else {
+        vec!["user", &user]
+    };
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => {
+                names.pop();
+            }
+            _ => names.push(name),
+        }
+    }
+    Place {
+        base: root.to_owned(),
+        rest: names.join("/"),
+        is_local: false,
     }
 }

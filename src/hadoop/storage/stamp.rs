@@ -13,7 +13,8 @@ pub struct Stamp {
     device: u64,
     inode: u64,
     pub size: u64,
-    /// When it was last written, in nanoseconds since 1970. Programs such as `cp -p` set this time as they like.
+    /// When it was last written, in nanoseconds since 1970. Programs such as `cp -p` set this time
+    /// as they like.
     pub modified: i128,
     /// When its content or its attributes last changed. No program can set this time.
     changed: i128,

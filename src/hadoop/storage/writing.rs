@@ -1,6 +1,8 @@
-//! Writes to a file that the user named, and keeps what it is: its mode, its owner, its links, a pipe or a device.
+//! Writes to a file that the user named, and keeps what it is: its mode, its owner, its links, a
+//! pipe or a device.
 //!
-//! New content goes to a draft first, so a source that fails half-way leaves the old content as it was.
+//! New content goes to a draft first, so a source that fails half-way leaves the old content as it
+//! was.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
@@ -9,9 +11,10 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
+use rustix::io::Errno;
 use tempfile::NamedTempFile;
 
-use super::identity;
+use super::tree::identity;
 
 /// The longest chain of symbolic links that Linux follows.
 const MAX_LINKS: usize = 40;
@@ -42,7 +45,7 @@ pub fn write_file(
         Err(_) => return create(path, if_exists, fill),
     };
     if if_exists == IfExists::Fail {
-        return Err(rustix::io::Errno::EXIST.into());
+        return Err(Errno::EXIST.into());
     }
     if let Some(mut stream) = own_stream(path, &old) {
         return fill(&mut stream);
@@ -71,7 +74,8 @@ pub fn sync_with_name(path: &Path) -> io::Result<()> {
     File::open(folder_of(&real))?.sync_all()
 }
 
-/// Our own output, if `path` is a link to it such as `/dev/stdout`. Opening it anew would undo the shell's `>>`.
+/// Our own output, if `path` is a link to it such as `/dev/stdout`. Opening it anew would undo the
+/// shell's `>>`.
 fn own_stream(path: &Path, metadata: &Metadata) -> Option<File> {
     if !path.is_symlink() {
         return None;
@@ -94,7 +98,7 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         }
         path = folder_of(&path).join(fs::read_link(&path)?);
     }
-    Err(rustix::io::Errno::LOOP.into())
+    Err(Errno::LOOP.into())
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -143,7 +147,8 @@ fn replace(
     };
     fill(draft.as_file_mut())?;
 
-    // A rename is all or nothing, but it makes another file. That will do only if nobody can tell the two apart.
+    // A rename is all or nothing, but it makes another file. That will do only if nobody can tell
+    // the two apart.
     let can_stand_in = old.nlink() == 1
         && !has_extended_attributes(&real)
         && fchown(draft.as_file(), Some(old.uid()), Some(old.gid())).is_ok();
@@ -156,14 +161,14 @@ fn replace(
     Ok(())
 }
 
-/// Access control lists are among them.
+/// Whether a file has extended attributes, such as an access control list.
 fn has_extended_attributes(path: &Path) -> bool {
     let mut no_room = [0u8; 0];
     rustix::fs::listxattr(path, &mut no_room[..]).is_ok_and(|length| length > 0)
 }
 
-/// Copies the draft into the file itself. The part that makes the file longer goes first, so that a full disk shows
-/// before any old byte is overwritten.
+/// Copies the draft into the file itself. The part that makes the file longer goes first, so that a
+/// full disk shows before any old byte is overwritten.
 fn copy_over(draft: &mut File, path: &Path) -> io::Result<()> {
     let mut file = File::options().write(true).open(path)?;
     file.lock()?;
@@ -177,7 +182,8 @@ fn copy_over(draft: &mut File, path: &Path) -> io::Result<()> {
     file.set_len(draft.metadata()?.len())
 }
 
-/// The lock keeps each append in one piece. It is taken only once the draft is whole, so a slow source holds up nobody.
+/// The lock keeps each append in one piece. It is taken only once the draft is whole, so a slow
+/// source holds up nobody.
 fn append(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let real = follow_links(path)?;
     let mut draft = tempfile::tempfile_in(folder_of(&real)).or_else(|_| tempfile::tempfile())?;

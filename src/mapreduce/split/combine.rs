@@ -1,165 +1,260 @@
-//! `CombineFileInputFormat`: pieces of many files in one split, gathered host by host, then rack by rack.
+//! `CombineFileInputFormat`: ranges of many files in one split, so that small files share a map.
+//!
+//! The files are first cut into ranges of at most the maximum size. The ranges are then packed in
+//! three rounds: those on one host, then those on one rack, and last whatever is left.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use super::hosts::{DEFAULT_RACK, LOCAL_HOST, without_port};
-use super::{FileRange, Split, SplitRules, check_count};
+use super::range::{FileRange, Split, check_count};
+use super::rules::SplitRules;
 use crate::base::error::Result;
-use crate::hadoop::storage::{Host, Listing};
+use crate::hadoop::storage::{Host, InputFile, Listing};
 
-struct Packer {
-    max: u64,
-    pieces: Vec<FileRange>,
-    taken: Vec<bool>,
-    splits: Vec<Split>,
+/// A range, with the hosts that hold its bytes.
+struct HostedRange<'a> {
+    range: FileRange,
+    hosts: &'a [Host],
 }
 
-/// The pieces that lie on one host or rack, in listing order.
-type Queue = VecDeque<usize>;
-
-impl Packer {
-    /// Takes free pieces until they reach the maximum. Returns them, their bytes, and whether they did.
-    fn gather(&mut self, queue: &mut Queue) -> (Vec<usize>, u64, bool) {
-        let (mut gathered, mut bytes) = (Vec::new(), 0);
-        while let Some(piece) = queue.pop_front() {
-            if !std::mem::replace(&mut self.taken[piece], true) {
-                gathered.push(piece);
-                bytes += self.pieces[piece].length;
-                if self.max > 0 && bytes >= self.max {
-                    return (gathered, bytes, true);
-                }
-            }
-        }
-        (gathered, bytes, false)
-    }
-
-    fn close(&mut self, gathered: &[usize], hosts: Vec<String>) {
-        self.splits.push(Split::new(
-            gathered
-                .iter()
-                .map(|piece| self.pieces[*piece].clone())
-                .collect(),
-            hosts,
-        ));
-    }
-}
+/// Indexes of ranges, in listing order.
+type RangeQueue = VecDeque<usize>;
 
 pub fn splits(rules: &SplitRules, listing: &Listing) -> Result<Vec<Split>> {
-    let max = rules.max.as_ref().map_or(0, |max| max.value);
+    // A maximum of 0 means that there is none.
+    let max = rules.max.as_ref().map(|max| max.value);
+    let max = max.filter(|max| *max > 0);
     let local = [Host {
         name: LOCAL_HOST.to_owned(),
         rack: DEFAULT_RACK.to_owned(),
     }];
-    let (mut pieces, mut homes) = (Vec::new(), Vec::<&[Host]>::new());
+    let mut ranges = Vec::new();
     for file in &listing.files {
         let splittable = rules.is_splittable(file);
-        let blocks: Vec<(u64, u64, &[Host])> = match file.blocks.as_deref() {
-            _ if file.size == 0 => vec![(0, 0, &[])],
-            Some(blocks @ [_, ..]) if splittable => blocks
-                .iter()
-                .map(|b| (b.start, b.length, &b.hosts[..]))
-                .collect(),
-            Some([first, ..]) => vec![(0, file.size, &first.hosts)],
-            _ if rules.model.cluster && splittable => {
-                let block = rules.block.value;
-                check_count(file.size / block)?;
-                let starts = (0..file.size).step_by(block as usize);
-                starts
-                    .map(|start| (start, block.min(file.size - start), &local[..]))
-                    .collect()
+        for block in blocks_of(file, rules, &local)? {
+            match max {
+                Some(max) if splittable => cut_block(&block, max, &mut ranges)?,
+                _ => ranges.push(block),
             }
-            _ => vec![(0, file.size, &local)],
+            check_count(ranges.len() as u64)?;
+        }
+    }
+    let mut packer = SplitPacker::new(&ranges, max);
+    packer.pack_by_host(rules.min_per_node);
+    let left_over = packer.pack_by_rack(rules.min_per_rack);
+    packer.pack_the_rest(left_over);
+    Ok(packer.splits)
+}
+
+/// The blocks of a file. A file that cannot be split counts as one block.
+fn blocks_of<'a>(
+    file: &'a Arc<InputFile>,
+    rules: &SplitRules,
+    local: &'a [Host],
+) -> Result<Vec<HostedRange<'a>>> {
+    let hosted = |start, length, hosts: &'a [Host]| HostedRange {
+        range: FileRange::new(file, start, length),
+        hosts,
+    };
+    let known = file.blocks.as_deref().unwrap_or_default();
+    let mut blocks = Vec::new();
+    if file.size == 0 {
+        blocks.push(hosted(0, 0, &[]));
+    } else if !rules.is_splittable(file) {
+        let hosts = known.first().map_or(local, |first| &first.hosts);
+        blocks.push(hosted(0, file.size, hosts));
+    } else if !known.is_empty() {
+        for block in known {
+            blocks.push(hosted(block.start, block.length, &block.hosts));
+        }
+    } else if rules.model.cluster {
+        let size = rules.block.value;
+        check_count(file.size / size)?;
+        for start in (0..file.size).step_by(size as usize) {
+            blocks.push(hosted(start, size.min(file.size - start), local));
+        }
+    } else {
+        blocks.push(hosted(0, file.size, local));
+    }
+    Ok(blocks)
+}
+
+/// Cuts a block into ranges of at most `max` bytes.
+fn cut_block<'a>(
+    block: &HostedRange<'a>,
+    max: u64,
+    ranges: &mut Vec<HostedRange<'a>>,
+) -> Result<()> {
+    let mut start = block.range.start;
+    loop {
+        let left = block.range.end() - start;
+        // A rest of less than twice the maximum is halved, so that no range is tiny.
+        let length = if left > max && left / 2 < max {
+            left / 2
+        } else {
+            left.min(max)
         };
-        for (mut start, mut left, hosts) in blocks {
-            loop {
-                let length = match left {
-                    _ if max == 0 || !splittable => left,
-                    _ if left > max && left / 2 < max => left / 2,
-                    _ => left.min(max),
-                };
-                pieces.push(FileRange::new(file, start, length));
-                homes.push(hosts);
-                check_count(pieces.len() as u64)?;
-                (start, left) = (start + length, left - length);
-                if left == 0 {
-                    break;
+        ranges.push(HostedRange {
+            range: FileRange::new(&block.range.file, start, length),
+            hosts: block.hosts,
+        });
+        check_count(ranges.len() as u64)?;
+        start += length;
+        if length == left {
+            return Ok(());
+        }
+    }
+}
+
+/// The ranges that were taken for one split.
+#[derive(Default)]
+struct Gathered {
+    indexes: Vec<usize>,
+    bytes: u64,
+    /// Whether they reach the maximum.
+    is_full: bool,
+}
+
+impl Gathered {
+    /// Whether they reach a minimum. A minimum of 0 is not set, and is never reached.
+    fn reaches(&self, min: u64) -> bool {
+        min > 0 && self.bytes >= min
+    }
+}
+
+/// The ranges that one host holds.
+#[derive(Default)]
+struct HostQueue {
+    queue: RangeQueue,
+    has_split: bool,
+}
+
+/// Packs ranges into splits. A range may lie on several hosts, but only one split takes it.
+struct SplitPacker<'a> {
+    ranges: &'a [HostedRange<'a>],
+    max: Option<u64>,
+    /// For each range, whether a split has it.
+    taken: Vec<bool>,
+    hosts_of_rack: BTreeMap<&'a str, BTreeSet<String>>,
+    splits: Vec<Split>,
+}
+
+impl<'a> SplitPacker<'a> {
+    fn new(ranges: &'a [HostedRange<'a>], max: Option<u64>) -> Self {
+        let mut hosts_of_rack: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        for host in ranges.iter().flat_map(|range| range.hosts) {
+            let names = hosts_of_rack.entry(&host.rack).or_default();
+            names.insert(without_port(host));
+        }
+        Self {
+            ranges,
+            max,
+            taken: vec![false; ranges.len()],
+            hosts_of_rack,
+            splits: Vec::new(),
+        }
+    }
+
+    /// The hosts take turns to make one split each. A host drops out when it cannot fill one.
+    fn pack_by_host(&mut self, min: u64) {
+        let mut hosts: BTreeMap<String, HostQueue> = BTreeMap::new();
+        for (index, range) in self.ranges.iter().enumerate() {
+            for host in range.hosts {
+                let held = hosts.entry(without_port(host)).or_default();
+                held.queue.push_back(index);
+            }
+        }
+        while !hosts.is_empty() {
+            hosts.retain(|name, host| {
+                let gathered = self.gather(&mut host.queue);
+                if gathered.is_full || (!host.has_split && gathered.reaches(min)) {
+                    self.add_split(&gathered, vec![name.clone()]);
+                    host.has_split = true;
+                } else {
+                    self.give_back(&gathered.indexes);
+                }
+                gathered.is_full
+            });
+        }
+    }
+
+    /// The racks take turns in the same way. Returns the ranges that no split took.
+    fn pack_by_rack(&mut self, min: u64) -> Vec<usize> {
+        let mut racks: BTreeMap<&str, RangeQueue> = BTreeMap::new();
+        for (index, range) in self.ranges.iter().enumerate() {
+            for host in range.hosts {
+                racks.entry(&host.rack).or_default().push_back(index);
+            }
+            if range.hosts.is_empty() {
+                racks.entry(DEFAULT_RACK).or_default().push_back(index);
+            }
+        }
+        let mut left_over = Vec::new();
+        while !racks.is_empty() {
+            racks.retain(|rack, queue| {
+                let gathered = self.gather(queue);
+                if gathered.is_full || gathered.reaches(min) {
+                    let hosts = self.hosts_in(BTreeSet::from([*rack]));
+                    self.add_split(&gathered, hosts);
+                } else {
+                    left_over.extend(&gathered.indexes);
+                }
+                gathered.is_full
+            });
+        }
+        self.give_back(&left_over);
+        left_over
+    }
+
+    /// Packs ranges wherever they lie.
+    fn pack_the_rest(&mut self, left_over: Vec<usize>) {
+        let mut queue = RangeQueue::from(left_over);
+        while !queue.is_empty() {
+            let gathered = self.gather(&mut queue);
+            let mut racks = BTreeSet::new();
+            for &index in &gathered.indexes {
+                for host in self.ranges[index].hosts {
+                    racks.insert(host.rack.as_str());
                 }
             }
+            let hosts = self.hosts_in(racks);
+            self.add_split(&gathered, hosts);
         }
     }
 
-    let mut on_host: BTreeMap<String, (Queue, bool)> = BTreeMap::new();
-    let mut on_rack: BTreeMap<&str, Queue> = BTreeMap::new();
-    let mut rack_hosts: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-    for (piece, hosts) in homes.iter().enumerate() {
-        for host in *hosts {
-            on_host
-                .entry(without_port(host))
-                .or_default()
-                .0
-                .push_back(piece);
-            on_rack.entry(&host.rack).or_default().push_back(piece);
-            rack_hosts
-                .entry(&host.rack)
-                .or_default()
-                .insert(without_port(host));
+    /// Takes free ranges from the queue until they reach the maximum or the queue is empty.
+    fn gather(&mut self, queue: &mut RangeQueue) -> Gathered {
+        let mut gathered = Gathered::default();
+        while let Some(index) = queue.pop_front() {
+            if self.taken[index] {
+                continue;
+            }
+            self.taken[index] = true;
+            gathered.indexes.push(index);
+            gathered.bytes += self.ranges[index].range.length;
+            if self.max.is_some_and(|max| gathered.bytes >= max) {
+                gathered.is_full = true;
+                break;
+            }
         }
-        if hosts.is_empty() {
-            on_rack.entry(DEFAULT_RACK).or_default().push_back(piece);
-        }
+        gathered
     }
-    let hosts_of = |racks: BTreeSet<&str>| {
-        racks
-            .iter()
-            .filter_map(|r| rack_hosts.get(r))
-            .flatten()
-            .cloned()
-            .collect()
-    };
-    let mut packer = Packer {
-        max,
-        taken: vec![false; pieces.len()],
-        pieces,
-        splits: Vec::new(),
-    };
 
-    // Each host, and then each rack, makes one split a turn until it runs short.
-    while !on_host.is_empty() {
-        on_host.retain(|host, (queue, has_split)| {
-            let (gathered, bytes, full) = packer.gather(queue);
-            if full || !*has_split && (1..=bytes).contains(&rules.min_per_node) {
-                packer.close(&gathered, vec![host.clone()]);
-                *has_split = true;
-            } else {
-                gathered
-                    .iter()
-                    .for_each(|piece| packer.taken[*piece] = false);
-            }
-            full
-        });
+    fn give_back(&mut self, indexes: &[usize]) {
+        for &index in indexes {
+            self.taken[index] = false;
+        }
     }
-    let mut overflow = Queue::new();
-    while !on_rack.is_empty() {
-        on_rack.retain(|rack, queue| {
-            let (gathered, bytes, full) = packer.gather(queue);
-            if full || (1..=bytes).contains(&rules.min_per_rack) {
-                packer.close(&gathered, hosts_of([*rack].into()));
-            } else {
-                overflow.extend(gathered);
-            }
-            full
-        });
+
+    fn hosts_in(&self, racks: BTreeSet<&str>) -> Vec<String> {
+        let known = racks.iter().filter_map(|rack| self.hosts_of_rack.get(rack));
+        known.flatten().cloned().collect()
     }
-    overflow
-        .iter()
-        .for_each(|piece| packer.taken[*piece] = false);
-    while !overflow.is_empty() {
-        let (gathered, ..) = packer.gather(&mut overflow);
-        let racks = gathered
-            .iter()
-            .flat_map(|piece| homes[*piece])
-            .map(|host| host.rack.as_str());
-        packer.close(&gathered, hosts_of(racks.collect()));
+
+    fn add_split(&mut self, gathered: &Gathered, hosts: Vec<String>) {
+        let indexes = gathered.indexes.iter();
+        let ranges = indexes.map(|&index| self.ranges[index].range.clone());
+        self.splits.push(Split::new(ranges.collect(), hosts));
     }
-    Ok(packer.splits)
 }

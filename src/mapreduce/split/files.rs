@@ -1,16 +1,114 @@
-//! `FileInputFormat.getSplits`, under both APIs.
+//! The usual way to cut files: each one by itself, into splits of one size. This is Hadoop's
+//! `FileInputFormat.getSplits`.
+//!
+//! ```text
+//! old API: split size = max(min, min(goal, block))
+//! new API: split size = max(min, min(max, block))
+//! ```
+//!
+//! A split of a large file is one block by default, because one machine holds a whole block.
 
 use serde::Serialize;
 
-use super::{Api, FileRange, Method, Split, SplitRules, check_count, hosts};
+use super::hosts;
+use super::range::{FileRange, Split, check_count};
+use super::rules::{Api, Method, SplitRules};
 use crate::base::error::Result;
 use crate::hadoop::codec::Codec;
 use crate::hadoop::storage::{InputFile, Listing};
 
-/// The last split may be this much larger than the rest.
+/// A file's last split may be this many times the split size. That saves a map for a tiny tail.
 const SLOP: f64 = 1.1;
 
-/// The term of the formula that decides the split size.
+pub fn splits(rules: &SplitRules, listing: &Listing) -> Result<Vec<Split>> {
+    let total = listing.bytes();
+    let mut splits = Vec::with_capacity(listing.files.len());
+    for file in &listing.files {
+        let cut = rules.cut(file, total);
+        check_count(splits.len() as u64 + cut.count())?;
+        for index in 0..cut.count() {
+            let range = FileRange::new(file, cut.start(index), cut.length(index));
+            let hosts = hosts::choose(rules.api, &range).hosts;
+            splits.push(Split::new(vec![range], hosts));
+        }
+    }
+    Ok(splits)
+}
+
+impl SplitRules {
+    /// Decides where one file is cut. `total` is the size of all the job's input.
+    pub fn cut(&self, file: &InputFile, total: u64) -> Cut {
+        let size = self.sizing(total, self.block_size(file)).size;
+        let uncut = |why| Cut {
+            size,
+            full: 0,
+            last: file.size,
+            why,
+        };
+        if file.size == 0 {
+            return uncut(Why::Empty);
+        }
+        if !self.is_splittable(file) {
+            return uncut(Why::Unsplittable);
+        }
+        if file.size <= size {
+            return uncut(Why::Small);
+        }
+        // Hadoop's loop counts up from 0. Starting near the end gives the same answer at once.
+        let mut full = file.size / size - 1;
+        while (file.size - full * size) as f64 / size as f64 > SLOP {
+            full += 1;
+        }
+        let last = file.size - full * size;
+        let why = if last > size { Why::Slop } else { Why::Plain };
+        Cut {
+            size,
+            full,
+            last,
+            why,
+        }
+    }
+
+    /// Works out the formula for the split size.
+    pub fn sizing(&self, total: u64, block: u64) -> Sizing {
+        let mut sizing = match self.api {
+            Api::Old => Sizing::new(self.goal(total), Term::Goal),
+            Api::New => Sizing::new(self.max_size(), Term::Max),
+        };
+        if block <= sizing.size {
+            sizing = Sizing::new(block, Term::Block);
+        }
+        if self.min.value > sizing.size {
+            sizing = Sizing::new(self.min.value, Term::Min);
+        }
+        sizing
+    }
+
+    /// The old API's goal: the split size that would give as many maps as the hint asks for.
+    pub fn goal(&self, total: u64) -> u64 {
+        total / self.hint.value.max(1)
+    }
+
+    /// The block size of a file. A cluster's file of several blocks shows its own.
+    pub fn block_size(&self, file: &InputFile) -> u64 {
+        match file.blocks.as_deref() {
+            Some([first, _, ..]) => first.length.max(1),
+            Some([only]) => self.block.value.max(only.length),
+            _ => self.block.value,
+        }
+    }
+
+    /// Whether a map can start in the middle of this file. Among the codecs, only bzip2 can.
+    pub fn is_splittable(&self, file: &InputFile) -> bool {
+        match self.method {
+            Method::WholeFiles => false,
+            Method::Files { codecs: false, .. } => true,
+            _ => matches!(Codec::of_path(&file.path), None | Some(Codec::Bzip2)),
+        }
+    }
+}
+
+/// A term of the formula for the split size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Term {
@@ -22,14 +120,26 @@ pub enum Term {
 
 impl Term {
     pub fn name(self) -> &'static str {
-        ["the minimum", "the goal", "the maximum", "the block size"][self as usize]
+        match self {
+            Self::Min => "the minimum",
+            Self::Goal => "the goal",
+            Self::Max => "the maximum",
+            Self::Block => "the block size",
+        }
     }
 }
 
+/// The split size, and the term of the formula that decided it.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Sizing {
     pub size: u64,
     pub winner: Term,
+}
+
+impl Sizing {
+    fn new(size: u64, winner: Term) -> Self {
+        Self { size, winner }
+    }
 }
 
 /// Why a file was cut as it was.
@@ -38,19 +148,22 @@ pub struct Sizing {
 pub enum Why {
     Empty,
     Unsplittable,
-    /// No larger than one split.
+    /// The file is no larger than one split.
     Small,
-    /// The last split is over the size, by a tenth at most.
+    /// The last split is over the split size, by a tenth at most.
     Slop,
+    /// The file is cut at every multiple of the split size.
     Plain,
 }
 
-/// A file's splits in closed form, so that a petabyte costs no more than a byte.
+/// A file's splits as three numbers, so that planning a petabyte costs no more than a byte.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut {
+    /// The split size.
     pub size: u64,
     /// How many splits of `size` come before the last.
     pub full: u64,
+    /// The length of the last split.
     pub last: u64,
     pub why: Why,
 }
@@ -60,115 +173,15 @@ impl Cut {
         self.full + 1
     }
 
-    /// The start and length of a split.
-    pub fn range(&self, index: u64) -> (u64, u64) {
-        (
-            index * self.size,
-            if index < self.full {
-                self.size
-            } else {
-                self.last
-            },
-        )
-    }
-}
-
-impl SplitRules {
-    /// The old API's goal size for this many bytes of input.
-    pub fn goal(&self, total: u64) -> u64 {
-        total / self.hint.value.max(1)
+    pub fn start(&self, index: u64) -> u64 {
+        index * self.size
     }
 
-    /// A cluster's file of several blocks has its own block size.
-    pub fn block_size(&self, file: &InputFile) -> u64 {
-        match file.blocks.as_deref() {
-            Some([first, _, ..]) => first.length.max(1),
-            Some([only]) => self.block.value.max(only.length),
-            _ => self.block.value,
-        }
-    }
-
-    pub fn sizing(&self, total: u64, block: u64) -> Sizing {
-        let cap = match self.api {
-            Api::Old => (self.goal(total), Term::Goal),
-            Api::New => (
-                self.max.as_ref().map_or(u64::MAX, |max| max.value),
-                Term::Max,
-            ),
-        };
-        let inner = if cap.0 < block {
-            cap
+    fn length(&self, index: u64) -> u64 {
+        if index < self.full {
+            self.size
         } else {
-            (block, Term::Block)
-        };
-        let (size, winner) = if self.min.value > inner.0 {
-            (self.min.value, Term::Min)
-        } else {
-            inner
-        };
-        Sizing { size, winner }
-    }
-
-    pub fn is_splittable(&self, file: &InputFile) -> bool {
-        match self.method {
-            Method::WholeFiles => false,
-            Method::Files { codecs: false, .. } => true,
-            _ => matches!(Codec::of_path(&file.path), None | Some(Codec::Bzip2)),
+            self.last
         }
     }
-
-    pub fn cut(&self, file: &InputFile, total: u64) -> Cut {
-        let size = self.sizing(total, self.block_size(file)).size;
-        let whole = |why| Cut {
-            size,
-            full: 0,
-            last: file.size,
-            why,
-        };
-        match file.size {
-            0 => whole(Why::Empty),
-            _ if !self.is_splittable(file) => whole(Why::Unsplittable),
-            length if length <= size => whole(Why::Small),
-            length => {
-                let mut full = (length / size).saturating_sub(1);
-                while (length - full * size) as f64 / size as f64 > SLOP {
-                    full += 1;
-                }
-                let last = length - full * size;
-                Cut {
-                    size,
-                    full,
-                    last,
-                    why: if last > size { Why::Slop } else { Why::Plain },
-                }
-            }
-        }
-    }
-
-    /// The number of splits, without making them where arithmetic can tell.
-    pub fn count(&self, listing: &Listing) -> Result<u64> {
-        let total = listing.bytes();
-        match self.method {
-            Method::Files { .. } => Ok(listing.files.iter().fold(0, |sum: u64, file| {
-                sum.saturating_add(self.cut(file, total).count())
-            })),
-            _ => Ok(self.splits(listing)?.len() as u64),
-        }
-    }
-}
-
-pub fn splits(rules: &SplitRules, listing: &Listing) -> Result<Vec<Split>> {
-    let total = listing.bytes();
-    let mut splits = Vec::with_capacity(listing.files.len());
-    for file in &listing.files {
-        let cut = rules.cut(file, total);
-        check_count(splits.len() as u64 + cut.count())?;
-        splits.extend((0..cut.count()).map(|index| {
-            let (start, length) = cut.range(index);
-            let part = FileRange::new(file, start, length);
-            let hosts = hosts::choose(rules.api, &part).hosts;
-            Split::new(vec![part], hosts)
-        }));
-    }
-    Ok(splits)
 }

@@ -4,11 +4,14 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 
-use super::{FileRange, Split, SplitRules, check_count};
+use super::range::{FileRange, Split, check_count};
+use super::rules::SplitRules;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
 use crate::hadoop::codec::{Codec, TableFormat};
 use crate::hadoop::storage::{InputFile, Listing};
+
+const BUFFER_BYTES: usize = 1 << 16;
 
 pub fn splits(rules: &SplitRules, listing: &Listing) -> Result<Vec<Split>> {
     let mut splits = Vec::new();
@@ -32,14 +35,15 @@ pub fn splits(rules: &SplitRules, listing: &Listing) -> Result<Vec<Split>> {
     Ok(splits)
 }
 
-/// The range is shifted back a byte, so that the rule for lines on a border lands on the group.
+/// The split for the lines in `begin..end`. A line belongs to the range that holds the byte before
+/// it, so the range is shifted back by one byte.
 fn split_of_lines(file: &Arc<InputFile>, begin: u64, end: u64) -> Split {
     let start = begin.saturating_sub(1);
-    let part = FileRange {
+    let range = FileRange {
         follows: begin > 0,
         ..FileRange::new(file, start, end - 1 - start)
     };
-    Split::new(vec![part], Vec::new())
+    Split::new(vec![range], Vec::new())
 }
 
 /// Opens a file whose stored bytes are lines.
@@ -54,7 +58,7 @@ fn open_text(file: &InputFile) -> Result<BufReader<File>> {
     }
     let handle = File::open(path).at("open", path)?;
     file.check_really_empty(&handle)?;
-    let mut reader = BufReader::with_capacity(1 << 16, handle);
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, handle);
     if TableFormat::may_start_with(reader.fill_buf().at("read", path)?)
         && let Some(format) = TableFormat::of_file(file).at("read", path)?
     {
@@ -63,7 +67,8 @@ fn open_text(file: &InputFile) -> Result<BufReader<File>> {
     Ok(reader)
 }
 
-/// Calls `each` with the offset after every terminator but a CR that ends the file. Returns the file's length.
+/// Calls `each` with the offset after every line end (LF, CR or CR LF), except for a CR that ends
+/// the file. Returns the file's length.
 fn for_each_line_end(file: &InputFile, mut each: impl FnMut(u64) -> Result<()>) -> Result<u64> {
     let mut reader = open_text(file)?;
     let mut offset = 0;

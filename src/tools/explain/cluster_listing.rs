@@ -169,12 +169,15 @@ pub fn read_cluster_listing(saved: &Path, inputs: &[String], descent: Descent) -
             .try_for_each(|file| add(file, root.unwrap_or(Path::new("")), Descent::Enter))?;
     }
     for input in inputs {
-        let (matches, mut matched) = (storage::matcher(Namespace::split_uri(input).1)?, false);
+        let (matches, mut matched) = (
+            storage::PathPattern::new(Namespace::split_uri(input).1)?,
+            false,
+        );
         for file in &files {
             if let Some(root) = file
                 .path
                 .ancestors()
-                .find(|step| matches(step) && !is_hidden(step))
+                .find(|step| matches.matches(step) && !is_hidden(step))
             {
                 add(file, root, descent)?;
                 matched = true;

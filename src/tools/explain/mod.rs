@@ -280,7 +280,7 @@ impl<'a> Explanation<'a> {
             Some(_) => Spans::new(parts.len() as u64, |n| {
                 (parts[n as usize].0, format!("m{}", parts[n as usize].2))
             }),
-            None => Spans::new(cut.count(), |n| (cut.range(n).0, String::new())),
+            None => Spans::new(cut.count(), |n| (cut.start(n), String::new())),
         };
         let blocks = Spans::new(file.size.div_ceil(block), |n| (n * block, String::new()));
         let pieces = count(

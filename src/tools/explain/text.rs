@@ -224,7 +224,7 @@ impl Explanation<'_> {
             let hosts: Vec<_> = rack
                 .hosts
                 .iter()
-                .map(|(host, bytes)| format!("{host} {}", size(*bytes)))
+                .map(|host| format!("{} {}", host.name, size(host.bytes)))
                 .collect();
             show(format!(
                 "  {} holds {}: {}",

@@ -1,0 +1,54 @@
+//! Finds the settings that the user gave and that play no part in this job's splits.
+
+use super::rules::{Api, Method, SplitRules};
+use crate::hadoop::config::{Config, keys};
+
+const NOT_BY_THIS_FORMAT: &str = "this input format does not use it";
+
+/// A sentence for each such setting.
+pub fn ignored_settings(rules: &SplitRules, config: &Config) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let mut ignore = |name: &str, reason: &str| {
+        sentences.push(format!("{name} is ignored: {reason}"));
+    };
+    let is_given = |name: &str| config.user_origin(name).is_some();
+    let by_size = matches!(rules.method, Method::Files { .. });
+    let model = rules.model;
+
+    if !rules.uses_hint() {
+        let reason = if by_size {
+            "the new API takes no hint; set a maximum split size"
+        } else {
+            NOT_BY_THIS_FORMAT
+        };
+        if is_given(keys::MAPS) {
+            ignore(keys::MAPS, reason);
+        }
+        if model.maps.is_some() {
+            ignore("--maps", reason);
+        }
+    } else if is_given(keys::MAPS) && !model.cluster && !model.obeys_hint {
+        let reason = "local mode overwrites it with 1; --maps N sets the hint as a cluster would";
+        ignore(keys::MAPS, reason);
+    }
+    if is_given(keys::MAX_SIZE) && by_size && rules.api == Api::Old {
+        ignore(keys::MAX_SIZE, "the old API has no maximum");
+    }
+    if is_given(keys::MAX_SIZE) && !by_size && rules.method != Method::Combine {
+        ignore(keys::MAX_SIZE, NOT_BY_THIS_FORMAT);
+    }
+    if is_given(keys::MIN_SIZE) && !by_size {
+        ignore(keys::MIN_SIZE, NOT_BY_THIS_FORMAT);
+    }
+    if is_given(keys::LINES_PER_MAP) && rules.method != Method::NLine {
+        ignore(keys::LINES_PER_MAP, NOT_BY_THIS_FORMAT);
+    }
+    if is_given(keys::DFS_BLOCK_SIZE) && !model.cluster {
+        let reason = "it counts only under --cluster; --block-size sets the size here";
+        ignore(keys::DFS_BLOCK_SIZE, reason);
+    }
+    if is_given(keys::LOCAL_BLOCK_SIZE) && model.cluster {
+        ignore(keys::LOCAL_BLOCK_SIZE, "a cluster uses dfs.blocksize");
+    }
+    sentences
+}
