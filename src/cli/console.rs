@@ -1,14 +1,16 @@
-//! Everything that reaches the terminal. Text is masked and made harmless here, once, for every verb.
+//! The text that reaches the terminal. It is masked and made harmless here, for every verb.
 
 use std::io::{self, Write};
+use std::sync::OnceLock;
 
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use parking_lot::Mutex;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::args::Options;
-use super::progress::Progress;
+use super::data_out::write_failure;
+use super::progress::ProgressDisplay;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Event;
 use crate::base::text::show;
@@ -19,18 +21,30 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const STRONG: Style = Style::new().bold();
 
-/// Takes over the events, under the names of Hadoop's commands.
-pub type Narrator = Box<dyn Fn(&Console, &Event) + Send + Sync>;
+const EXIT_FAILURE: u8 = 1;
+const EXIT_USAGE: u8 = 2;
 
+/// A function that tells the events in place of the console, as Hadoop's client log does.
+type Narrator = Box<dyn Fn(&Console, &Event) + Send + Sync>;
+
+/// The options that decide what the console does with events and errors.
+#[derive(Clone, Copy, Default)]
+pub struct OutputMode {
+    pub quiet: bool,
+    pub json: bool,
+}
+
+/// Standard output and standard error, for text. Any thread may write to it.
 #[derive(Default)]
 pub struct Console {
-    options: Mutex<Options>,
+    mode: Mutex<OutputMode>,
     secrets: Mutex<Secrets>,
-    progress: Progress,
+    progress: ProgressDisplay,
     /// What the job printed, held for the JSON document.
     printed: Mutex<Vec<String>>,
-    write_failure: Mutex<Option<io::Error>>,
-    pub narrator: std::sync::OnceLock<Narrator>,
+    /// Why a write to standard output failed, if one has.
+    write_error: Mutex<Option<io::Error>>,
+    narrator: OnceLock<Narrator>,
 }
 
 impl Console {
@@ -41,93 +55,64 @@ impl Console {
         }
     }
 
-    pub fn configure(&self, options: &Options) {
-        *self.options.lock() = options.clone();
+    pub fn set_mode(&self, mode: OutputMode) {
+        *self.mode.lock() = mode;
     }
 
+    /// Masks these secrets from now on.
     pub fn keep_secret(&self, secrets: &Secrets) {
         *self.secrets.lock() = secrets.clone();
     }
 
-    /// Text without secrets, and without control characters other than line feeds and tabs.
-    fn safe(&self, text: &str) -> String {
-        let masked = self.secrets.lock().mask(text);
-        let lines = masked
-            .split('\n')
-            .map(|line| line.split('\t').map(show).collect::<Vec<_>>().join("\t"));
-        lines.collect::<Vec<_>>().join("\n")
+    /// Hands all later events to `narrator`. Only the first call counts.
+    pub fn narrate_with(&self, narrator: Narrator) {
+        let _ = self.narrator.set(narrator);
     }
 
-    fn line(&self, style: Style, label: &str, text: &str) -> String {
-        format!("{style}{}{style:#}{}\n", self.safe(label), self.safe(text))
-    }
-
-    /// A line of the result, on standard output.
+    /// Prints a line of the result on standard output.
     pub fn out(&self, text: impl AsRef<str>) {
         self.out_labelled(Style::new(), "", text);
     }
 
     pub fn out_labelled(&self, style: Style, label: &str, text: impl AsRef<str>) {
-        self.note_written(
-            anstream::stdout().write_all(self.line(style, label, text.as_ref()).as_bytes()),
-        );
+        let line = self.line(style, label, text.as_ref());
+        self.note_written(anstream::stdout().write_all(line.as_bytes()));
     }
 
-    fn note_written(&self, written: io::Result<()>) {
-        if let Some(error) = written
-            .err()
-            .filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
-        {
-            *self.write_failure.lock() = Some(error);
-        }
-    }
-
-    /// Fails if some of the result could not be printed.
-    pub fn check_written(&self) -> Result<()> {
-        self.write_failure
-            .lock()
-            .take()
-            .map_or(Ok(()), |error| Err(DataOut::failure(error)))
-    }
-
-    /// A line about the work, on standard error.
+    /// Prints a line about the work on standard error.
     pub fn err(&self, text: impl AsRef<str>) {
         self.err_labelled(Style::new(), "", text);
     }
 
     pub fn err_labelled(&self, style: Style, label: &str, text: impl AsRef<str>) {
-        // One write for each line keeps the lines of jobs that share a log whole.
+        // Each line is one write, so that it stays whole when several jobs share a log.
         let mut line = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
         let _ = line.write_all(self.line(style, label, text.as_ref()).as_bytes());
-        self.progress
-            .around(|| drop(io::stderr().write_all(&line.into_inner())));
+        self.progress.around(|| {
+            let _ = io::stderr().write_all(&line.into_inner());
+        });
     }
 
-    /// Prints the one JSON document.
+    /// Prints the command's one JSON document, with its secrets masked.
     pub fn document(&self, mut document: Value) {
-        fn mask(value: &mut Value, secrets: &Secrets) {
-            match value {
-                Value::String(text) => *text = secrets.mask(text),
-                Value::Array(items) => items.iter_mut().for_each(|item| mask(item, secrets)),
-                Value::Object(fields) => fields.values_mut().for_each(|field| mask(field, secrets)),
-                _ => {}
-            }
-        }
-        mask(&mut document, &self.secrets.lock());
-        self.json(&document);
+        mask_strings(&mut document, &self.secrets.lock());
+        self.unmasked_document(&document);
     }
 
     /// Prints a document that holds no secrets.
-    pub fn json(&self, document: &impl serde::Serialize) {
-        let mut out = io::BufWriter::new(io::stdout().lock());
-        let written = serde_json::to_writer(&mut out, document).map_err(io::Error::from);
-        self.note_written(
-            written
-                .and_then(|()| writeln!(out))
-                .and_then(|()| out.flush()),
-        );
+    pub fn unmasked_document(&self, document: &impl Serialize) {
+        self.note_written(write_json(document));
     }
 
+    /// Fails if some of the result could not be printed.
+    pub fn check_written(&self) -> Result<()> {
+        match self.write_error.lock().take() {
+            Some(error) => Err(write_failure(error)),
+            None => Ok(()),
+        }
+    }
+
+    /// The lines that the job printed under `--json`.
     pub fn take_printed(&self) -> Vec<String> {
         std::mem::take(&mut self.printed.lock())
     }
@@ -136,8 +121,8 @@ impl Console {
         if let Some(narrate) = self.narrator.get() {
             return narrate(self, event);
         }
-        let Options { quiet, json, .. } = *self.options.lock();
-        if !quiet {
+        let mode = *self.mode.lock();
+        if !mode.quiet {
             self.progress.show(event, |text| self.safe(text));
         }
         match event {
@@ -154,9 +139,9 @@ impl Console {
                 );
                 self.err_labelled(DOUBTFUL, "warning: ", text);
             }
-            Event::Note(text) if !quiet => self.err(text),
-            Event::Printed(line) if json => self.printed.lock().push(line.clone()),
-            Event::Printed(line) if !quiet => self.out(line),
+            Event::Note(text) if !mode.quiet => self.err(text),
+            Event::Printed(line) if mode.json => self.printed.lock().push(line.clone()),
+            Event::Printed(line) if !mode.quiet => self.out(line),
             _ => {}
         }
     }
@@ -165,97 +150,72 @@ impl Console {
     pub fn explain(&self, error: &Error) -> u8 {
         self.progress.clear();
         self.err_labelled(BAD, "error: ", error.to_string());
-        error
-            .details()
-            .iter()
-            .for_each(|detail| self.err(format!("  {detail}")));
-        error
-            .next_steps()
-            .iter()
-            .for_each(|step| self.err_labelled(STRONG, "next: ", step));
-        if error.cause() == Cause::Usage { 2 } else { 1 }
+        for detail in error.details() {
+            self.err(format!("  {detail}"));
+        }
+        for step in error.next_steps() {
+            self.err_labelled(STRONG, "next: ", step);
+        }
+        if error.cause() == Cause::Usage {
+            EXIT_USAGE
+        } else {
+            EXIT_FAILURE
+        }
     }
 
-    /// The same, and as the JSON document if one is due.
+    /// Explains an error that ends the command. Under `--json` it is also the document.
     pub fn fail(&self, error: &Error) -> u8 {
-        if self.options.lock().json {
+        if self.mode.lock().json {
             self.document(json!({ "error": error }));
         }
         self.explain(error)
     }
-}
 
-/// Standard output for a job's own bytes. On a terminal, control characters are shown instead of obeyed.
-pub struct DataOut {
-    out: io::BufWriter<std::fs::File>,
-    is_terminal: bool,
-    /// The start of a line that is not complete yet.
-    pending: Vec<u8>,
-    pub is_closed: bool,
-}
-
-impl DataOut {
-    pub fn new() -> Result<Self> {
-        use std::os::fd::AsFd;
-        let file = std::fs::File::from(
-            io::stdout()
-                .as_fd()
-                .try_clone_to_owned()
-                .map_err(Self::failure)?,
-        );
-        let is_terminal = io::IsTerminal::is_terminal(&file);
-        Ok(Self {
-            out: io::BufWriter::new(file),
-            is_terminal,
-            pending: Vec::new(),
-            is_closed: false,
-        })
-    }
-
-    fn failure(error: io::Error) -> Error {
-        Error::io("write to", "standard output".as_ref(), error)
-    }
-
-    fn checked(&mut self, written: io::Result<()>) -> Result<()> {
-        self.is_closed |= written
-            .as_ref()
-            .is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
-        written.map_err(Self::failure)
-    }
-
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        let written = if self.is_terminal {
-            self.pending.extend_from_slice(bytes);
-            self.write_pending(memchr::memrchr(b'\n', &self.pending).map_or(0, |end| end + 1))
-        } else {
-            self.out.write_all(bytes)
-        };
-        self.checked(written)
-    }
-
-    fn write_pending(&mut self, length: usize) -> io::Result<()> {
-        for piece in self
-            .pending
-            .drain(..length)
-            .as_slice()
-            .split_inclusive(|byte| matches!(byte, b'\n' | b'\t'))
-        {
-            let (text, end) =
-                piece.split_at(piece.len() - usize::from(matches!(piece, [.., b'\n' | b'\t'])));
-            self.out.write_all(show(text).as_bytes())?;
-            self.out.write_all(end)?;
+    /// The text without secrets, and without control characters other than line feeds and tabs.
+    fn safe(&self, text: &str) -> String {
+        let masked = self.secrets.lock().mask(text);
+        let mut lines = Vec::new();
+        for line in masked.split('\n') {
+            let fields: Vec<_> = line.split('\t').map(show).collect();
+            lines.push(fields.join("\t"));
         }
-        Ok(())
+        lines.join("\n")
     }
 
-    /// Runs `print`, and takes a reader that has gone away for success.
-    pub fn with(print: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let mut out = Self::new()?;
-        let printed = print(&mut out);
-        let flushed = out
-            .write_pending(out.pending.len())
-            .and_then(|()| out.out.flush());
-        let outcome = printed.and(out.checked(flushed));
-        if out.is_closed { Ok(()) } else { outcome }
+    fn line(&self, style: Style, label: &str, text: &str) -> String {
+        format!("{style}{}{style:#}{}\n", self.safe(label), self.safe(text))
+    }
+
+    /// Remembers a failed write. A reader that has gone away is no failure.
+    fn note_written(&self, written: io::Result<()>) {
+        if let Err(error) = written
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            *self.write_error.lock() = Some(error);
+        }
+    }
+}
+
+fn write_json(document: &impl Serialize) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    serde_json::to_writer(&mut out, document)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+fn mask_strings(value: &mut Value, secrets: &Secrets) {
+    match value {
+        Value::String(text) => *text = secrets.mask(text),
+        Value::Array(items) => {
+            for item in items {
+                mask_strings(item, secrets);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                mask_strings(field, secrets);
+            }
+        }
+        _ => {}
     }
 }

@@ -445,7 +445,9 @@ fn secrets_are_in_job_xml_alone() {
         "job show",
         "job logs",
     ] {
-        for style in ["--verbose", "--json"] {
+        let takes_verbose = words == run || words == "job show";
+        let text = if takes_verbose { "--verbose" } else { "" };
+        for style in [text, "--json"] {
             sandbox
                 .sh(&format!("mr {style} {words}"))
                 .says(&["using ****** ******"])

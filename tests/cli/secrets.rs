@@ -38,10 +38,16 @@ fn secrets_are_masked_by_value_in_all_that_is_printed_or_stored() {
             "job list",
         ];
         for words in [&*run, &*check].into_iter().chain(reading) {
-            for style in ["--verbose", "--json"] {
-                let line = format!("{INHERITED}; mr --overwrite {style} {words}");
+            let (text, json) = match words {
+                _ if words == run => ("--overwrite --verbose", "--overwrite --json"),
+                "job show" => ("--verbose", "--json"),
+                _ => ("", "--json"),
+            };
+            for style in [text, json] {
+                let line = format!("{INHERITED}; mr {style} {words}");
                 sandbox
                     .sh(&line)
+                    .omits("does not take")
                     .omits("hush")
                     .omits("Quoted")
                     .omits("usage");

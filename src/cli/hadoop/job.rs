@@ -2,14 +2,90 @@
 
 use super::log::counter_text;
 use crate::base::error::Result;
-use crate::cli::Cli;
+use crate::cli::context::Cli;
+use crate::cli::verbs::job::kill::end_job;
 use crate::engine::history::{JobFolder, JobRecord, State};
 
 const USAGE: &str =
     "Usage: job -list [all] | -status <job-id> | -kill <job-id> | -counter <job-id> <group> <name>";
 
-/// Hadoop's -1, as a shell sees it.
-const FAILURE: u8 = 255;
+/// Hadoop's exit code -1, as a shell sees it.
+pub const HADOOP_FAILURE: u8 = 255;
+
+pub fn hadoop_job(cli: &Cli, words: &[String]) -> Result<u8> {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    match words[..] {
+        ["-list", ref which @ ..] => {
+            list(cli, which == ["all"]);
+            Ok(0)
+        }
+        ["-status", id] => with_job(cli, id, |folder| {
+            cli.console.out(status_text(id, &folder.record()?));
+            Ok(0)
+        }),
+        ["-counter", id, group, name] => with_job(cli, id, |folder| {
+            let counters = folder.record()?.statistics.counters;
+            cli.console
+                .out(counters.get_by_any_name(group, name).to_string());
+            Ok(0)
+        }),
+        ["-kill", id] => with_job(cli, id, |folder| kill(cli, id, folder)),
+        _ => {
+            cli.console.err(USAGE);
+            Ok(HADOOP_FAILURE)
+        }
+    }
+}
+
+/// Gives `work` the job's folder, or says as Hadoop does that there is no such job.
+fn with_job(cli: &Cli, id: &str, work: impl FnOnce(JobFolder) -> Result<u8>) -> Result<u8> {
+    let Ok(folder) = cli.session.home.find(Some(id), |_| true) else {
+        cli.console.out(format!("Could not find job {id}"));
+        return Ok(HADOOP_FAILURE);
+    };
+    work(folder)
+}
+
+fn list(cli: &Cli, all: bool) {
+    let mut records = Vec::new();
+    for folder in cli.session.home.jobs() {
+        if let Ok(record) = folder.record()
+            && (all || !has_ended(&record))
+        {
+            records.push(record);
+        }
+    }
+    cli.console.out(format!("Total jobs:{}", records.len()));
+    cli.console
+        .out("JobId\tJobName\tState\tStartTime\tUserName\tQueue");
+    for record in &records {
+        let state = state_name(record);
+        cli.console.out(format!(
+            "{}\t{}\t{state}\t{}\t{}\t{}",
+            record.id, record.name, record.submitted, record.user, record.queue
+        ));
+    }
+}
+
+fn kill(cli: &Cli, id: &str, folder: JobFolder) -> Result<u8> {
+    let had_ended = has_ended(&folder.record()?);
+    let refusal = match end_job(cli, folder)?.state {
+        State::Killed if !had_ended => {
+            cli.console.out(format!("Killed job {id}"));
+            return Ok(0);
+        }
+        State::Killed => format!("The job {id} has already been killed."),
+        State::Failed => {
+            format!("Could not mark the job {id} as killed, as it has already failed.")
+        }
+        other => format!(
+            "Could not kill the job {id}, as it has already {}.",
+            other.name()
+        ),
+    };
+    cli.console.out(refusal);
+    Ok(HADOOP_FAILURE)
+}
 
 fn state_name(record: &JobRecord) -> String {
     match record.state {
@@ -35,84 +111,4 @@ fn has_ended(record: &JobRecord) -> bool {
         record.state,
         State::Succeeded | State::Failed | State::Killed
     )
-}
-
-impl Cli<'_> {
-    pub(super) fn hadoop_job(&self, words: &[String]) -> Result<u8> {
-        let words: Vec<_> = words.iter().map(String::as_str).collect();
-        let id = match words[..] {
-            ["-list", ref which @ ..] => {
-                self.hadoop_list(which == ["all"]);
-                return Ok(0);
-            }
-            ["-status" | "-kill", id] | ["-counter", id, _, _] => id,
-            _ => {
-                self.console.err(USAGE);
-                return Ok(FAILURE);
-            }
-        };
-        let Ok(folder) = self.session.home.find(Some(id), |_| true) else {
-            self.console.out(format!("Could not find job {id}"));
-            return Ok(FAILURE);
-        };
-        let answer = match words[..] {
-            ["-kill", _] => return self.hadoop_kill(id, folder),
-            ["-counter", _, group, name] => folder
-                .record()?
-                .statistics
-                .counters
-                .get_by_any_name(group, name)
-                .to_string(),
-            _ => status_text(id, &folder.record()?),
-        };
-        self.console.out(answer);
-        Ok(0)
-    }
-
-    fn hadoop_list(&self, all: bool) {
-        let records = self
-            .session
-            .home
-            .jobs()
-            .into_iter()
-            .filter_map(|job| job.record().ok());
-        let listed: Vec<_> = records.filter(|record| all || !has_ended(record)).collect();
-        self.console.out(format!("Total jobs:{}", listed.len()));
-        self.console
-            .out("JobId\tJobName\tState\tStartTime\tUserName\tQueue");
-        for record in &listed {
-            let JobRecord {
-                id,
-                name,
-                submitted,
-                user,
-                queue,
-                ..
-            } = record;
-            self.console.out(format!(
-                "{id}\t{name}\t{}\t{submitted}\t{user}\t{queue}",
-                state_name(record)
-            ));
-        }
-    }
-
-    fn hadoop_kill(&self, id: &str, folder: JobFolder) -> Result<u8> {
-        let had_ended = has_ended(&folder.record()?);
-        let refusal = match self.kill(folder)?.state {
-            State::Killed if !had_ended => {
-                self.console.out(format!("Killed job {id}"));
-                return Ok(0);
-            }
-            State::Killed => format!("The job {id} has already been killed."),
-            State::Failed => {
-                format!("Could not mark the job {id} as killed, as it has already failed.")
-            }
-            other => format!(
-                "Could not kill the job {id}, as it has already {}.",
-                other.name()
-            ),
-        };
-        self.console.out(refusal);
-        Ok(FAILURE)
-    }
 }

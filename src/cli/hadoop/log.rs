@@ -1,4 +1,5 @@
-//! A job's events as the lines of Hadoop's client log, which scripts parse. There is never colour or a bar here.
+//! A job's events as the lines of Hadoop's client log. Scripts parse them, so there is never
+//! colour or a progress bar.
 
 use parking_lot::Mutex;
 
@@ -7,20 +8,28 @@ use crate::base::error::{Cause, Error};
 use crate::base::event::Event;
 use crate::base::id::{JobId, Phase, TaskId};
 use crate::cli::console::Console;
+use crate::engine::history::now;
+use crate::tools::report::local_time;
 
 const JOB: &str = "INFO mapreduce.Job";
 
+/// Prints one line of the log. The `source` is a level and the name of a class of Hadoop's.
 pub fn line(console: &Console, source: &str, message: &str) {
-    let now = crate::engine::history::now();
+    let now = now();
     console.err(format!(
         "{},{:03} {source}: {message}",
-        crate::tools::report::local_time(now),
+        local_time(now),
         now % 1000
     ));
 }
 
-/// Plain lines, which mrjob shows as the probable cause of a failure.
-pub fn diagnosis(error: &Error) -> String {
+pub fn launch_failure(console: &Console, source: &str, error: &Error) {
+    let message = format!("Error Launching job : {}", diagnosis(error));
+    line(console, source, &message);
+}
+
+/// An error as plain lines, which mrjob shows as the probable cause of a failure.
+fn diagnosis(error: &Error) -> String {
     let mut lines = vec![error.message().to_owned()];
     lines.extend_from_slice(error.details());
     for step in error.next_steps() {
@@ -44,34 +53,36 @@ pub fn counter_text(counters: &Counters) -> String {
 
 /// Writes the log of one job after another.
 #[derive(Default)]
-pub struct Log(Mutex<State>);
+pub struct ClientLog {
+    current: Mutex<LoggedJob>,
+}
 
 /// What the log has said of the current job.
 #[derive(Default)]
-struct State {
+struct LoggedJob {
     job: Option<JobId>,
-    map: Progress,
-    reduce: Progress,
+    map: LoggedPhase,
+    reduce: LoggedPhase,
 }
 
 /// How far a phase has come.
 #[derive(Default)]
-struct Progress {
-    /// At least 1 once the phase has started.
+struct LoggedPhase {
+    /// This is at least 1 once the phase has started.
     total_bytes: u64,
     percent: u64,
 }
 
-impl Progress {
-    /// In steps of ten, and short of 100, which only the end of the phase brings.
+impl LoggedPhase {
+    /// The percentage rises in steps of ten up to 90. Only the end of the phase makes it 100.
     fn percent_at(&self, bytes: u64) -> u64 {
         let tenths = u128::from(bytes) * 10 / u128::from(self.total_bytes.max(1));
         10 * tenths.min(9) as u64
     }
 }
 
-impl State {
-    fn progress(&mut self, phase: Phase) -> &mut Progress {
+impl LoggedJob {
+    fn progress(&mut self, phase: Phase) -> &mut LoggedPhase {
         match phase {
             Phase::Map => &mut self.map,
             Phase::Reduce => &mut self.reduce,
@@ -89,19 +100,38 @@ impl State {
         }
     }
 
-    fn task_failed(&self, console: &Console, task: Option<TaskId>, attempt: u32, error: &Error) {
-        let (Some(job), Some(task)) = (self.job, task) else {
-            return line(console, "ERROR mapreduce.Job", &diagnosis(error));
+    fn succeeded(&mut self, console: &Console, id: JobId, counters: &Counters) {
+        let has_reduced = self.reduce.total_bytes > 0;
+        let last_phase = if has_reduced {
+            Phase::Reduce
+        } else {
+            Phase::Map
         };
-        let attempt = job.attempt(task, attempt);
-        line(
-            console,
-            JOB,
-            &format!(
-                "Task Id : {attempt}, Status : FAILED\nError: {}",
-                diagnosis(error)
-            ),
-        );
+        self.advance(console, last_phase, 100);
+        line(console, JOB, &format!("Job {id} completed successfully"));
+        line(console, JOB, &counter_text(counters));
+    }
+
+    fn failed(&self, console: &Console, id: JobId, error: &Error) {
+        self.task_failed(console, error.task().and_then(TaskId::parse), 0, error);
+        let was_killed = error.cause() == Cause::Interrupted;
+        let ending = if was_killed { "KILLED" } else { "FAILED" };
+        let message = format!("Job {id} failed with state {ending} due to: NA");
+        line(console, JOB, &message);
+        line(console, JOB, "Counters: 0");
+    }
+
+    fn task_failed(&self, console: &Console, task: Option<TaskId>, attempt: u32, error: &Error) {
+        let diagnosis = diagnosis(error);
+        if let Some(job) = self.job
+            && let Some(task) = task
+        {
+            let attempt = job.attempt(task, attempt);
+            let message = format!("Task Id : {attempt}, Status : FAILED\nError: {diagnosis}");
+            line(console, JOB, &message);
+        } else {
+            line(console, "ERROR mapreduce.Job", &diagnosis);
+        }
     }
 }
 
@@ -130,14 +160,14 @@ fn announce(console: &Console, id: JobId, maps: usize, files: usize) {
     line(console, JOB, " map 0% reduce 0%");
 }
 
-impl Log {
+impl ClientLog {
     pub fn narrate(&self, console: &Console, event: &Event) {
-        let mut state = self.0.lock();
+        let mut state = self.current.lock();
         match event {
             Event::JobSubmitted { id, maps, files } => {
-                *state = State {
+                *state = LoggedJob {
                     job: Some(*id),
-                    ..State::default()
+                    ..LoggedJob::default()
                 };
                 announce(console, *id, *maps, *files);
             }
@@ -158,30 +188,8 @@ impl Log {
             } => state.task_failed(console, Some(*task), *attempt, error),
             Event::Warning(warning) => line(console, "WARN mr.Job", &warning.message),
             Event::Printed(text) => console.out(text),
-            Event::JobSucceeded { id, counters } => {
-                let last = if state.reduce.total_bytes > 0 {
-                    Phase::Reduce
-                } else {
-                    Phase::Map
-                };
-                state.advance(console, last, 100);
-                line(console, JOB, &format!("Job {id} completed successfully"));
-                line(console, JOB, &counter_text(counters));
-            }
-            Event::JobFailed { id, error } => {
-                state.task_failed(console, error.task().and_then(TaskId::parse), 0, error);
-                let ending = if error.cause() == Cause::Interrupted {
-                    "KILLED"
-                } else {
-                    "FAILED"
-                };
-                line(
-                    console,
-                    JOB,
-                    &format!("Job {id} failed with state {ending} due to: NA"),
-                );
-                line(console, JOB, "Counters: 0");
-            }
+            Event::JobSucceeded { id, counters } => state.succeeded(console, *id, counters),
+            Event::JobFailed { id, error } => state.failed(console, *id, error),
             Event::Status { .. } | Event::Note(_) => {}
         }
     }

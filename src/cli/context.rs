@@ -1,0 +1,106 @@
+//! What every verb works with: the session, the shared options and the console.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use serde_json::Value;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::flag;
+
+use super::console::Console;
+use super::options::SharedOptions;
+use crate::base::cancel::Cancel;
+use crate::base::error::{Cause, Error, Result};
+use crate::base::event::Reporter;
+use crate::base::sys;
+use crate::engine::{Invocation, LoadedChain, Session};
+use crate::hadoop::config::{Config, keys};
+use crate::hadoop::storage::Namespace;
+use crate::mapreduce::split::Model;
+
+/// A process that a signal ends exits with this plus the signal's number.
+pub const SIGNAL_EXIT_BASE: u8 = 128;
+
+/// The context that every verb takes.
+pub struct Cli<'a> {
+    pub session: Session<'a>,
+    pub options: SharedOptions,
+    pub console: &'a Console,
+}
+
+impl Cli<'_> {
+    /// Turns signals into a request to stop, so that the job can clean up.
+    pub fn catch_signals(&self) -> Result<()> {
+        register_handlers(&self.session.cancel)
+            .map_err(|error| Error::new(Cause::Io, format!("cannot catch signals: {error}")))
+    }
+
+    /// How the options ask for the input to be split.
+    pub fn model(&self) -> Model {
+        Model {
+            cluster: self.options.cluster,
+            maps: self.options.maps,
+            block_size: self.options.block_size,
+            obeys_hint: false,
+        }
+    }
+
+    /// The job that these words name, on this machine's own files.
+    pub fn define(&self, words: Vec<String>) -> Result<LoadedChain> {
+        let reporter = &self.session.reporter;
+        self.define_in(words, Namespace::local()?, Config::new(), reporter)
+    }
+
+    /// The job that these words name, with its paths in `namespace` and `config` as its base.
+    pub fn define_in(
+        &self,
+        words: Vec<String>,
+        namespace: Namespace,
+        config: Config,
+        reporter: &Reporter,
+    ) -> Result<LoadedChain> {
+        let invocation = Invocation {
+            isolate: self.options.isolate,
+            overwrite: self.options.overwrite,
+            no_sync: self.options.no_sync,
+            ..Invocation::new(words, namespace, self.model())
+        };
+        let apply_options = |config: &mut Config| {
+            if let Some(reducers) = self.options.reducers {
+                config.set_from(keys::REDUCES, reducers, "--reducers");
+            }
+        };
+        let programs = self.session.programs;
+        let loaded = LoadedChain::new(programs, invocation, config, apply_options, reporter)?;
+        self.console.keep_secret(&loaded.secrets);
+        Ok(loaded)
+    }
+
+    /// Prints the document under `--json`, and the text otherwise.
+    pub fn answer(&self, document: Value, text: String) {
+        if self.options.json {
+            self.console.document(document);
+        } else {
+            self.console.out(text);
+        }
+    }
+}
+
+/// The first signal sets `cancel`. A second one ends the process at once.
+fn register_handlers(cancel: &Cancel) -> io::Result<()> {
+    // With a handler for the file size limit, a write past it fails and does not kill the process.
+    flag::register_usize(SIGXFSZ, Arc::<AtomicUsize>::default(), 0)?;
+    let was_signalled = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        // Under `nohup`, a hangup must stay ignored.
+        if signal == SIGHUP && sys::is_ignored(signal) {
+            continue;
+        }
+        let exit_code = i32::from(SIGNAL_EXIT_BASE) + signal;
+        flag::register_conditional_shutdown(signal, exit_code, Arc::clone(&was_signalled))?;
+        flag::register(signal, Arc::clone(&was_signalled))?;
+        flag::register_usize(signal, cancel.signal_flag(), signal as usize)?;
+    }
+    Ok(())
+}

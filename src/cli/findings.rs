@@ -1,0 +1,89 @@
+//! Findings as `mr check` and `mr submit` print them.
+
+use anstyle::Style;
+
+use super::console::{BAD, DOUBTFUL};
+use super::context::Cli;
+use super::options::SharedOptions;
+use crate::base::error::{Error, Result};
+use crate::base::finding::Finding;
+use crate::base::rule::{Rule, Severity};
+use crate::base::text::{nearest, show, wrapped};
+use crate::engine::LoadedChain;
+
+/// A finding that is ready for the console.
+pub struct FindingText {
+    pub style: Style,
+    pub label: String,
+    pub body: String,
+}
+
+impl FindingText {
+    pub fn of(finding: &Finding) -> Self {
+        let mut lines = vec![finding.summary.clone()];
+        for line in &finding.evidence {
+            lines.push(format!("    {line}"));
+        }
+        lines.extend(wrapped(&format!("  cause: {}", finding.cause)));
+        lines.extend(wrapped(&format!("  fix: {}", finding.fix)));
+        lines.push(format!("  again: {}\n", finding.command));
+        let is_fault = finding.severity == Severity::Fault;
+        let severity = if is_fault { "fault" } else { "advice" };
+        Self {
+            style: if is_fault { BAD } else { DOUBTFUL },
+            label: format!("{severity} [{}]: ", finding.rule),
+            body: lines.join("\n"),
+        }
+    }
+}
+
+/// The rules with these names. An unknown name is a usage error.
+pub fn rules_named(names: &[String]) -> Result<Vec<Rule>> {
+    names
+        .iter()
+        .map(|name| Rule::named(name).ok_or_else(|| unknown_rule(name)))
+        .collect()
+}
+
+fn unknown_rule(name: &str) -> Error {
+    let advice = match nearest(name, Rule::ALL.iter().map(|rule| rule.name())) {
+        Some(meant) => format!("did you mean {meant}?"),
+        None => "a finding shows its rule in brackets".to_owned(),
+    };
+    Error::usage(format!("there is no rule {}", show(name))).advise(advice)
+}
+
+/// Gives each finding the command that shows it again.
+pub fn add_commands(
+    cli: &Cli,
+    findings: &mut [Finding],
+    loaded: &LoadedChain,
+    sample: Option<u64>,
+) {
+    let name = &cli.session.name;
+    let options = shaping_options(&cli.options, sample);
+    let job = loaded.command();
+    for finding in findings {
+        finding.command = format!("{name} check --only {}{options} {job}", finding.rule);
+    }
+}
+
+/// The options that shape the job, as they would be typed again, each after a space.
+fn shaping_options(options: &SharedOptions, sample: Option<u64>) -> String {
+    let numbers = [
+        ("maps", options.maps),
+        ("reducers", options.reducers.map(u64::from)),
+        ("block-size", options.block_size),
+        ("sample", sample),
+    ];
+    let mut text = String::new();
+    for (name, value) in numbers {
+        if let Some(value) = value {
+            text += &format!(" --{name} {value}");
+        }
+    }
+    if options.cluster {
+        text += " --cluster";
+    }
+    text
+}

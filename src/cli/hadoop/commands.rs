@@ -1,0 +1,108 @@
+//! `mr fs`, `mr jar`, `mr streaming` and `mr hadoop-home`.
+
+use std::path::{self, Path, PathBuf};
+
+use super::site::{private_hdfs, site_config};
+use crate::base::error::{At, Cause, Error, Result};
+use crate::base::os_text::to_text;
+use crate::base::shell_quote::posix_word;
+use crate::base::text::show;
+use crate::cli::console::Console;
+use crate::cli::context::Cli;
+use crate::cli::data_out::DataOut;
+use crate::cli::verbs::run::run_in;
+use crate::hadoop::config::parse_generic_options;
+use crate::runtime::streaming::NAME as STREAMING;
+use crate::tools::fs_shell::{self, Terminal};
+
+/// Standard output and standard error, for `fs`.
+struct FsTerminal<'a> {
+    out: &'a mut DataOut,
+    console: &'a Console,
+}
+
+impl Terminal for FsTerminal<'_> {
+    fn out(&mut self, bytes: &[u8]) -> Result<()> {
+        match self.out.write(bytes) {
+            Err(_) if self.out.is_closed => Err(Error::interrupted()),
+            written => written,
+        }
+    }
+
+    fn out_now(&mut self, bytes: &[u8]) -> Result<()> {
+        DataOut::with(|out| out.write(bytes))
+    }
+
+    fn err(&mut self, line: &str) {
+        self.console.err(line);
+    }
+}
+
+pub fn fs(cli: &Cli, words: &[String], site_folder: Option<PathBuf>) -> Result<u8> {
+    let mut config = site_config(site_folder)?;
+    let mut namespace = private_hdfs(cli)?;
+    let (_, words) = parse_generic_options(words, &mut config, &namespace, &cli.session.reporter)?;
+    if config.has_local_default_fs()? {
+        namespace = namespace.with_local_default();
+    }
+    let mut code = 0;
+    DataOut::with(|out| {
+        let mut terminal = FsTerminal {
+            out,
+            console: cli.console,
+        };
+        code = fs_shell::run(words, namespace, &mut terminal)?;
+        Ok(())
+    })?;
+    Ok(code)
+}
+
+pub fn jar(cli: &Cli, words: &[String]) -> Result<u8> {
+    run_in_hdfs(cli, job_in_jar(words)?)
+}
+
+pub fn streaming(cli: &Cli, words: &[String]) -> Result<u8> {
+    run_in_hdfs(cli, streaming_job(words))
+}
+
+pub fn hadoop_home(cli: &Cli, folder: &Path) -> Result<u8> {
+    let folder = path::absolute(folder).at("create", folder)?;
+    fs_shell::lay_out_home(&folder)?;
+    cli.console.out(format!(
+        "export HADOOP_HOME={}",
+        posix_word(&to_text(&folder))
+    ));
+    cli.console.out("export PATH=\"$HADOOP_HOME/bin:$PATH\"");
+    Ok(0)
+}
+
+fn run_in_hdfs(cli: &Cli, job: Vec<String>) -> Result<u8> {
+    let config = site_config(None)?;
+    run_in(cli, job, private_hdfs(cli)?, config)
+}
+
+fn streaming_job(arguments: &[String]) -> Vec<String> {
+    let mut job = vec![STREAMING.to_owned()];
+    job.extend_from_slice(arguments);
+    job
+}
+
+/// The job that a jar and its arguments mean. The jar is known by its name, and is never opened.
+pub fn job_in_jar(words: &[String]) -> Result<Vec<String>> {
+    let Some((jar, arguments)) = words.split_first() else {
+        return Err(Error::usage("jar needs the path of a jar"));
+    };
+    let name = jar.rsplit('/').next().unwrap_or(jar);
+    if name.contains("streaming") {
+        return Ok(streaming_job(arguments));
+    }
+    if name.contains("examples") && (name.contains("hadoop") || !Path::new(jar).exists()) {
+        return Ok(arguments.to_vec());
+    }
+    let message = format!(
+        "mr does not run Java classes, so it cannot run {}",
+        show(jar)
+    );
+    Err(Error::new(Cause::Unsupported, message)
+        .advise("mr submit JAR ARGUMENTS hands it to your own Hadoop, which will"))
+}

@@ -1,0 +1,48 @@
+//! What Hadoop's commands start from: the site files' settings, and a private HDFS.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use crate::base::error::Result;
+use crate::cli::context::Cli;
+use crate::hadoop::config::{Config, xml};
+use crate::hadoop::storage::{self, Namespace};
+
+const SITE_FILES: [&str; 4] = [
+    "core-site.xml",
+    "hdfs-site.xml",
+    "mapred-site.xml",
+    "yarn-site.xml",
+];
+
+/// The settings of the site files in `folder`, or else in `HADOOP_CONF_DIR`.
+pub fn site_config(folder: Option<PathBuf>) -> Result<Config> {
+    let mut config = Config::new();
+    let Some(folder) = folder.or_else(|| env::var_os("HADOOP_CONF_DIR").map(PathBuf::from)) else {
+        return Ok(config);
+    };
+    for name in SITE_FILES {
+        let file = folder.join(name);
+        if file.exists() {
+            xml::load_site(&mut config, &file)?;
+        }
+    }
+    Ok(config)
+}
+
+/// The namespace in which HDFS is a folder under `MR_HOME`, and bare paths lie in it.
+pub fn private_hdfs(cli: &Cli) -> Result<Namespace> {
+    let root = cli.session.home.hdfs();
+    let namespace = Namespace {
+        hdfs_root: Some(root.clone()),
+        bare_is_hdfs: true,
+        ..Namespace::local()?
+    };
+    // Scripts expect the user's home folder to exist. If it cannot be made, using it will say why.
+    if storage::private_folder(&root).is_ok()
+        && let Ok(home) = namespace.path(".")
+    {
+        let _ = fs::create_dir_all(home);
+    }
+    Ok(namespace)
+}

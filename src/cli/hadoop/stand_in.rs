@@ -1,0 +1,144 @@
+//! Answers a whole command line of Hadoop's, with Hadoop's log lines and exit codes.
+
+use std::env;
+use std::path::PathBuf;
+
+use super::commands::{fs, job_in_jar};
+use super::job::{HADOOP_FAILURE, hadoop_job};
+use super::log::{self, ClientLog};
+use super::site::{private_hdfs, site_config};
+use crate::base::error::{Cause, Error, Result};
+use crate::base::text::show;
+use crate::cli::context::Cli;
+use crate::cli::launch::{print_job_help, stage_and_run};
+use crate::runtime::streaming;
+use crate::tools::cluster;
+use crate::tools::fs_shell::VERSION;
+
+const USAGE: &str =
+    "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, version";
+
+const JOB_FAILED: u8 = 1;
+/// An example exits with this code when its arguments are wrong.
+const BAD_ARGUMENTS: u8 = 2;
+/// Streaming exits with this code when its input or output is refused.
+const LAUNCH_FAILED: u8 = 5;
+
+/// How a job ended that could be launched.
+enum JobEnding {
+    Succeeded { output: String },
+    Failed,
+}
+
+/// The words are those after the program's name.
+pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
+    if env::var_os(cluster::SUBMITTING).is_some() {
+        let error = Error::new(
+            Cause::Refused,
+            "the hadoop that mr submit found is mr itself",
+        );
+        return Err(error.advise("set HADOOP_HOME to a real Hadoop"));
+    }
+    let mut site_folder = None;
+    while let [option, value, rest @ ..] = words {
+        match option.as_str() {
+            "--config" => site_folder = Some(PathBuf::from(value)),
+            "--loglevel" => {}
+            _ => break,
+        }
+        words = rest;
+    }
+    let command = words.first().map_or("", String::as_str);
+    let arguments = words.get(1..).unwrap_or_default();
+    match command {
+        "fs" | "dfs" => fs(cli, arguments, site_folder),
+        "job" => hadoop_job(cli, arguments),
+        "jar" => run_as_hadoop(cli, job_in_jar(arguments)?, site_folder),
+        "streaming" => run_as_hadoop(cli, words.to_vec(), site_folder),
+        "version" => {
+            cli.console
+                .out(format!("Hadoop {VERSION}\n{}", cluster::STAND_IN_LINE));
+            Ok(0)
+        }
+        "" | "-h" | "-help" | "--help" => {
+            cli.console.out(USAGE);
+            Ok(0)
+        }
+        other => {
+            let message = format!("there is no command {} here", show(other));
+            Err(Error::new(Cause::Unsupported, message).advise(USAGE))
+        }
+    }
+}
+
+fn run_as_hadoop(cli: &Cli, job: Vec<String>, site_folder: Option<PathBuf>) -> Result<u8> {
+    if print_job_help(cli, &job)? {
+        return Ok(if job.is_empty() { HADOOP_FAILURE } else { 0 });
+    }
+    let log = ClientLog::default();
+    cli.console
+        .narrate_with(Box::new(move |console, event| log.narrate(console, event)));
+    let name = job[0].clone();
+    let ending = launch(cli, job, site_folder);
+    if name == streaming::NAME {
+        Ok(end_as_streaming(cli, ending))
+    } else {
+        Ok(end_as_example(cli, &name, ending))
+    }
+}
+
+fn launch(cli: &Cli, job: Vec<String>, site_folder: Option<PathBuf>) -> Result<JobEnding> {
+    let config = site_config(site_folder)?;
+    let loaded = cli.define_in(job, private_hdfs(cli)?, config, &cli.session.reporter)?;
+    let records = stage_and_run(cli, &loaded)?;
+    if records.iter().any(|record| record.error.is_some()) {
+        return Ok(JobEnding::Failed);
+    }
+    let output = loaded.chain.jobs[0].output.clone();
+    Ok(JobEnding::Succeeded { output })
+}
+
+/// Prints the last lines that the streaming jar would, and returns its exit code.
+fn end_as_streaming(cli: &Cli, ending: Result<JobEnding>) -> u8 {
+    let code = match ending {
+        Ok(JobEnding::Succeeded { output }) => {
+            let message = format!("Output directory: {output}");
+            log::line(cli.console, "INFO streaming.StreamJob", &message);
+            return 0;
+        }
+        Ok(JobEnding::Failed) => {
+            log::line(
+                cli.console,
+                "ERROR streaming.StreamJob",
+                "Job not successful!",
+            );
+            JOB_FAILED
+        }
+        Err(error) => {
+            log::launch_failure(cli.console, "ERROR streaming.StreamJob", &error);
+            match error.cause() {
+                Cause::MissingInput | Cause::OutputExists | Cause::BadInput => LAUNCH_FAILED,
+                _ => JOB_FAILED,
+            }
+        }
+    };
+    cli.console.err("Streaming Command Failed!");
+    code
+}
+
+/// Prints the last lines that the examples jar would, and returns its exit code.
+fn end_as_example(cli: &Cli, name: &str, ending: Result<JobEnding>) -> u8 {
+    match ending {
+        Ok(JobEnding::Succeeded { .. }) => 0,
+        Ok(JobEnding::Failed) => JOB_FAILED,
+        Err(error) => {
+            log::launch_failure(cli.console, "ERROR mapreduce.JobSubmitter", &error);
+            let is_known = cli.session.programs.iter().any(|job| job.name == name);
+            if is_known && error.cause() == Cause::Usage {
+                BAD_ARGUMENTS
+            } else {
+                HADOOP_FAILURE
+            }
+        }
+    }
+}

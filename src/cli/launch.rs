@@ -1,0 +1,109 @@
+//! The steps that the verbs which take a job share: its help, its run and its summary.
+
+use serde_json::json;
+
+use super::console::{GOOD, STRONG};
+use super::context::Cli;
+use super::render::{counter_lines, job_document, job_summary};
+use super::staging_lesson::lesson;
+use crate::base::error::Result;
+use crate::engine::history::JobRecord;
+use crate::engine::stage::{StagingReport, stage};
+use crate::engine::{LoadedChain, Program, run_chain};
+
+const GENERIC_OPTIONS: &str =
+    "Generic options: -D NAME=VALUE, -conf FILE, -files LIST, -archives LIST, -libjars LIST";
+
+/// Lists the jobs if none is named, or shows a job's usage if the words ask for that. Returns
+/// whether it did either.
+pub fn print_job_help(cli: &Cli, words: &[String]) -> Result<bool> {
+    let Some((name, arguments)) = words.split_first() else {
+        list_programs(cli);
+        return Ok(true);
+    };
+    if !asks_for_help(arguments) {
+        return Ok(false);
+    }
+    let Program {
+        name,
+        usage,
+        about,
+        help,
+        ..
+    } = Program::find(cli.session.programs, name)?;
+    let usage_line = format!("Usage: mr run {name} [GENERIC OPTIONS] {usage}");
+    cli.answer(
+        json!({ "name": name, "usage": usage, "about": about, "help": help }),
+        format!("{about}\n\n{usage_line}\n{help}\n{GENERIC_OPTIONS}"),
+    );
+    Ok(true)
+}
+
+fn asks_for_help(arguments: &[String]) -> bool {
+    match arguments {
+        [only] => ["--help", "-h", "-help", "-info"].contains(&only.as_str()),
+        _ => arguments.iter().any(|word| word == "--help"),
+    }
+}
+
+fn list_programs(cli: &Cli) {
+    let mut documents = Vec::new();
+    let mut lines = Vec::new();
+    for job in cli.session.programs {
+        documents.push(json!({ "name": job.name, "usage": job.usage, "about": job.about }));
+        lines.push(format!("{:<22} {}", job.name, job.about));
+    }
+    lines.push("\nmr run JOB --help shows a job's arguments.".to_owned());
+    cli.answer(json!({ "jobs": documents }), lines.join("\n"));
+}
+
+/// Runs every job of a chain, and returns their records.
+pub fn stage_and_run(cli: &Cli, loaded: &LoadedChain) -> Result<Vec<JobRecord>> {
+    cli.catch_signals()?;
+    let first_step = cli.session.step(loaded, 0)?;
+    let (staged, report) = stage(&cli.session, first_step, None)?;
+    tell_staging(cli, &report);
+    run_chain(&cli.session, staged, |report| tell_staging(cli, report))
+}
+
+/// Under `--verbose`, tells each step of a job's staging.
+pub fn tell_staging(cli: &Cli, report: &StagingReport) {
+    if !cli.options.verbose {
+        return;
+    }
+    for (index, step) in lesson(report).iter().enumerate() {
+        let (label, text) = step.label_and_text(index + 1);
+        cli.console.err_labelled(STRONG, &label, text);
+    }
+}
+
+/// Reports on a chain's jobs, and returns the exit code.
+pub fn conclude(cli: &Cli, records: &[JobRecord]) -> u8 {
+    let Some((last, earlier)) = records.split_last() else {
+        return 0;
+    };
+    if cli.options.json {
+        print_chain_document(cli, last, earlier);
+    }
+    for record in records {
+        if cli.options.quiet || record.error.is_some() {
+            continue;
+        }
+        let summary = job_summary(record, record.id == last.id);
+        cli.console.err_labelled(GOOD, "done: ", summary);
+        for line in counter_lines(&record.statistics.counters, cli.options.verbose) {
+            cli.console.err(line);
+        }
+    }
+    match &last.error {
+        Some(error) => cli.console.explain(error),
+        None => 0,
+    }
+}
+
+pub fn print_chain_document(cli: &Cli, last: &JobRecord, earlier: &[JobRecord]) {
+    let mut document = job_document(last);
+    document["printed"] = json!(cli.console.take_printed());
+    document["earlier_jobs"] = earlier.iter().map(job_document).collect();
+    cli.console.document(document);
+}

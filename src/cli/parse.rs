@@ -1,0 +1,164 @@
+//! Turns the words of a command line into a verb and its options.
+//!
+//! A job's words follow Hadoop's rules, not clap's. So our own options are first lifted out from
+//! among them, and the rest are handed to the verb as they are.
+
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches, Parser};
+
+use super::console::{Console, OutputMode};
+use super::grammar::{self, CommandLine, Verb};
+use super::options::{SharedOptions, check_taken};
+use crate::base::error::{Error, Result};
+
+/// A command line that has been understood.
+pub struct ParsedCommand {
+    pub verb: Verb,
+    pub options: SharedOptions,
+}
+
+/// The words of a command line, sorted by who reads them.
+#[derive(Default)]
+struct LiftedWords {
+    /// The shared options and their values, wherever they stood.
+    shared: Vec<String>,
+    /// The names of those options, without dashes.
+    shared_names: Vec<String>,
+    /// The verb, and what clap reads for it.
+    verb: Vec<String>,
+    /// The job's words, which clap must not read as options.
+    job: Vec<String>,
+}
+
+/// Returns `None` if help or the version was asked for, and has been printed.
+pub fn parse(program: &str, words: &[String], console: &Console) -> Result<Option<ParsedCommand>> {
+    let command = grammar::command();
+    let lifted = lift_options(&command, words);
+    // A usage error is a JSON document too, so the console learns of `--json` first.
+    console.set_mode(OutputMode {
+        quiet: false,
+        json: lifted.shared_names.iter().any(|name| name == "json"),
+    });
+
+    let mut verb_words = vec![program.to_owned()];
+    verb_words.extend(lifted.verb);
+    if !lifted.job.is_empty() {
+        verb_words.push("--".to_owned());
+        verb_words.extend(lifted.job);
+    }
+    let matches = match command.try_get_matches_from(verb_words) {
+        Ok(matches) => matches,
+        Err(error) if error.use_stderr() => return Err(usage_error(error)),
+        Err(help) => {
+            let _ = help.print();
+            return Ok(None);
+        }
+    };
+    let CommandLine { verb } = CommandLine::from_arg_matches(&matches).map_err(usage_error)?;
+
+    for option in &lifted.shared_names {
+        check_taken(&verb_name(&matches), option)?;
+    }
+    let mut option_words = vec![program.to_owned()];
+    option_words.extend(lifted.shared);
+    let options = SharedOptions::try_parse_from(option_words).map_err(usage_error)?;
+    console.set_mode(OutputMode {
+        quiet: options.quiet,
+        json: options.json,
+    });
+    Ok(Some(ParsedCommand { verb, options }))
+}
+
+/// Sorts the words that follow the program's name. Our options may stand anywhere until `--`.
+fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
+    let shared = SharedOptions::command();
+    let mut lifted = LiftedWords::default();
+    // This is the verb, once it has been seen, if it takes a job's words.
+    let mut job_verb: Option<&Command> = None;
+    let mut rest = words.iter().cloned();
+    while let Some(word) = rest.next() {
+        if let Some(option) = find_option(&shared, &word) {
+            let name = option.get_long().unwrap_or_default();
+            lifted.shared_names.push(name.to_owned());
+            move_option(option, word, &mut rest, &mut lifted.shared);
+        } else if let Some(verb) = job_verb {
+            if let Some(option) = find_option(verb, &word) {
+                move_option(option, word, &mut rest, &mut lifted.verb);
+            } else if word == "--" {
+                // After one of the commands of `fs`, the `--` belongs to that command.
+                if verb.get_name() == "fs" && !lifted.job.is_empty() {
+                    lifted.job.push(word);
+                }
+                lifted.job.extend(rest.by_ref());
+            } else if lifted.job.is_empty() && (word == "--help" || word == "-h") {
+                lifted.verb.push(word);
+            } else {
+                lifted.job.push(word);
+            }
+        } else if word == "--" {
+            lifted.verb.push(word);
+            lifted.verb.extend(rest.by_ref());
+        } else {
+            if lifted.verb.is_empty() {
+                job_verb = command
+                    .find_subcommand(&word)
+                    .filter(|verb| takes_job(verb));
+            }
+            lifted.verb.push(word);
+        }
+    }
+    lifted
+}
+
+fn takes_job(verb: &Command) -> bool {
+    verb.get_positionals().any(|words| words.get_id() == "job")
+}
+
+/// The option of `command` that a word such as `--maps` or `--maps=2` names.
+fn find_option<'c>(command: &'c Command, word: &str) -> Option<&'c Arg> {
+    let name = word.strip_prefix("--")?.split('=').next()?;
+    command
+        .get_arguments()
+        .find(|option| option.get_long() == Some(name))
+}
+
+/// Adds an option's word to `target`, and the next word too if that is its value.
+fn move_option(
+    option: &Arg,
+    word: String,
+    rest: &mut impl Iterator<Item = String>,
+    target: &mut Vec<String>,
+) {
+    let value_follows = option.get_action().takes_values() && !word.contains('=');
+    target.push(word);
+    if value_follows && let Some(value) = rest.next() {
+        target.push(value);
+    }
+}
+
+/// The verb's full name, such as `run` or `job start`.
+fn verb_name(mut matches: &ArgMatches) -> String {
+    let mut names = Vec::new();
+    while let Some((name, inner)) = matches.subcommand() {
+        names.push(name);
+        matches = inner;
+    }
+    names.join(" ")
+}
+
+/// Puts clap's error into our own form: its first line is the message, and the rest are details.
+fn usage_error(error: clap::Error) -> Error {
+    let text = error.to_string();
+    let text = text.trim_start_matches("error: ");
+    let mut lines = text.lines().filter(|line| !line.is_empty());
+    let message = if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        "no command is given"
+    } else {
+        lines.next().unwrap_or_default()
+    };
+    let mut usage = Error::usage(message);
+    for line in lines {
+        usage = usage.detail(line);
+    }
+    usage
+}

@@ -1,0 +1,13 @@
+//! One file or folder for each verb. A verb takes the context and returns the exit code.
+
+pub mod cat;
+pub mod check;
+pub mod job;
+mod past_job;
+pub mod replay;
+pub mod run;
+pub mod serve;
+pub mod splits;
+pub mod stage;
+pub mod submit;
+pub mod trace;

@@ -1,0 +1,201 @@
+//! Finds out what is to be split, and by which rules: a job's input, some paths, or a what-if.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::args::{FormatName, SplitsArgs};
+use crate::base::error::{Cause, Error, Result};
+use crate::base::text::nearest;
+use crate::base::units;
+use crate::cli::context::Cli;
+use crate::hadoop::config::{self, Config, keys};
+use crate::hadoop::storage::{self, InputFile, Listing, Namespace};
+use crate::mapreduce::read::FileFormat;
+use crate::mapreduce::split::{Api, Method, Model, SplitRules};
+use crate::tools::explain;
+
+/// What the split rules are made from, so that they can be made again for another API or model.
+pub struct SplitSubject {
+    pub api: Api,
+    pub method: Method,
+    pub model: Model,
+    pub config: Config,
+    pub inputs: Vec<String>,
+    pub format: FileFormat,
+    /// Whether this is the first of several jobs in a chain.
+    pub has_later_jobs: bool,
+}
+
+impl SplitSubject {
+    pub fn new(cli: &Cli, args: &SplitsArgs) -> Result<Self> {
+        let mut subject = if names_job(cli, &args.job) {
+            Self::of_job(cli, args)?
+        } else {
+            Self::of_paths(cli, args)?
+        };
+        subject.model.cluster = cli.options.cluster || args.listing.is_some();
+        if let Some(size) = args.min_size {
+            subject.config.set_from(keys::MIN_SIZE, size, "--min-size");
+        }
+        if let Some(size) = args.max_size {
+            subject.config.set_from(keys::MAX_SIZE, size, "--max-size");
+        }
+        if subject.method == Method::NLine && has_imagined_files(args) {
+            return Err(Error::usage(
+                "the nline format counts lines, so it needs real files",
+            ));
+        }
+        Ok(subject)
+    }
+
+    pub fn rules(&self, api: Api, cluster: bool) -> Result<SplitRules> {
+        let model = Model {
+            cluster,
+            ..self.model
+        };
+        SplitRules::new(api, self.method, model, &self.config)
+    }
+
+    fn of_job(cli: &Cli, args: &SplitsArgs) -> Result<Self> {
+        if args.api.is_some() || args.format.is_some() {
+            return Err(Error::usage("a job has its own API and format")
+                .advise("drop --api and --format, or name only the paths"));
+        }
+        let loaded = cli.define(args.job.clone())?;
+        let job = cli.session.step(&loaded, 0)?.job;
+        Ok(Self {
+            api: job.spec.api,
+            method: job.spec.method,
+            model: cli.model(),
+            config: job.config,
+            inputs: job.spec.inputs,
+            format: job.spec.input_format,
+            has_later_jobs: loaded.chain.jobs.len() > 1,
+        })
+    }
+
+    fn of_paths(cli: &Cli, args: &SplitsArgs) -> Result<Self> {
+        let mut config = Config::new();
+        let paths = read_paths(cli, &args.job, &mut config)?;
+        config::refuse_lacking(&config, config::JobCode::Streaming)?;
+        let mut inputs = config.given_inputs()?;
+        inputs.extend(paths);
+        config::review(&config, &cli.session.reporter)?;
+        if inputs.is_empty() && !has_imagined_files(args) {
+            return Err(Error::usage("there is nothing to split")
+                .advise("name a path or a job, or try: mr splits --size 1G"));
+        }
+        let method = match args.format {
+            None | Some(FormatName::Text) => Method::TEXT,
+            Some(FormatName::Nline) => Method::NLine,
+            Some(FormatName::Combine) => Method::Combine,
+        };
+        let api = match args.api.as_deref() {
+            Some("new") => Api::New,
+            _ => Api::Old,
+        };
+        Ok(Self {
+            api,
+            method,
+            model: Model {
+                obeys_hint: true,
+                ..cli.model()
+            },
+            config,
+            inputs,
+            format: FileFormat::Lines,
+            has_later_jobs: false,
+        })
+    }
+
+    /// The real files or those of a saved listing, and then those that `--size` adds.
+    pub fn files(&self, cli: &Cli, args: &SplitsArgs, rules: &SplitRules) -> Result<Listing> {
+        let listed = match &args.listing {
+            Some(saved) => explain::read_cluster_listing(saved, &self.inputs, rules.descent),
+            None => self.real_files(cli, rules),
+        };
+        let mut listing = listed.map_err(|error| suggest_job(cli, error, &args.job))?;
+        for (index, given) in args.size.iter().enumerate() {
+            let file = imagined_file(given, index + 1)?;
+            if storage::is_hidden(&file.path) {
+                listing.hidden.push(file.path);
+            } else {
+                listing.files.push(Arc::new(file));
+            }
+        }
+        Ok(listing)
+    }
+
+    fn real_files(&self, cli: &Cli, rules: &SplitRules) -> Result<Listing> {
+        let session = &cli.session;
+        let listing = storage::list(
+            &self.inputs,
+            &Namespace::local()?,
+            rules.descent,
+            session.resources.threads,
+            &session.reporter,
+            &session.cancel,
+        )?;
+        config::refuse_lacking_codecs(&self.config, &listing.files)?;
+        Ok(listing)
+    }
+}
+
+/// Whether the first word is a job's name. A lone word that is also a file's name means the file.
+fn names_job(cli: &Cli, words: &[String]) -> bool {
+    let Some(first) = words.first() else {
+        return false;
+    };
+    let is_known = cli.session.programs.iter().any(|job| job.name == first);
+    is_known && (words.len() > 1 || !Path::new(first).exists())
+}
+
+fn has_imagined_files(args: &SplitsArgs) -> bool {
+    !args.size.is_empty() || args.listing.is_some()
+}
+
+/// Returns the paths among the words, and puts the generic options between them into `config`.
+fn read_paths(cli: &Cli, mut words: &[String], config: &mut Config) -> Result<Vec<String>> {
+    let namespace = Namespace::local()?;
+    let reporter = &cli.session.reporter;
+    let mut paths = Vec::new();
+    loop {
+        let (_, after_options) =
+            config::parse_generic_options(words, config, &namespace, reporter)?;
+        let Some((path, rest)) = after_options.split_first() else {
+            return Ok(paths);
+        };
+        if path.starts_with("--") {
+            let error = Error::usage(format!("{path} is not an option of mr splits"));
+            return Err(error.advise("mr splits --help lists them"));
+        }
+        paths.extend(storage::split_list(path).into_iter().map(str::to_owned));
+        words = rest;
+    }
+}
+
+/// The file that `--size [NAME=]SIZE` describes. One without a name is named after its `number`.
+fn imagined_file(given: &str, number: usize) -> Result<InputFile> {
+    let parse = |size| units::parse_size(size).map_err(Error::usage);
+    match given.rsplit_once('=') {
+        Some((name, size)) if !name.is_empty() => {
+            Ok(InputFile::sized(name.to_owned(), parse(size)?))
+        }
+        _ => Ok(InputFile::sized(format!("file{number}"), parse(given)?)),
+    }
+}
+
+/// Adds a hint if the first path is missing and may be a misspelt job's name.
+fn suggest_job(cli: &Cli, error: Error, words: &[String]) -> Error {
+    let Some(first) = words.first() else {
+        return error;
+    };
+    if error.cause() != Cause::MissingInput || Path::new(first).exists() {
+        return error;
+    }
+    let names = cli.session.programs.iter().map(|program| program.name);
+    match nearest(first, names) {
+        Some(name) if name != first => error.advise(format!("did you mean the job {name}?")),
+        _ => error,
+    }
+}

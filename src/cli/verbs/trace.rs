@@ -1,0 +1,121 @@
+//! `mr trace`: follows one key of a past job from its maps to its output.
+
+use bstr::ByteVec;
+use clap::Args;
+use serde_json::json;
+
+use super::past_job::with_past_job;
+use crate::base::error::{Error, Result};
+use crate::base::text::quote;
+use crate::base::units::count;
+use crate::cli::console::STRONG;
+use crate::cli::context::Cli;
+use crate::engine::schedule::JobRun;
+use crate::tools::trace::{Excerpt, Trace, trace as trace_key};
+
+const MAX_SHOWN_MAPS: usize = 10;
+
+/// The arguments of `mr trace`.
+#[derive(Args)]
+pub struct TraceArgs {
+    /// The job [default: the newest], and a key as its mapper emits it
+    #[arg(required = true, num_args = 1..=2, allow_negative_numbers = true, value_name = "[JOB_ID] KEY")]
+    words: Vec<String>,
+    /// Use the shipped files as they were staged, not as they are now
+    #[arg(long)]
+    staged: bool,
+}
+
+pub fn trace(cli: &Cli, args: &TraceArgs) -> Result<u8> {
+    let Some((key, job_words)) = args.words.split_last() else {
+        return Err(Error::usage("no key is named"));
+    };
+    // In a chain, the keys that a user knows are those of the first job.
+    let job_name = job_words.first().map(String::as_str);
+    let home = &cli.session.home;
+    let folder = home.find(job_name, |record| {
+        record.cluster.is_none() && record.step == 0
+    })?;
+    with_past_job(cli, &folder, args.staged, |_, run| {
+        let mut trace = trace_key(run, key.as_bytes())?;
+        // The key may be written with escapes such as `\t`.
+        if trace.count == 0 && key.contains('\\') {
+            trace = trace_key(run, &Vec::unescape_bytes(key))?;
+        }
+        if cli.options.json {
+            let mut document = json!(trace);
+            document["job"] = json!(run.context.id);
+            document["key"] = json!(key);
+            cli.console.document(document);
+            return Ok(0);
+        }
+        cli.console
+            .out_labelled(STRONG, &quote(key), headline(&trace, run));
+        for line in trace_lines(&trace) {
+            cli.console.out(line);
+        }
+        Ok(0)
+    })
+}
+
+/// The rest of a sentence that starts with the key.
+fn headline(trace: &Trace, run: &JobRun) -> String {
+    let id = run.context.id;
+    let times = count(trace.count, "time");
+    let emitting_maps = trace.maps.len();
+    let all_maps = run.splits.len();
+    if emitting_maps == 0 {
+        format!(" is emitted by no map of {id}")
+    } else if all_maps == 1 {
+        format!(" is emitted {times}, by the only map of {id}")
+    } else {
+        format!(" is emitted {times}, by {emitting_maps} of the {all_maps} maps of {id}")
+    }
+}
+
+fn trace_lines(trace: &Trace) -> Vec<String> {
+    let mut lines = Vec::new();
+    for map in trace.maps.iter().take(MAX_SHOWN_MAPS) {
+        lines.push(format!("{}  {}", map.task, map.input));
+        lines.push(format!("  emits {}", listed(&map.emitted, "value")));
+        if let Some(combined) = &map.combined {
+            lines.push(format!(
+                "  its combiner makes {}",
+                listed(combined, "value")
+            ));
+        }
+    }
+    if trace.maps.len() > MAX_SHOWN_MAPS {
+        let others = count((trace.maps.len() - MAX_SHOWN_MAPS) as u64, "map");
+        lines.push(format!("and {others} more; --json lists them"));
+    }
+    if let Some(reduce) = &trace.reduce {
+        let fold = if reduce.folded { "the fold of " } else { "" };
+        let output = listed(&reduce.output, "line");
+        lines.push(format!(
+            "{}  partition {}, {}",
+            reduce.task, reduce.partition, reduce.why
+        ));
+        lines.push(format!("  sees {fold}{}", listed(&reduce.values, "value")));
+        lines.push(format!("  given this key alone, writes {output}"));
+    }
+    if !trace.near.is_empty() {
+        lines.push("These keys are near it:".to_owned());
+    }
+    for (key, times) in &trace.near {
+        lines.push(format!("  {key}, {}", count(*times, "time")));
+    }
+    lines
+}
+
+/// How many there are and the first few, such as `12 values: 1, 1, ...`.
+fn listed(excerpt: &Excerpt, noun: &str) -> String {
+    let mut text = count(excerpt.count, noun);
+    if !excerpt.first.is_empty() {
+        text += &format!(": {}", excerpt.first.join(", "));
+    }
+    if excerpt.count > excerpt.first.len() as u64 {
+        text += ", ...";
+    }
+    text
+}
