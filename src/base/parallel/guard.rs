@@ -24,15 +24,13 @@ pub fn guarded<T>(code: impl FnOnce() -> Result<T>) -> Result<T> {
     IS_GUARDED.set(was_guarded);
     outcome.unwrap_or_else(|panic| {
         let message = format!("the job's code gave up: {}", panic_text(&*panic));
-        Err(
-            Error::new(Cause::TaskFailed, message).with_how(How::GaveUp {
-                at: PANIC_PLACE.take(),
-            }),
-        )
+        let at = PANIC_PLACE.take();
+        Err(Error::new(Cause::TaskFailed, message).with_how(How::GaveUp { at }))
     })
 }
 
-/// The error tells of a guarded panic. Any other panic of the program that uses this library is reported as before.
+/// A guarded panic prints nothing, because its error reports it. Any other panic of the program
+/// that uses this library is printed as before.
 fn silence_guarded_panics() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

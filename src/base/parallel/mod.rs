@@ -1,11 +1,13 @@
 //! Spreads work over workers, and puts their results back in order.
 //!
-//! A worker is one job on its own thread of a rayon pool, which claims numbered items in rising order. No worker
-//! steals work, and whatever a worker waits for has already been claimed by a running worker, so waiting cannot deadlock.
+//! Each worker has a thread of its own, and claims numbered items in rising order. A worker only
+//! ever waits for an earlier item, which a running worker has claimed, so waiting cannot deadlock.
 
 mod guard;
 mod ordered_writer;
 mod pipeline;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -16,6 +18,10 @@ pub use ordered_writer::{OrderedWriter, Segment};
 pub use pipeline::Pipeline;
 
 use super::error::{Cause, Error, Result};
+use super::units::MIB;
+
+/// As much as a main thread has, so that a job's code behaves alike on any thread.
+const STACK_BYTES: usize = 8 * MIB;
 
 /// Hands out the numbers below a limit, each once, and none after a failure.
 pub struct Claims {
@@ -27,11 +33,13 @@ impl Iterator for &Claims {
     type Item = usize;
 
     fn next(&mut self) -> Option<usize> {
-        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|item| *item < self.limit)
+        let item = self.next.fetch_add(1, Ordering::Relaxed);
+        if item < self.limit { Some(item) } else { None }
     }
 }
 
-/// Runs `worker` on that many threads, which share `items` claims. One worker runs on the caller's thread.
+/// Runs `worker` on so many threads, which share the claims to `items` items. A single worker runs
+/// on the caller's thread.
 pub fn run_workers(
     workers: usize,
     items: usize,
@@ -44,32 +52,41 @@ pub fn run_workers(
     if workers <= 1 {
         return worker(&claims);
     }
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(workers)
-        .stack_size(8 << 20)
-        .build()
-        .map_err(|error| {
-            Error::new(
-                Cause::Limit,
-                format!("cannot start {workers} threads: {error}"),
-            )
-            .advise("lower --threads")
-        })?;
-    let failure = Mutex::new(None::<Error>);
-    pool.broadcast(|_| {
-        if let Err(error) = guarded(|| worker(&claims)) {
-            claims.next.store(items, Ordering::Relaxed);
-            let mut first = failure.lock();
-            // Workers that were merely stopped must not hide the one that failed.
-            if first
-                .as_ref()
-                .is_none_or(|first| first.cause() == Cause::Interrupted)
-            {
-                *first = Some(error);
-            }
+    let first_failure = Mutex::new(None::<Error>);
+    start_pool(workers)?.broadcast(|_| {
+        let Err(error) = guarded(|| worker(&claims)) else {
+            return;
+        };
+        claims.next.store(items, Ordering::Relaxed);
+        let mut first = first_failure.lock();
+        // Workers that were merely stopped must not hide the one that failed.
+        if first
+            .as_ref()
+            .is_none_or(|first| first.cause() == Cause::Interrupted)
+        {
+            *first = Some(error);
         }
     });
-    failure.into_inner().map_or(Ok(()), Err)
+    match first_failure.into_inner() {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
+}
+
+fn start_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    let builder = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES);
+    builder.build().map_err(|error| {
+        let message = format!("cannot start {threads} threads: {error}");
+        Error::new(Cause::Limit, message).advise("lower --threads")
+    })
+}
+
+/// One item of [`map`], and later its result.
+struct ItemSlot<T, R> {
+    item: Option<T>,
+    result: Option<R>,
 }
 
 /// Applies `work` to each item on up to `workers` threads, and keeps the order.
@@ -78,19 +95,24 @@ pub fn map<T: Send, R: Send>(
     items: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let slots: Vec<_> = items
-        .into_iter()
-        .map(|item| Mutex::new((Some(item), None)))
-        .collect();
-    run_workers(workers.min(slots.len()), slots.len(), |mut claims| {
-        claims.try_for_each(|index| {
+    let mut slots = Vec::new();
+    for item in items {
+        slots.push(Mutex::new(ItemSlot {
+            item: Some(item),
+            result: None,
+        }));
+    }
+    run_workers(workers.min(slots.len()), slots.len(), |claims| {
+        for index in claims {
             let mut slot = slots[index].lock();
-            slot.1 = slot.0.take().map(&work).transpose()?;
-            Ok(())
-        })
+            if let Some(item) = slot.item.take() {
+                slot.result = Some(work(item)?);
+            }
+        }
+        Ok(())
     })?;
-    Ok(slots
+    let results = slots
         .into_iter()
-        .filter_map(|slot| slot.into_inner().1)
-        .collect())
+        .filter_map(|slot| slot.into_inner().result);
+    Ok(results.collect())
 }

@@ -4,10 +4,14 @@ use std::collections::VecDeque;
 use std::io;
 use std::sync::mpsc::{Receiver, sync_channel};
 
+/// A queue of blocks that are being worked on, oldest first.
 pub struct Pipeline<T> {
     threads: usize,
+    /// It starts with the second block. Without it, the work is done on the caller's thread.
     pool: Option<rayon::ThreadPool>,
+    /// Where the result of each block will arrive.
     pending: VecDeque<Receiver<io::Result<T>>>,
+    /// Whether the first block has been pushed.
     started: bool,
 }
 
@@ -23,12 +27,12 @@ impl<T: Send + 'static> Pipeline<T> {
 
     /// Whether a result should be taken before more work is added.
     pub fn is_full(&self) -> bool {
-        self.pending.len()
-            > if self.threads > 1 {
-                self.threads + 1
-            } else {
-                0
-            }
+        let max_pending = if self.threads > 1 {
+            self.threads + 1
+        } else {
+            0
+        };
+        self.pending.len() > max_pending
     }
 
     /// The first block is done at once, so a small file starts no thread.
@@ -42,7 +46,10 @@ impl<T: Send + 'static> Pipeline<T> {
         self.started = true;
         let (sender, receiver) = sync_channel(1);
         self.pending.push_back(receiver);
-        let job = move || drop(sender.send(work()));
+        let job = move || {
+            // Sending fails only if the pipeline is gone, and then nobody wants the result.
+            let _ = sender.send(work());
+        };
         match &self.pool {
             Some(pool) => pool.spawn_fifo(job),
             None => job(),
@@ -64,11 +71,10 @@ impl<T: Send + 'static> Pipeline<T> {
 
     /// Waits for the oldest result.
     pub fn pop(&mut self) -> Option<io::Result<T>> {
-        Some(
-            self.pending
-                .pop_front()?
-                .recv()
-                .unwrap_or_else(|lost| Err(io::Error::other(lost))),
-        )
+        let receiver = self.pending.pop_front()?;
+        match receiver.recv() {
+            Ok(result) => Some(result),
+            Err(lost) => Some(Err(io::Error::other(lost))),
+        }
     }
 }

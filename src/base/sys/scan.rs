@@ -1,30 +1,29 @@
 //! Reads many bytes in one step. Only SSE2 is used, which every x86-64 processor has.
 
-/// One bit for each of 64 bytes, lowest first.
-#[derive(Debug, PartialEq, Eq)]
+const FORM_FEED: u8 = 0x0c;
+
+/// Which of 64 bytes are of each class. The lowest bit stands for the first byte.
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Classes {
     pub line_feeds: u64,
     pub returns: u64,
-    /// Space, tab, LF, CR and form feed: what parts words in Java's `StringTokenizer`.
+    /// Space, tab, LF, CR and form feed, which separate words in Java's `StringTokenizer`.
     pub spaces: u64,
 }
 
+/// Finds the line ends and the spaces in a block.
 #[inline(always)]
 pub fn classify(block: &[u8; 64]) -> Classes {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE2 is part of x86-64, and the four loads cover exactly `block`.
     unsafe {
         use std::arch::x86_64::*;
-        let mut classes = Classes {
-            line_feeds: 0,
-            returns: 0,
-            spaces: 0,
-        };
+        let mut classes = Classes::default();
         for quarter in 0..4 {
             let bytes = _mm_loadu_si128(block.as_ptr().add(16 * quarter).cast());
             let is = |byte: u8| _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte as i8));
             let bits = |found| u64::from(_mm_movemask_epi8(found) as u16) << (16 * quarter);
-            let blanks = _mm_or_si128(_mm_or_si128(is(b' '), is(b'\t')), is(0x0c));
+            let blanks = _mm_or_si128(_mm_or_si128(is(b' '), is(b'\t')), is(FORM_FEED));
             classes.line_feeds |= bits(is(b'\n'));
             classes.returns |= bits(is(b'\r'));
             classes.spaces |= bits(_mm_or_si128(blanks, _mm_or_si128(is(b'\n'), is(b'\r'))));
@@ -41,21 +40,20 @@ pub fn classify(block: &[u8; 64]) -> Classes {
 fn classify_portably(block: &[u8; 64]) -> Classes {
     const ONES: u64 = 0x0101_0101_0101_0101;
     const LOW: u64 = 0x7f * ONES;
-    let mut classes = Classes {
-        line_feeds: 0,
-        returns: 0,
-        spaces: 0,
-    };
-    for (index, bytes) in block.as_chunks::<8>().0.iter().enumerate() {
+    let mut classes = Classes::default();
+    let (words, _) = block.as_chunks::<8>();
+    for (index, bytes) in words.iter().enumerate() {
+        // This sets the top bit of each byte that equals `byte`.
         let is = |byte: u8| {
             let differences = u64::from_le_bytes(*bytes) ^ (u64::from(byte) * ONES);
             !(((differences & LOW) + LOW) | differences | LOW)
         };
+        // The multiplication gathers those eight top bits into one byte.
         let bits =
             |found: u64| ((found >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * index);
         classes.line_feeds |= bits(is(b'\n'));
         classes.returns |= bits(is(b'\r'));
-        classes.spaces |= bits(is(b' ') | is(b'\t') | is(0x0c) | is(b'\n') | is(b'\r'));
+        classes.spaces |= bits(is(b' ') | is(b'\t') | is(FORM_FEED) | is(b'\n') | is(b'\r'));
     }
     classes
 }
@@ -76,7 +74,8 @@ pub fn padded_prefix(bytes: &[u8]) -> u128 {
             masks
         };
         if !bytes.is_empty() && bytes.as_ptr().addr() % PAGE <= PAGE - 16 {
-            let (low, high): (u64, u64);
+            let low: u64;
+            let high: u64;
             // SAFETY: the first byte is readable and all 16 lie in its page, so the loads cannot fault. They are
             // made in assembly, which may read past a slice, and the mask discards whatever lay past it.
             unsafe {

@@ -1,18 +1,22 @@
 //! Records packed into one buffer, the unit in which they cross from phase to phase.
 //!
-//! A record is its key's length, its value's length, the key and the value. The lengths take a byte each; if
-//! either is 255 or more, a byte 255 and two little-endian u32s stand in their place. Sorted runs use the same form.
+//! A record is its key's length, its value's length, the key and the value: `(cat, 1)` as text is
+//! `3 1 c a t 1`. If either length is 255 or more, the header is a byte 255 and two little-endian
+//! `u32`s instead. Sorted runs use the same form.
 
 use std::ops::Range;
 
-use super::RecordType;
+use super::kind::RecordType;
 use crate::base::error::Result;
+use crate::base::sys;
 use crate::base::units::KIB;
 
+/// The first byte of a long header.
 const LONG: u8 = 255;
+const SHORT_HEADER: usize = 2;
 const LONG_HEADER: usize = 9;
 
-/// Where a record's parts lie in its buffer.
+/// Where a record's key and value start in its buffer, and where it ends.
 #[derive(Clone, Copy, Default)]
 pub struct Layout {
     pub key: usize,
@@ -24,21 +28,16 @@ impl Layout {
     /// Reads the header at `start`; `None` if it is cut. The record itself may still run past the end.
     #[inline(always)]
     pub fn at(data: &[u8], start: usize) -> Option<Self> {
-        let &[key_length, value_length] = data.get(start..)?.first_chunk()?;
-        let (key, key_length, value_length) = if key_length == LONG {
+        let &[first, second] = data.get(start..)?.first_chunk()?;
+        let mut key = start + SHORT_HEADER;
+        let mut key_length = usize::from(first);
+        let mut value_length = usize::from(second);
+        if first == LONG {
             let lengths = u64::from_le_bytes(*data[start + 1..].first_chunk()?);
-            (
-                start + LONG_HEADER,
-                lengths as u32 as usize,
-                (lengths >> 32) as usize,
-            )
-        } else {
-            (
-                start + 2,
-                usize::from(key_length),
-                usize::from(value_length),
-            )
-        };
+            key = start + LONG_HEADER;
+            key_length = lengths as u32 as usize;
+            value_length = (lengths >> u32::BITS) as usize;
+        }
         Some(Self {
             key,
             value: key + key_length,
@@ -67,6 +66,7 @@ fn put_header(out: &mut Vec<u8>, key_length: usize, value_length: usize) {
     }
 }
 
+/// Appends a record with its header.
 #[inline(always)]
 pub fn put_record(out: &mut Vec<u8>, key: &[u8], value: &[u8]) {
     put_header(out, key.len(), value.len());
@@ -74,6 +74,7 @@ pub fn put_record(out: &mut Vec<u8>, key: &[u8], value: &[u8]) {
     out.extend_from_slice(value);
 }
 
+/// Packed records of one type. It takes records even when it is full, so its owner must ask.
 #[derive(Clone)]
 pub struct Batch {
     pub record_type: RecordType,
@@ -92,7 +93,7 @@ impl Batch {
     pub fn new(record_type: RecordType, limit: usize) -> Self {
         Self {
             record_type,
-            data: crate::base::sys::huge_vec(limit + limit / 8),
+            data: sys::huge_vec(limit + limit / 8),
             records: 0,
             limit,
         }
@@ -108,22 +109,20 @@ impl Batch {
     pub fn append(&mut self, other: &Self) {
         if !other.is_empty() {
             self.data.extend_from_slice(&other.data);
-            (self.records, self.record_type) = (self.records + other.records, other.record_type);
+            self.records += other.records;
+            self.record_type = other.record_type;
         }
     }
 
-    /// Adds a record whose value comes in pieces.
+    /// Adds a record whose value is several slices, joined.
     #[inline]
     pub fn push_joined<const N: usize>(&mut self, key: &[u8], value: [&[u8]; N]) {
-        put_header(
-            &mut self.data,
-            key.len(),
-            value.iter().map(|piece| piece.len()).sum(),
-        );
+        let value_length = value.iter().map(|slice| slice.len()).sum();
+        put_header(&mut self.data, key.len(), value_length);
         self.data.extend_from_slice(key);
-        value
-            .iter()
-            .for_each(|piece| self.data.extend_from_slice(piece));
+        for slice in value {
+            self.data.extend_from_slice(slice);
+        }
         self.records += 1;
     }
 

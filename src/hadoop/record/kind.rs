@@ -1,12 +1,17 @@
 //! The Writable types.
 //!
-//! Inside `mr` a key or value is a *payload*: bytes with no length prefix, whose byte order is the type's order.
-//! Only the edges (hashes, counters, files) turn a payload into Hadoop's form.
+//! Inside `mr` a key or value is a *payload*: bytes with no length prefix, whose byte order is the
+//! type's order. Only hashes, counters and files need Hadoop's own form of it.
+//!
+//! Every `match` here names all the kinds, so the compiler lists what a new kind has to say.
 
 use std::io;
 
-use super::wire::Input;
-use super::{typed_bytes, wire};
+use super::escape::escape_into;
+use super::hex::put_hex;
+use super::number;
+use super::typed_bytes::print;
+use super::wire::{self, Input};
 use crate::hadoop::java;
 
 /// The Hadoop class of a key or a value.
@@ -84,62 +89,6 @@ const CLASSES: [(Kind, &str); 13] = [
     (Kind::Null, "org.apache.hadoop.io.NullWritable"),
 ];
 
-/// The payloads of numbers.
-pub mod number {
-    const SIGN: u64 = 1 << 63;
-
-    /// A signed integer in its last `N` bytes.
-    #[inline]
-    pub fn encode<const N: usize>(value: i64) -> [u8; N] {
-        let bytes = ((value as u64) << (64 - 8 * N) ^ SIGN).to_be_bytes();
-        std::array::from_fn(|index| bytes[index])
-    }
-
-    /// A signed integer of one to eight bytes.
-    #[inline]
-    pub fn decode(payload: &[u8]) -> i64 {
-        let aligned = match (payload.first_chunk(), payload.first_chunk()) {
-            (Some(long), _) => u64::from_be_bytes(*long),
-            (_, Some(int)) => u64::from(u32::from_be_bytes(*int)) << 32,
-            _ => (crate::base::sys::padded_prefix(payload) as u64).swap_bytes(),
-        };
-        (aligned ^ SIGN) as i64 >> (64 - 8 * payload.len().clamp(1, 8))
-    }
-
-    /// Orders as `Double.compare`: -0.0 before 0.0, and one NaN last.
-    #[inline]
-    pub fn encode_double(value: f64) -> [u8; 8] {
-        let bits = if value.is_nan() {
-            0x7ff8 << 48
-        } else {
-            value.to_bits() as i64
-        };
-        encode(bits ^ (bits >> 63 & i64::MAX))
-    }
-
-    #[inline]
-    pub fn decode_double(payload: &[u8]) -> f64 {
-        let bits = decode(payload);
-        f64::from_bits((bits ^ (bits >> 63 & i64::MAX)) as u64)
-    }
-
-    #[inline]
-    pub fn encode_float(value: f32) -> [u8; 4] {
-        let bits = if value.is_nan() {
-            0x7fc0_0000
-        } else {
-            value.to_bits() as i32
-        };
-        encode((bits ^ (bits >> 31 & i32::MAX)).into())
-    }
-
-    #[inline]
-    pub fn decode_float(payload: &[u8]) -> f32 {
-        let bits = decode(payload) as i32;
-        f32::from_bits((bits ^ (bits >> 31 & i32::MAX)) as u32)
-    }
-}
-
 impl Kind {
     /// The kind with this full Java class name.
     pub fn from_class(name: &str) -> Option<Self> {
@@ -175,10 +124,15 @@ impl Kind {
             Self::Short => 2,
             Self::Int | Self::VInt | Self::Float => 4,
             Self::Long | Self::VLong | Self::Double | Self::Count => 8,
-            Self::Pair([first, second]) => match (first.width(), second.width()) {
-                (Some(first), Some(second)) => first + second,
-                _ => return None,
-            },
+            Self::Pair([first, second]) => {
+                let Some(first) = first.width() else {
+                    return None;
+                };
+                let Some(second) = second.width() else {
+                    return None;
+                };
+                first + second
+            }
         })
     }
 
@@ -186,7 +140,20 @@ impl Kind {
     pub(crate) fn orders_as_bytes(self) -> bool {
         match self {
             Self::Pair([first, second]) => first.width().is_some() && second.orders_as_bytes(),
-            _ => true,
+            Self::Text
+            | Self::Bytes
+            | Self::Typed
+            | Self::Byte
+            | Self::Short
+            | Self::Int
+            | Self::Long
+            | Self::VInt
+            | Self::VLong
+            | Self::Count
+            | Self::Float
+            | Self::Double
+            | Self::Boolean
+            | Self::Null => true,
         }
     }
 
@@ -202,13 +169,24 @@ impl Kind {
     /// Appends bytes that order as the payload does, whatever follows them.
     pub(crate) fn put_sort_key(self, payload: &[u8], out: &mut Vec<u8>) {
         match self {
-            _ if self.width().is_some() => out.extend_from_slice(payload),
-            Self::Pair([first, second]) => {
-                let halves = first.split_pair(payload);
-                first.put_sort_key(halves.0, out);
-                second.put_sort_key(halves.1, out);
+            Self::Pair([first, second]) if self.width().is_none() => {
+                let (left, right) = first.split_pair(payload);
+                first.put_sort_key(left, out);
+                second.put_sort_key(right, out);
             }
-            _ => super::escape_into(payload, out),
+            Self::Text | Self::Bytes | Self::Typed => escape_into(payload, out),
+            Self::Byte
+            | Self::Short
+            | Self::Int
+            | Self::Long
+            | Self::VInt
+            | Self::VLong
+            | Self::Count
+            | Self::Float
+            | Self::Double
+            | Self::Boolean
+            | Self::Null
+            | Self::Pair(_) => out.extend_from_slice(payload),
         }
     }
 
@@ -222,13 +200,19 @@ impl Kind {
             Self::Boolean => i32::from(payload == [0]),
             Self::Null => 0,
             Self::Pair([first, second]) => {
-                let halves = first.split_pair(payload);
+                let (left, right) = first.split_pair(payload);
                 first
-                    .hash(halves.0)
+                    .hash(left)
                     .wrapping_mul(31)
-                    .wrapping_add(second.hash(halves.1))
+                    .wrapping_add(second.hash(right))
             }
-            _ => number::decode(payload) as i32,
+            Self::Byte
+            | Self::Short
+            | Self::Int
+            | Self::Long
+            | Self::VInt
+            | Self::VLong
+            | Self::Count => number::decode(payload) as i32,
         }
     }
 
@@ -240,16 +224,22 @@ impl Kind {
             Self::Bytes | Self::Typed => 4 + payload.len(),
             Self::VInt | Self::VLong => wire::vint_size(number::decode(payload)),
             Self::Count => 4,
-            Self::Pair(record_type) if self.width().is_none() => {
-                Self::pair_size(record_type, payload)
-            }
-            _ => payload.len(),
+            Self::Pair(kinds) if self.width().is_none() => Self::pair_size(kinds, payload),
+            Self::Byte
+            | Self::Short
+            | Self::Int
+            | Self::Long
+            | Self::Float
+            | Self::Double
+            | Self::Boolean
+            | Self::Null
+            | Self::Pair(_) => payload.len(),
         }
     }
 
     fn pair_size([first, second]: &[Self; 2], payload: &[u8]) -> usize {
-        let halves = first.split_pair(payload);
-        first.serialised_size(halves.0) + second.serialised_size(halves.1)
+        let (left, right) = first.split_pair(payload);
+        first.serialised_size(left) + second.serialised_size(right)
     }
 
     /// `Writable.write`.
@@ -262,13 +252,14 @@ impl Kind {
             Self::Double => out.extend(number::decode_double(payload).to_be_bytes()),
             Self::Boolean | Self::Null => out.extend_from_slice(payload),
             Self::Pair([first, second]) => {
-                let halves = first.split_pair(payload);
-                first.serialise(halves.0, out);
-                second.serialise(halves.1, out);
+                let (left, right) = first.split_pair(payload);
+                first.serialise(left, out);
+                second.serialise(right, out);
             }
-            _ => out.extend_from_slice(
-                &number::decode(payload).to_be_bytes()[8 - self.serialised_size(payload)..],
-            ),
+            Self::Byte | Self::Short | Self::Int | Self::Long | Self::Count => {
+                let bytes = number::decode(payload).to_be_bytes();
+                out.extend_from_slice(&bytes[bytes.len() - self.serialised_size(payload)..]);
+            }
         }
     }
 
@@ -281,13 +272,14 @@ impl Kind {
     ) -> io::Result<&'a [u8]> {
         let input = &mut stored;
         let mut keep = |payload: &[u8]| scratch[..payload.len()].copy_from_slice(payload);
-        let length = match self {
-            Self::Text => Some(input.vint()?),
-            Self::Bytes | Self::Typed => Some(input.int()?.into()),
-            _ => None,
-        };
+        // How many bytes must follow what is read here.
+        let mut length = 0;
         match self {
-            Self::Byte => keep(&[input.array::<1>()?[0] ^ 0x80]),
+            Self::Text => length = input.vint()?,
+            Self::Bytes | Self::Typed => length = input.int()?.into(),
+            Self::Byte => keep(&number::encode::<1>(
+                i8::from_be_bytes(input.array()?).into(),
+            )),
             Self::Short => keep(&number::encode::<2>(
                 i16::from_be_bytes(input.array()?).into(),
             )),
@@ -298,9 +290,10 @@ impl Kind {
             Self::Float => keep(&number::encode_float(f32::from_be_bytes(input.array()?))),
             Self::Double => keep(&number::encode_double(f64::from_be_bytes(input.array()?))),
             Self::Boolean => keep(&[u8::from(input.array::<1>()? != [0])]),
-            _ => {}
+            // Null has no bytes, and no file names the other two as its class.
+            Self::Null | Self::Count | Self::Pair(_) => {}
         }
-        if length.unwrap_or(0) != stored.len() as i64 {
+        if length != stored.len() as i64 {
             return Err(wire::damaged(format!(
                 "a {} does not fill the bytes stored for it",
                 self.name()
@@ -315,38 +308,34 @@ impl Kind {
         match self {
             Self::Text => out.extend_from_slice(payload),
             Self::Bytes => put_hex(payload, " ", out),
-            Self::Typed => typed_bytes::put_text(payload, out),
+            Self::Typed => print::put_text(payload, out),
             Self::Float => out.extend(java::float_text(number::decode_float(payload)).bytes()),
             Self::Double => out.extend(java::float_text(number::decode_double(payload)).bytes()),
             Self::Boolean => out.extend_from_slice(if payload == [0] { b"false" } else { b"true" }),
             Self::Null => out.extend_from_slice(b"(null)"),
             Self::Pair([first, second]) => {
-                let halves = first.split_pair(payload);
-                first.put_text(halves.0, out);
+                let (left, right) = first.split_pair(payload);
+                first.put_text(left, out);
                 out.push(b'\t');
-                second.put_text(halves.1, out);
+                second.put_text(right, out);
             }
-            _ => match number::decode(payload) {
+            Self::Byte
+            | Self::Short
+            | Self::Int
+            | Self::Long
+            | Self::VInt
+            | Self::VLong
+            | Self::Count => match number::decode(payload) {
                 digit @ 0..=9 => out.push(b'0' + digit as u8),
                 value => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
             },
         }
     }
 
+    /// What [`Self::put_text`] appends.
     pub(crate) fn text(self, payload: &[u8]) -> Vec<u8> {
         let mut text = Vec::new();
         self.put_text(payload, &mut text);
         text
-    }
-}
-
-pub(super) fn put_hex(bytes: &[u8], between: &str, out: &mut Vec<u8>) {
-    const DIGITS: &[u8; 16] = b"0123456789abcdef";
-    for (index, &byte) in bytes.iter().enumerate() {
-        out.extend(between.bytes().filter(|_| index > 0));
-        out.extend([
-            DIGITS[usize::from(byte >> 4)],
-            DIGITS[usize::from(byte & 15)],
-        ]);
     }
 }

@@ -1,18 +1,26 @@
 //! Finds lines and words in a block of text, 64 bytes at a time. LF, CRLF and a lone CR each end a line.
 
-use crate::base::sys;
-use crate::base::sys::Classes;
+use std::convert::Infallible;
+
+use crate::base::sys::{self, Classes};
+
+const BLOCK_BYTES: usize = 64;
+/// The borders of words are used once this many have been gathered.
+const MAX_BORDERS: usize = 2048;
+/// Borders are written this many at a time, wanted or not. One round is enough for most blocks.
+const BORDERS_PER_ROUND: usize = 24;
+const MAX_BORDERS_WRITTEN: usize = BLOCK_BYTES.next_multiple_of(BORDERS_PER_ROUND);
 
 /// Calls `each` with the classes of every 64 bytes and their offset. The last block is padded with spaces, and
 /// is always there, so the end of the text looks like the end of a word.
 #[inline(always)]
 fn scan<E>(text: &[u8], mut each: impl FnMut(usize, Classes) -> Result<(), E>) -> Result<(), E> {
-    let (blocks, tail) = text.as_chunks::<64>();
-    let mut padded = [b' '; 64];
+    let (blocks, tail) = text.as_chunks::<BLOCK_BYTES>();
+    let mut padded = [b' '; BLOCK_BYTES];
     padded[..tail.len()].copy_from_slice(tail);
     for index in 0..=blocks.len() {
         each(
-            64 * index,
+            BLOCK_BYTES * index,
             sys::classify(blocks.get(index).unwrap_or(&padded)),
         )?;
     }
@@ -34,12 +42,8 @@ pub fn for_each_line<'a, E>(
             // The LF of a CRLF lies before the next line's start.
             if end >= start {
                 each(start, &text[start..end])?;
-                start = end
-                    + if classes.returns != 0 && text[end..].starts_with(b"\r\n") {
-                        2
-                    } else {
-                        1
-                    };
+                let is_crlf = classes.returns != 0 && text[end..].starts_with(b"\r\n");
+                start = end + if is_crlf { 2 } else { 1 };
             }
         }
         Ok(())
@@ -51,36 +55,36 @@ pub fn for_each_line<'a, E>(
     }
 }
 
-/// Calls `each` with every run of bytes between space, tab, LF, CR and form feed.
+/// Calls `each` with every word. Words lie between space, tab, LF, CR and form feed.
 #[inline(always)]
 pub fn for_each_word<'a>(text: &'a [u8], mut each: impl FnMut(&'a [u8])) {
     // Borders are gathered before they are used, so that the loop over words has no branch to mispredict.
-    const STRETCH: usize = 2048;
-    let mut borders = [0u32; STRETCH + 80];
-    let (mut found, mut after_space) = (0, 1);
-    let Ok(()) = scan::<std::convert::Infallible>(text, |base, classes| {
+    let mut borders = [0u32; MAX_BORDERS + MAX_BORDERS_WRITTEN];
+    let mut found = 0;
+    let mut after_space = 1;
+    let Ok(()) = scan::<Infallible>(text, |base, classes| {
+        // A border is a byte that is a space when the one before it is not, or the reverse.
         let mut changes = classes.spaces ^ (classes.spaces << 1 | after_space);
         after_space = classes.spaces >> 63;
         let count = changes.count_ones() as usize;
-        for (round, slots) in borders[found..found + 72]
-            .as_chunks_mut::<24>()
-            .0
-            .iter_mut()
-            .enumerate()
-        {
+        let free = &mut borders[found..found + MAX_BORDERS_WRITTEN];
+        let (rounds, _) = free.as_chunks_mut::<BORDERS_PER_ROUND>();
+        for (round, slots) in rounds.iter_mut().enumerate() {
             for slot in slots {
                 *slot = base as u32 + changes.trailing_zeros();
                 changes &= changes.wrapping_sub(1);
             }
-            if count <= 24 * (round + 1) {
+            if count <= BORDERS_PER_ROUND * (round + 1) {
                 break;
             }
         }
         found += count;
-        if found >= STRETCH || base + 64 > text.len() {
-            for &[start, end] in borders[..found].as_chunks().0 {
+        if found >= MAX_BORDERS || base + BLOCK_BYTES > text.len() {
+            let (words, _) = borders[..found].as_chunks();
+            for &[start, end] in words {
                 each(&text[start as usize..end as usize]);
             }
+            // An odd border is the start of a word that has not ended yet.
             borders[0] = borders[found & !1];
             found &= 1;
         }
@@ -94,16 +98,16 @@ pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|word| !word.is_empty())
 }
 
+/// How many lines [`for_each_line`] would find.
 pub fn count_lines(text: &[u8]) -> u64 {
-    let mut ends = memchr::memchr_iter(b'\n', text).count();
-    ends += memchr::memchr_iter(b'\r', text)
+    let line_feeds = memchr::memchr_iter(b'\n', text).count();
+    let lone_returns = memchr::memchr_iter(b'\r', text)
         .filter(|&at| text.get(at + 1) != Some(&b'\n'))
         .count();
-    ends as u64
-        + u64::from(
-            text.last()
-                .is_some_and(|last| !matches!(last, b'\n' | b'\r')),
-        )
+    let ends_in_open_line = text
+        .last()
+        .is_some_and(|last| !matches!(last, b'\n' | b'\r'));
+    (line_feeds + lone_returns) as u64 + u64::from(ends_in_open_line)
 }
 
 /// The length of the lines that are surely complete: a final CR may yet be followed by LF.

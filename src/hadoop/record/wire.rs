@@ -2,19 +2,33 @@
 
 use std::io::{self, Read};
 
-use super::MAX_RECORD_BYTES;
+use super::limit::MAX_RECORD_BYTES;
 
+/// A vint from here up to 127 is its own single byte. Any other starts with a byte that gives its
+/// sign and length, by counting down from one of the two bases.
+const MIN_SINGLE_BYTE: i64 = -112;
+const POSITIVE_BASE: i64 = -112;
+const NEGATIVE_BASE: i64 = -120;
+
+/// The error for bytes that break their format.
 pub fn damaged(reason: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, reason.into())
 }
 
 #[inline]
 pub fn vint_size(value: i64) -> usize {
-    if (-112..=127).contains(&value) {
+    if (MIN_SINGLE_BYTE..=127).contains(&value) {
         return 1;
     }
     std::hint::cold_path();
-    9 - (value ^ (value >> 63)).leading_zeros() as usize / 8
+    let leading_zero_bytes = magnitude(value).leading_zeros() as usize / 8;
+    1 + size_of::<i64>() - leading_zero_bytes
+}
+
+/// A negative number is stored with its bits inverted, so that it too starts with zeros.
+#[inline]
+fn magnitude(value: i64) -> i64 {
+    if value < 0 { !value } else { value }
 }
 
 #[inline]
@@ -22,8 +36,13 @@ pub fn put_vint(out: &mut Vec<u8>, value: i64) {
     match vint_size(value) - 1 {
         0 => out.push(value as u8),
         length => {
-            out.push((if value < 0 { -120 } else { -112 } - length as i64) as u8);
-            out.extend_from_slice(&(value ^ (value >> 63)).to_be_bytes()[8 - length..]);
+            let base = if value < 0 {
+                NEGATIVE_BASE
+            } else {
+                POSITIVE_BASE
+            };
+            out.push((base - length as i64) as u8);
+            out.extend_from_slice(&magnitude(value).to_be_bytes()[8 - length..]);
         }
     }
 }
@@ -44,15 +63,12 @@ pub fn put_framed(out: &mut Vec<u8>, bytes: &[u8]) {
 #[inline]
 pub fn checked_length(length: impl Into<i64>) -> io::Result<usize> {
     let length = length.into();
-    let wrong = || {
-        damaged(format!(
+    match usize::try_from(length) {
+        Ok(length) if length <= MAX_RECORD_BYTES => Ok(length),
+        _ => Err(damaged(format!(
             "a length field says {length}, outside the limit of 0 to {MAX_RECORD_BYTES} bytes"
-        ))
-    };
-    usize::try_from(length)
-        .ok()
-        .filter(|length| *length <= MAX_RECORD_BYTES)
-        .ok_or_else(wrong)
+        ))),
+    }
 }
 
 /// Hadoop's `DataInput`, on any reader.
@@ -76,17 +92,20 @@ pub trait Input: Read + Sized {
     #[inline]
     fn vint(&mut self) -> io::Result<i64> {
         let first = i64::from(self.array::<1>()?[0] as i8);
-        if first >= -112 {
+        if first >= MIN_SINGLE_BYTE {
             return Ok(first);
         }
-        let (length, flip) = if first < -120 {
-            (-120 - first, -1)
+        let is_negative = first < NEGATIVE_BASE;
+        let base = if is_negative {
+            NEGATIVE_BASE
         } else {
-            (-112 - first, 0)
+            POSITIVE_BASE
         };
+        let length = base - first;
         let mut bytes = [0; 8];
         self.read_exact(&mut bytes[8 - length as usize..])?;
-        Ok(i64::from_be_bytes(bytes) ^ flip)
+        let magnitude = i64::from_be_bytes(bytes);
+        Ok(if is_negative { !magnitude } else { magnitude })
     }
 
     /// Appends exactly `length` bytes. Memory grows with what arrives, not with what a length field claims.

@@ -1,0 +1,9 @@
+//! Streaming's typed bytes: a code byte, then a body that the code describes.
+
+mod code;
+mod parse;
+pub(super) mod print;
+mod write;
+
+pub use parse::take_value;
+pub use write::put_value;
