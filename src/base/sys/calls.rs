@@ -17,7 +17,8 @@ const PIPE_BYTES: usize = 512 * 1024;
 
 /// Whether a signal was set to be ignored when the process started, as `nohup` does for SIGHUP.
 pub fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the old one.
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the
+    // old one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
@@ -60,13 +61,15 @@ pub fn widen_pipe(pipe: impl AsFd) {
     let _ = pipe;
 }
 
-/// Asks the system to start writing these bytes to the disk, without waiting for it. Only Linux can be asked.
+/// Asks the system to start writing these bytes to the disk, without waiting for it. Only Linux can
+/// be asked.
 pub fn start_write_back(file: &File, range: Range<u64>) {
     #[cfg(target_os = "linux")]
     {
         use std::os::fd::AsRawFd;
         let length = range.end - range.start;
-        // SAFETY: the call takes no pointer, and the descriptor is open for as long as `file` is borrowed.
+        // SAFETY: the call takes no pointer, and the descriptor is open for as long as `file` is
+        // borrowed.
         unsafe {
             libc::sync_file_range(
                 file.as_raw_fd(),
@@ -80,8 +83,9 @@ pub fn start_write_back(file: &File, range: Range<u64>) {
     let _ = range;
 }
 
-/// Hold this from making a child's pipes until it has started. Only Linux makes a pipe close-on-exec in one step;
-/// elsewhere another thread's child could inherit the pipe in between, and keep it open for ever.
+/// Hold this from making a child's pipes until it has started. Only Linux makes a pipe
+/// close-on-exec in one step; elsewhere another thread's child could inherit the pipe in between,
+/// and keep it open for ever.
 pub fn spawn_lock() -> Option<MutexGuard<'static, ()>> {
     static SPAWNING: Mutex<()> = Mutex::new(());
     if cfg!(target_os = "linux") {

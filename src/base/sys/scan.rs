@@ -76,8 +76,9 @@ pub fn padded_prefix(bytes: &[u8]) -> u128 {
         if !bytes.is_empty() && bytes.as_ptr().addr() % PAGE <= PAGE - 16 {
             let low: u64;
             let high: u64;
-            // SAFETY: the first byte is readable and all 16 lie in its page, so the loads cannot fault. They are
-            // made in assembly, which may read past a slice, and the mask discards whatever lay past it.
+            // SAFETY: the first byte is readable and all 16 lie in its page, so the loads cannot
+            // fault. They are made in assembly, which may read past a slice, and the mask discards
+            // whatever lay past it.
             unsafe {
                 std::arch::asm!(
                     "mov {low}, qword ptr [{at}]",

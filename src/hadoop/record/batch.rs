@@ -25,7 +25,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Reads the header at `start`; `None` if it is cut. The record itself may still run past the end.
+    /// Reads the header at `start`; `None` if it is cut. The record itself may still run past the
+    /// end.
     #[inline(always)]
     pub fn at(data: &[u8], start: usize) -> Option<Self> {
         let &[first, second] = data.get(start..)?.first_chunk()?;

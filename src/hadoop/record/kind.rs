@@ -157,7 +157,8 @@ impl Kind {
         }
     }
 
-    /// The halves of a pair that starts with this kind. A half of varying length comes after its length.
+    /// The halves of a pair that starts with this kind. A half of varying length comes after its
+    /// length.
     #[inline]
     pub(crate) fn split_pair(self, mut payload: &[u8]) -> (&[u8], &[u8]) {
         let length = self

@@ -1,4 +1,5 @@
-//! Finds lines and words in a block of text, 64 bytes at a time. LF, CRLF and a lone CR each end a line.
+//! Finds lines and words in a block of text, 64 bytes at a time. LF, CRLF and a lone CR each end a
+//! line.
 
 use std::convert::Infallible;
 
@@ -11,8 +12,8 @@ const MAX_BORDERS: usize = 2048;
 const BORDERS_PER_ROUND: usize = 24;
 const MAX_BORDERS_WRITTEN: usize = BLOCK_BYTES.next_multiple_of(BORDERS_PER_ROUND);
 
-/// Calls `each` with the classes of every 64 bytes and their offset. The last block is padded with spaces, and
-/// is always there, so the end of the text looks like the end of a word.
+/// Calls `each` with the classes of every 64 bytes and their offset. The last block is padded with
+/// spaces, and is always there, so the end of the text looks like the end of a word.
 #[inline(always)]
 fn scan<E>(text: &[u8], mut each: impl FnMut(usize, Classes) -> Result<(), E>) -> Result<(), E> {
     let (blocks, tail) = text.as_chunks::<BLOCK_BYTES>();
@@ -27,7 +28,8 @@ fn scan<E>(text: &[u8], mut each: impl FnMut(usize, Classes) -> Result<(), E>) -
     Ok(())
 }
 
-/// Calls `each` with the offset and the content of every line. Bytes after the last terminator are a line too.
+/// Calls `each` with the offset and the content of every line. Bytes after the last terminator are
+/// a line too.
 #[inline(always)]
 pub fn for_each_line<'a, E>(
     text: &'a [u8],
@@ -58,7 +60,8 @@ pub fn for_each_line<'a, E>(
 /// Calls `each` with every word. Words lie between space, tab, LF, CR and form feed.
 #[inline(always)]
 pub fn for_each_word<'a>(text: &'a [u8], mut each: impl FnMut(&'a [u8])) {
-    // Borders are gathered before they are used, so that the loop over words has no branch to mispredict.
+    // Borders are gathered before they are used, so that the loop over words has no branch to
+    // mispredict.
     let mut borders = [0u32; MAX_BORDERS + MAX_BORDERS_WRITTEN];
     let mut found = 0;
     let mut after_space = 1;
@@ -116,7 +119,8 @@ pub fn complete_length(text: &[u8]) -> usize {
     memchr::memrchr2(b'\n', b'\r', searched).map_or(0, |at| at + 1)
 }
 
-/// The position after the first terminator whose last byte is at `from` or later; `None` until that is certain.
+/// The position after the first terminator whose last byte is at `from` or later; `None` until that
+/// is certain.
 pub fn next_line_start(text: &[u8], from: usize) -> Option<usize> {
     let at = from + memchr::memchr2(b'\n', b'\r', text.get(from..)?)?;
     match text[at..] {

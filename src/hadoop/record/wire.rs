@@ -108,7 +108,8 @@ pub trait Input: Read + Sized {
         Ok(if is_negative { !magnitude } else { magnitude })
     }
 
-    /// Appends exactly `length` bytes. Memory grows with what arrives, not with what a length field claims.
+    /// Appends exactly `length` bytes. Memory grows with what arrives, not with what a length field
+    /// claims.
     fn append(&mut self, length: usize, out: &mut Vec<u8>) -> io::Result<()> {
         let read = self.by_ref().take(length as u64).read_to_end(out)?;
         if read == length {

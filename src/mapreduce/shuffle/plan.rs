@@ -15,7 +15,8 @@ use crate::base::text::quote;
 use crate::base::units::MIB;
 use crate::hadoop::record::{Batch, Order, Partitioner, RecordType, hash_partition};
 
-/// Larger batches fall out of the cache while they are sorted. Smaller ones make more runs to merge.
+/// Larger batches fall out of the cache while they are sorted. Smaller ones make more runs to
+/// merge.
 const MAX_BATCH_BYTES: usize = 16 * MIB;
 
 /// The rules and the room of one job's shuffle.
@@ -82,7 +83,8 @@ impl Shuffle {
             .advise("name the classes: mapreduce.map.output.key.class and .value.class, or sort's -outKey and -outValue"))
     }
 
-    /// The partition, and so the reducer, of a key. A failure of the job's partitioner names the key.
+    /// The partition, and so the reducer, of a key. A failure of the job's partitioner names the
+    /// key.
     pub fn partition_of(&self, key: &[u8]) -> Result<usize> {
         if self.partitions == 1 {
             return Ok(0);

@@ -6,4 +6,6 @@ pub(super) mod print;
 mod write;
 
 pub use parse::take_value;
+#[cfg(fuzzing)]
+pub use print::put_text;
 pub use write::put_value;
