@@ -1,5 +1,9 @@
 //! The `mr` command.
 
-fn main() -> std::process::ExitCode {
-    mr::main([mr::streaming()].into_iter().chain(mr::examples()))
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let mut programs = vec![mr::streaming()];
+    programs.extend(mr::examples());
+    mr::main(programs)
 }

@@ -1,6 +1,9 @@
-//! `grep`: one job counts the matches, and a second sorts them by falling count.
+//! `grep`: a chain of two jobs. The first counts the matches, and the second sorts them by count.
 
 use crate::{Arguments, Chain, Emit, Error, Input, Output, Pattern, Result, Text, split_list};
+
+/// A chain puts a temporary folder between two jobs, whatever paths they name there.
+const BETWEEN_JOBS: &str = "";
 
 pub fn grep(arguments: &mut Arguments) -> Result<Chain> {
     let ([inputs, output, pattern] | [inputs, output, pattern, _]) = &arguments.words[..] else {
@@ -9,25 +12,34 @@ pub fn grep(arguments: &mut Arguments) -> Result<Chain> {
     let pattern = Pattern::new(pattern)?;
     let group = match arguments.words.get(3) {
         Some(word) => group_number(word, &pattern)?,
+        // Group 0 is the whole match.
         None => 0,
     };
-    let matches = Input::lines(split_list(inputs)).repaired().map_blocks(
-        move |lines, out: &mut Emit<Text, i64>| {
-            if let Err(error) = lines.for_each_match(&pattern, group, |text| out.emit(text, 1)) {
+    Ok(count_matches(inputs, pattern, group).then(sort_by_count(output)))
+}
+
+fn count_matches(inputs: &str, pattern: Pattern, group: usize) -> Chain {
+    Input::lines(split_list(inputs))
+        .repaired()
+        .map_blocks(move |lines, out: &mut Emit<Text, i64>| {
+            let searched = lines.for_each_match(&pattern, group, |text| out.emit(text, 1));
+            if let Err(error) = searched {
                 out.stop(error);
             }
-        },
-    );
-    let count = matches
+        })
         .fold(|a, b| a + b)
         .sorted()
-        .write(Output::sequence_files(""));
-    let inverted = Input::<Text, i64>::sequence_files([""])
-        .map(|text, count, out: &mut Emit<i64, Text>| out.emit(count, text));
-    let by_falling_count = inverted
+        .write(Output::sequence_files(BETWEEN_JOBS))
+}
+
+/// MapReduce sorts only by key, so this job makes the count the key.
+fn sort_by_count(output: &str) -> Chain {
+    Input::<Text, i64>::sequence_files([BETWEEN_JOBS])
+        .map(|text, count, out: &mut Emit<i64, Text>| out.emit(count, text))
         .sort_by(|count, key| key.falling::<i64>(count))
-        .sorted();
-    Ok(count.then(by_falling_count.reducers(1).write(Output::text(output))))
+        .sorted()
+        .reducers(1)
+        .write(Output::text(output))
 }
 
 fn group_number(word: &str, pattern: &Pattern) -> Result<usize> {

@@ -1,22 +1,69 @@
 //! `secondarysort`: pairs of integers, sorted by both and grouped by the first.
+//!
+//! MapReduce sorts keys and not values. So the mapper puts both numbers in the key, while the
+//! partitioner and the grouping look only at the first. Each group's values then arrive in order.
 
-use crate::{Arguments, Chain, Emit, Input, Output, Result, Text, words};
+use crate::{Arguments, Chain, Emit, Input, Output, Result, Text, Values, words};
 
-const RULE: &[u8] = &[b'-'; 48];
+/// The line that comes before each group.
+const DIVIDER: &[u8] = &[b'-'; 48];
 
-fn integer(word: &[u8]) -> Result<i32, String> {
-    let number = str::from_utf8(word).ok().and_then(|text| text.parse().ok());
-    number.ok_or_else(|| {
-        format!(
-            "{:?} is not a 32-bit integer",
-            String::from_utf8_lossy(word)
+/// Hadoop's partitioner multiplies the first number by this.
+const HASH_FACTOR: i32 = 127;
+
+/// Two integers and a usual separator fit in this many bytes.
+const LINE_CAPACITY: usize = 32;
+
+/// The two numbers of an input line.
+type NumberPair = (i32, i32);
+
+pub fn secondary_sort(arguments: &mut Arguments) -> Result<Chain> {
+    let [input, output] = arguments.exactly()?;
+    let config = &arguments.config;
+    let separator = config.text("mapreduce.output.textoutputformat.separator", "\t")?;
+    Ok(Input::lines([input])
+        .map(
+            |_, line, out: &mut Emit<NumberPair, i32>| match parse_pair(line) {
+                Ok(Some((first, second))) => out.emit((first, second), second),
+                Ok(None) => {}
+                Err(problem) => out.fail(problem),
+            },
         )
-    })
+        .partition_by(|(first, _), reducers| partition(first, reducers))
+        .group_by(|(first, _), key| key.rising::<i32>(first))
+        .sort_by(|(_, second), key| key.rising::<i32>(second))
+        .reduce(move |(first, _), seconds, out| write_group(first, seconds, &separator, out))
+        .write(Output::text(output)))
 }
 
-/// Java's `Math.abs` leaves the least integer negative, and so would the remainder.
+/// Reads the first two words of a line. A blank line has no pair, and a missing second is 0.
+#[inline]
+fn parse_pair(line: &[u8]) -> Result<Option<NumberPair>, String> {
+    let mut words = words(line);
+    let first = match words.next() {
+        Some(word) => parse_integer(word)?,
+        None => return Ok(None),
+    };
+    let second = match words.next() {
+        Some(word) => parse_integer(word)?,
+        None => 0,
+    };
+    Ok(Some((first, second)))
+}
+
+fn parse_integer(word: &[u8]) -> Result<i32, String> {
+    if let Ok(text) = str::from_utf8(word)
+        && let Ok(number) = text.parse()
+    {
+        return Ok(number);
+    }
+    let text = String::from_utf8_lossy(word);
+    Err(format!("{text:?} is not a 32-bit integer"))
+}
+
 fn partition(first: i32, reducers: usize) -> usize {
-    let partition = first.wrapping_mul(127).wrapping_abs() % reducers as i32;
+    let partition = first.wrapping_mul(HASH_FACTOR).wrapping_abs() % reducers as i32;
+    // Java's `Math.abs` leaves the least integer negative, and then Hadoop's job fails too.
     assert!(
         partition >= 0,
         "Hadoop's partitioner gives {partition} for {first}, unless the reducers are a power of two"
@@ -24,35 +71,23 @@ fn partition(first: i32, reducers: usize) -> usize {
     partition as usize
 }
 
-pub fn secondary_sort(arguments: &mut Arguments) -> Result<Chain> {
-    let [input, output] = arguments.exactly()?;
-    let pairs = Input::lines([input]).map(|_, line, out: &mut Emit<(i32, i32), i32>| {
-        let mut numbers = words(line).map(integer);
-        match (numbers.next(), numbers.next().unwrap_or(Ok(0))) {
-            (None, _) => {}
-            (Some(Ok(first)), Ok(second)) => out.emit((first, second), second),
-            (Some(Err(problem)), _) | (_, Err(problem)) => out.fail(problem),
-        }
-    });
-    let grouped = pairs
-        .partition_by(|(first, _), reducers| partition(first, reducers))
-        .group_by(|(first, _), key| key.rising::<i32>(first));
-    // The rule between groups has no value, so the reducer lays out whole lines.
-    let separator = arguments
-        .config
-        .text("mapreduce.output.textoutputformat.separator", "\t")?;
-    let lines = grouped
-        .sort_by(|(_, second), key| key.rising::<i32>(second))
-        .reduce(move |(first, _), seconds, out: &mut Emit<Text, ()>| {
-            out.emit(RULE, ());
-            let mut digits = itoa::Buffer::new();
-            let mut line = String::with_capacity(32) + digits.format(first) + &separator;
-            let start = line.len();
-            for second in seconds {
-                line.truncate(start);
-                line.push_str(digits.format(second));
-                out.emit(line.as_bytes(), ());
-            }
-        });
-    Ok(lines.write(Output::text(output)))
+/// Emits whole lines as keys, because the divider has no value and so no separator.
+#[inline]
+fn write_group(
+    first: i32,
+    seconds: &mut Values<NumberPair, i32>,
+    separator: &str,
+    out: &mut Emit<Text, ()>,
+) {
+    out.emit(DIVIDER, ());
+    let mut digits = itoa::Buffer::new();
+    let mut line = String::with_capacity(LINE_CAPACITY);
+    line.push_str(digits.format(first));
+    line.push_str(separator);
+    let shared_length = line.len();
+    for second in seconds {
+        line.truncate(shared_length);
+        line.push_str(digits.format(second));
+        out.emit(line.as_bytes(), ());
+    }
 }

@@ -1,102 +1,125 @@
-//! `sort`: identity map and reduce, on records of whatever classes the options name.
+//! `sort`: a job with no code of its own. The shuffle sorts its records, whose classes and formats
+//! the options name.
 
 use std::time::Instant;
 
-use crate::{Arguments, Cause, Chain, Error, Input, Kind, Output, Raw, Result, split_list};
+use crate::{
+    Arguments, Cause, Chain, Error, Input, Kind, Output, Raw, Reduced, Result, split_list,
+};
 
 pub const USAGE: &str = "[-r N] [-inFormat C] [-outFormat C] [-outKey C] [-outValue C] LIST OUT";
+
+/// The Java package of the formats.
 const FORMATS: &str = "org.apache.hadoop.mapreduce.lib.";
 
-fn unknown(class: &str, known: &str) -> Error {
-    Error::new(Cause::Unsupported, format!("sort has no class {class}"))
-        .advise(format!("it has {known}"))
+/// What the command line asks `sort` to do.
+struct SortOptions {
+    reducers: usize,
+    /// The Java class of the input format.
+    input_format: String,
+    /// The Java class of the output format.
+    output_format: String,
+    key: Kind,
+    value: Kind,
+    /// The words that are not options.
+    paths: Vec<String>,
 }
 
 pub fn sort(arguments: &mut Arguments) -> Result<Chain> {
-    // There is one host.
-    let mut reducers = arguments
-        .config
-        .number("mapreduce.sort.reducesperhost")?
-        .unwrap_or(1);
-    let mut record_type = [Kind::Bytes; 2];
-    let mut formats = [
-        "input.SequenceFileInputFormat",
-        "output.SequenceFileOutputFormat",
-    ]
-    .map(|name| format!("{FORMATS}{name}"));
-    let (mut words, mut paths) = (arguments.words.iter(), Vec::new());
+    let options = parse_options(arguments)?;
+    let [inputs, output] = &options.paths[..] else {
+        let count = options.paths.len();
+        let message = format!("sort takes 2 paths after its options, but got {count}");
+        return Err(Error::usage(message));
+    };
+    let reducers = options.reducers;
+    let job = sorted_input(inputs, &options)?
+        .reducers(reducers)
+        .write(chosen_output(output, &options)?);
+
+    let start = Instant::now();
+    let summary =
+        format!("Running on 1 nodes to sort from {inputs} into {output} with {reducers} reduces.");
+    Ok(job.conclude(move |_| {
+        let seconds = start.elapsed().as_secs();
+        Ok(format!("{summary}\nThe job took {seconds} seconds."))
+    }))
+}
+
+fn parse_options(arguments: &Arguments) -> Result<SortOptions> {
+    // There is one host, so this is the number of all reducers.
+    let per_host = arguments.config.number("mapreduce.sort.reducesperhost")?;
+    let mut options = SortOptions {
+        reducers: per_host.unwrap_or(1),
+        input_format: format!("{FORMATS}input.SequenceFileInputFormat"),
+        output_format: format!("{FORMATS}output.SequenceFileOutputFormat"),
+        key: Kind::Bytes,
+        value: Kind::Bytes,
+        paths: Vec::new(),
+    };
+    let mut words = arguments.words.iter();
     while let Some(word) = words.next() {
-        let mut value = || {
-            words
-                .next()
-                .ok_or_else(|| Error::usage(format!("{word} needs a value")))
-        };
-        let kind = |class: &String| {
-            Kind::from_class(class).ok_or_else(|| {
-                unknown(
-                    class,
-                    "the standard Writables, such as org.apache.hadoop.io.Text",
-                )
-            })
+        let mut value = || match words.next() {
+            Some(value) => Ok(value.as_str()),
+            None => Err(Error::usage(format!("{word} needs a value"))),
         };
         match word.as_str() {
-            "-r" => {
-                reducers = value()?
-                    .parse()
-                    .map_err(|_| Error::usage("-r takes a number of reducers"))?
-            }
-            "-inFormat" => formats[0].clone_from(value()?),
-            "-outFormat" => formats[1].clone_from(value()?),
-            "-outKey" => record_type[0] = kind(value()?)?,
-            "-outValue" => record_type[1] = kind(value()?)?,
+            "-r" => options.reducers = parse_reducers(value()?)?,
+            "-inFormat" => options.input_format = value()?.to_owned(),
+            "-outFormat" => options.output_format = value()?.to_owned(),
+            "-outKey" => options.key = parse_class(value()?)?,
+            "-outValue" => options.value = parse_class(value()?)?,
             "-totalOrder" => {
-                return Err(Error::new(
-                    Cause::Unsupported,
-                    "sort has no -totalOrder, which fails in Hadoop's local mode too",
-                )
-                .advise("use -r 1, which sorts on every core here"));
+                let message = "sort has no -totalOrder, which fails in Hadoop's local mode too";
+                return Err(Error::new(Cause::Unsupported, message)
+                    .advise("use -r 1, which sorts on every core here"));
             }
-            _ => paths.push(word),
+            _ => options.paths.push(word.clone()),
         }
     }
-    let [inputs, output] = paths[..] else {
-        return Err(Error::usage(format!(
-            "sort takes 2 paths after its options, but got {}",
-            paths.len()
-        )));
-    };
-    let (list, [key, value]) = (split_list(inputs), record_type);
-    let sorted = match formats[0].strip_prefix(FORMATS) {
+    Ok(options)
+}
+
+fn parse_reducers(word: &str) -> Result<usize> {
+    word.parse()
+        .map_err(|_| Error::usage("-r takes a number of reducers"))
+}
+
+fn parse_class(class: &str) -> Result<Kind> {
+    let known = "the standard Writables, such as org.apache.hadoop.io.Text";
+    Kind::from_class(class).ok_or_else(|| unknown_class(class, known))
+}
+
+fn sorted_input(inputs: &str, options: &SortOptions) -> Result<Reduced<Raw, Raw>> {
+    let paths = split_list(inputs);
+    let SortOptions { key, value, .. } = *options;
+    match options.input_format.strip_prefix(FORMATS) {
         Some("input.SequenceFileInputFormat") => {
-            Input::<Raw, Raw>::sequence_files(list).sorted_as(key, value)
+            Ok(Input::<Raw, Raw>::sequence_files(paths).sorted_as(key, value))
         }
-        Some("input.KeyValueTextInputFormat") => Input::key_value_lines(list).sorted_as(key, value),
-        Some("input.TextInputFormat") => Input::lines(list).sorted_as(key, value),
+        Some("input.KeyValueTextInputFormat") => {
+            Ok(Input::key_value_lines(paths).sorted_as(key, value))
+        }
+        Some("input.TextInputFormat") => Ok(Input::lines(paths).sorted_as(key, value)),
         _ => {
-            return Err(unknown(
-                &formats[0],
-                &format!("{FORMATS}input.{{SequenceFile,KeyValueText,Text}}InputFormat"),
-            ));
+            let known = format!("{FORMATS}input.{{SequenceFile,KeyValueText,Text}}InputFormat");
+            Err(unknown_class(&options.input_format, &known))
         }
-    };
-    let format = match formats[1].strip_prefix(FORMATS) {
-        Some("output.SequenceFileOutputFormat") => Output::sequence_files(output),
-        Some("output.TextOutputFormat") => Output::text(output),
+    }
+}
+
+fn chosen_output(output: &str, options: &SortOptions) -> Result<Output<Raw, Raw>> {
+    match options.output_format.strip_prefix(FORMATS) {
+        Some("output.SequenceFileOutputFormat") => Ok(Output::sequence_files(output)),
+        Some("output.TextOutputFormat") => Ok(Output::text(output)),
         _ => {
-            return Err(unknown(
-                &formats[1],
-                &format!("{FORMATS}output.{{SequenceFile,Text}}OutputFormat"),
-            ));
+            let known = format!("{FORMATS}output.{{SequenceFile,Text}}OutputFormat");
+            Err(unknown_class(&options.output_format, &known))
         }
-    };
-    let (start, line) = (
-        Instant::now(),
-        format!("Running on 1 nodes to sort from {inputs} into {output} with {reducers} reduces."),
-    );
-    Ok(sorted.reducers(reducers).write(format).conclude(move |_| {
-        Ok(format!(
-            "{line}\nThe job took {} seconds.",
-            start.elapsed().as_secs()
-        ))
-    }))
+    }
+}
+
+fn unknown_class(class: &str, known: &str) -> Error {
+    Error::new(Cause::Unsupported, format!("sort has no class {class}"))
+        .advise(format!("it has {known}"))
 }

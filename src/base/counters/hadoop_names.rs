@@ -1,19 +1,20 @@
-//! Hadoop's two names for each of its own counters: the one in Java, which scripts ask for, and the one in its log.
+//! Hadoop has two names for each of its own counters. Scripts ask for the one in Java, such as
+//! `MAP_INPUT_RECORDS`, and its log shows the other, such as "Map input records".
 
-use super::{Counters, FRAMEWORK, names};
+use super::names::{self, FRAMEWORK};
 
 /// One of Hadoop's groups of counters.
-struct Group {
+pub(super) struct CounterGroup {
     /// The name in the log.
-    shown: &'static str,
+    pub shown: &'static str,
     /// The Java enum, and what earlier releases called it.
     classes: &'static [&'static str],
     /// Each constant of the enum, with its name in the log.
     counters: &'static [(&'static str, &'static str)],
 }
 
-const GROUPS: [Group; 5] = [
-    Group {
+static GROUPS: [CounterGroup; 5] = [
+    CounterGroup {
         shown: FRAMEWORK,
         classes: &[
             "org.apache.hadoop.mapreduce.TaskCounter",
@@ -61,7 +62,7 @@ const GROUPS: [Group; 5] = [
             ),
         ],
     },
-    Group {
+    CounterGroup {
         shown: names::JOB_GROUP,
         classes: &[
             "org.apache.hadoop.mapreduce.JobCounter",
@@ -120,7 +121,7 @@ const GROUPS: [Group; 5] = [
             ("CHECKPOINT_TIME", "Total time spent checkpointing (ms)"),
         ],
     },
-    Group {
+    CounterGroup {
         shown: names::FILE_SYSTEM_GROUP,
         classes: &[
             "org.apache.hadoop.mapreduce.FileSystemCounter",
@@ -135,21 +136,29 @@ const GROUPS: [Group; 5] = [
             ("BYTES_READ_EC", "Number of bytes read erasure-coded"),
         ],
     },
-    Group {
+    CounterGroup {
         shown: names::INPUT_GROUP,
         classes: &["org.apache.hadoop.mapreduce.lib.input.FileInputFormatCounter"],
         counters: &[("BYTES_READ", "Bytes Read")],
     },
-    Group {
+    CounterGroup {
         shown: names::OUTPUT_GROUP,
         classes: &["org.apache.hadoop.mapreduce.lib.output.FileOutputFormatCounter"],
         counters: &[("BYTES_WRITTEN", "Bytes Written")],
     },
 ];
 
-impl Group {
+impl CounterGroup {
+    /// Finds a group by any of its names. `Shuffle Errors` and a job's own groups have only one
+    /// name, and are not listed.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        GROUPS
+            .iter()
+            .find(|group| group.shown == name || group.classes.contains(&name))
+    }
+
     /// The log's name for a constant of the enum.
-    fn shown_name(&self, constant: &str) -> Option<String> {
+    pub fn shown_name(&self, constant: &str) -> Option<String> {
         if self.shown != names::FILE_SYSTEM_GROUP {
             return self.look_up(constant).map(str::to_owned);
         }
@@ -165,19 +174,5 @@ impl Group {
     fn look_up(&self, constant: &str) -> Option<&'static str> {
         let (_, shown) = self.counters.iter().find(|(known, _)| *known == constant)?;
         Some(shown)
-    }
-}
-
-impl Counters {
-    /// A counter's value, by its names in Java or in the log. `Shuffle Errors` and a job's own groups have only one.
-    pub(crate) fn get_by_any_name(&self, group: &str, name: &str) -> i64 {
-        let Some(known) = GROUPS
-            .iter()
-            .find(|known| known.shown == group || known.classes.contains(&group))
-        else {
-            return self.get(group, name);
-        };
-        let shown_name = known.shown_name(name);
-        self.get(known.shown, shown_name.as_deref().unwrap_or(name))
     }
 }

@@ -72,7 +72,7 @@ fn splits_table(bytes: &[u8]) -> io::Result<String> {
     for (map, split) in split_files::parse_splits(bytes)?.iter().enumerate() {
         let offset = split.offset;
         let class = show(&split.class);
-        for (uri, start, length) in &split.parts {
+        for split_files::StoredRange { uri, start, length } in &split.ranges {
             let path = show(uri);
             table += &format!("{map}\t{offset}\t{start}\t{length}\t{path}\t{class}\n");
         }

@@ -1,25 +1,29 @@
-//! `job.json`: what is kept of a job. Secrets are masked before they get here.
+//! What is kept of a job, in its `job.json`. The names of the fields are a stored format.
 
 use std::io;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::counters::{Counters, Tally};
 use crate::base::error::{Cause, Error};
 use crate::base::event::Reporter;
 use crate::base::id::{JobId, TaskId};
+use crate::base::os_text;
 use crate::hadoop::config::Secrets;
 use crate::mapreduce::shuffle::HeaviestKeys;
 
-/// Milliseconds since 1970.
+/// The present time, in milliseconds since 1970.
 pub fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
+    Timestamp::now().as_millisecond()
 }
 
+/// Where a job is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
+    /// Its folder is ready, but it has not started.
     Staged,
     Running,
     Succeeded,
@@ -30,22 +34,28 @@ pub enum State {
 }
 
 impl State {
+    /// Whether nothing more will happen to the job on this machine.
     pub fn is_over(self) -> bool {
         !matches!(self, Self::Staged | Self::Running)
     }
 
+    /// The state as users see it, such as `running`.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 }
 
+/// When one task ran, and how much passed through it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TaskReport {
     pub id: TaskId,
-    /// Microseconds since the job started. A task that never started has 0 attempts.
+    /// When it started, in microseconds since the job did.
     pub start: u64,
+    /// When it ended, on the same clock.
     pub end: u64,
+    /// How many attempts it had, which is 0 if it never started.
     pub attempts: u32,
+    /// The size of its input.
     pub bytes_in: u64,
     pub tally: Tally,
 }
@@ -71,17 +81,20 @@ pub struct RecordedWarning {
 }
 
 impl RecordedWarning {
+    /// The warnings that a job has given so far.
     pub fn all_of(reporter: &Reporter) -> Vec<Self> {
-        let warnings = reporter.warnings().into_iter();
-        warnings
-            .map(|warning| Self {
+        let mut recorded = Vec::new();
+        for warning in reporter.warnings() {
+            recorded.push(Self {
                 rule: warning.rule.name().to_owned(),
                 message: warning.message,
-            })
-            .collect()
+            });
+        }
+        recorded
     }
 }
 
+/// What was counted and measured while a job ran.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Statistics {
     pub counters: Counters,
@@ -95,12 +108,16 @@ pub struct Statistics {
 /// A job that `mr submit` handed to a cluster.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ClusterJob {
+    /// The id that the cluster gave it, once that is known.
     pub id: Option<String>,
+    /// The address of its page on the cluster.
     pub link: Option<String>,
 }
 
+/// Everything that history knows of one job. Secrets are masked before it is saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobRecord {
+    /// The version of the stored format.
     pub version: u32,
     pub id: JobId,
     pub name: String,
@@ -112,13 +129,15 @@ pub struct JobRecord {
     pub host: String,
     pub queue: String,
     pub state: State,
+    /// The process that runs the job, or that staged it.
     pub pid: u32,
+    /// This time and the next two are in milliseconds since 1970.
     pub submitted: i64,
     pub started: Option<i64>,
     pub finished: Option<i64>,
     pub maps: usize,
     pub reducers: usize,
-    #[serde(with = "crate::base::os_text::path")]
+    #[serde(with = "os_text::path")]
     pub output: PathBuf,
     /// Files in the output other than parts, which `--overwrite` may therefore replace.
     pub side_files: Vec<PathBuf>,
@@ -131,37 +150,42 @@ pub struct JobRecord {
     pub cluster: Option<ClusterJob>,
 }
 
+/// The one field that a record of any release has.
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
 impl JobRecord {
+    /// The version of the format that this release reads and writes.
     pub const VERSION: u32 = 1;
 
     pub(super) fn parse(bytes: &[u8]) -> io::Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
+        let Versioned { version } = serde_json::from_slice(bytes)?;
+        if version != Self::VERSION {
+            let message =
+                format!("it has format version {version}; a later release of mr reads it");
+            return Err(io::Error::other(message));
         }
-        match serde_json::from_slice::<Versioned>(bytes)?.version {
-            Self::VERSION => Ok(serde_json::from_slice(bytes)?),
-            other => Err(io::Error::other(format!(
-                "it has format version {other}; a later release of mr reads it"
-            ))),
-        }
+        Ok(serde_json::from_slice(bytes)?)
     }
 
+    /// Notes that the job has just ended, with this error or with none.
     pub fn end(&mut self, error: Option<Error>) {
         self.state = match &error {
             None => State::Succeeded,
             Some(error) if error.cause() == Cause::Interrupted => State::Killed,
             Some(_) => State::Failed,
         };
-        (self.error, self.finished) = (error, Some(now()));
+        self.error = error;
+        self.finished = Some(now());
     }
 
     /// Masks the secrets in everything that the job's run has added.
     pub fn mask(&mut self, secrets: &Secrets) {
-        self.error = self
-            .error
-            .take()
-            .map(|error| error.rewrite(|text| secrets.mask(text)));
+        if let Some(error) = self.error.take() {
+            self.error = Some(error.rewrite(|text| secrets.mask(text)));
+        }
         for warning in &mut self.warnings {
             warning.message = secrets.mask(&warning.message);
         }
@@ -171,7 +195,9 @@ impl JobRecord {
         self.statistics.counters = secrets.mask_counters(&self.statistics.counters);
     }
 
+    /// How long the job ran, if it has started and ended.
     pub fn seconds(&self) -> Option<f64> {
-        Some((self.finished? - self.started?) as f64 / 1000.0)
+        let milliseconds = self.finished? - self.started?;
+        Some(milliseconds as f64 / 1000.0)
     }
 }

@@ -1,23 +1,51 @@
-//! `teravalidate`: each map checks the order within one file, and the reducer checks the order between files.
+//! `teravalidate`: checks that rows are in order.
+//!
+//! Each map checks the order within one file, and emits the file's first and last keys. The one
+//! reducer gets those keys in the order of the files' names, and so checks the order between files.
 
-use super::{KEY, ROW, read_rows};
-use crate::{Arguments, Chain, Emit, Mapper, Output, Reducer, Result, Text, Values};
+use std::path::Path;
 
+use crc32fast::Hasher;
+
+use super::rows::{KEY_BYTES, ROW_BYTES, read_rows};
+use crate::{Arguments, Chain, Emit, Mapper, Output, Reducer, Result, Task, Text, Values};
+
+/// The keys under which the maps send their findings and their checksums.
 const ERROR: &[u8] = b"error";
 const CHECKSUM: &[u8] = b"checksum";
 
-fn spaced_hex(key: &[u8]) -> String {
-    key.iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect::<Vec<_>>()
-        .join(" ")
+pub fn validate(arguments: &mut Arguments) -> Result<Chain> {
+    let [input, output] = arguments.exactly()?;
+    Ok(read_rows(input)
+        .whole_files()
+        .map_with(|task| Ok(FileCheck::new(task)))
+        .reduce_with(|_| Ok(BorderCheck::default()))
+        .reducers(1)
+        .write(Output::text(output)))
 }
 
+/// The mapper, which checks one file.
 struct FileCheck {
+    /// The file's name.
     name: String,
-    last: Option<[u8; ROW]>,
-    crc: crc32fast::Hasher,
+    /// The latest row.
+    last: Option<[u8; ROW_BYTES]>,
+    /// A hasher that has seen nothing. Cloning it is faster than making a new one.
+    fresh_crc: Hasher,
+    /// The sum of the rows' CRCs, which does not depend on their order.
     checksum: u128,
+}
+
+impl FileCheck {
+    fn new(task: Task) -> Self {
+        let name = task.input_file().and_then(Path::file_name);
+        Self {
+            name: name.unwrap_or_default().to_string_lossy().into_owned(),
+            last: None,
+            fresh_crc: Hasher::new(),
+            checksum: 0,
+        }
+    }
 }
 
 impl Mapper<Text, Text> for FileCheck {
@@ -25,7 +53,7 @@ impl Mapper<Text, Text> for FileCheck {
     type Value = Text;
 
     fn map(&mut self, key: &[u8], value: &[u8], out: &mut Emit<Text, Text>) {
-        match self.last.as_ref().map(|row| &row[..KEY]) {
+        match self.last.as_ref().map(|row| &row[..KEY_BYTES]) {
             None => out.emit(format!("{}:begin", self.name).as_bytes(), key),
             Some(last) if key < last => {
                 let message = format!(
@@ -38,31 +66,33 @@ impl Mapper<Text, Text> for FileCheck {
             }
             Some(_) => {}
         }
-        let (row, mut crc) = (self.last.get_or_insert([0; ROW]), self.crc.clone());
-        row[..KEY].copy_from_slice(key);
-        row[KEY..].copy_from_slice(value);
+        let row = self.last.get_or_insert([0; ROW_BYTES]);
+        row[..KEY_BYTES].copy_from_slice(key);
+        row[KEY_BYTES..].copy_from_slice(value);
+        let mut crc = self.fresh_crc.clone();
         crc.update(row);
         self.checksum += u128::from(crc.finalize());
     }
 
     fn finish(&mut self, out: &mut Emit<Text, Text>) {
         if let Some(last) = self.last {
-            out.emit(format!("{}:end", self.name).as_bytes(), &last[..KEY]);
+            out.emit(format!("{}:end", self.name).as_bytes(), &last[..KEY_BYTES]);
             out.emit(CHECKSUM, format!("{:x}", self.checksum).as_bytes());
         }
     }
 }
 
-/// Holds the name and the key of the last file border.
-#[derive(Default)]
-struct BorderCheck(Option<(String, Vec<u8>)>);
+/// The first or the last key of a file.
+struct FileBorder {
+    /// The file's name, followed by `:begin` or `:end`.
+    name: String,
+    key: Vec<u8>,
+}
 
-fn report(error: &[u8], out: &mut Emit<Text, Text>) {
-    out.warn(
-        "rows-out-of-order",
-        "the rows are not in order; the output's error lines say where",
-    );
-    out.emit(ERROR, error);
+/// The reducer, which checks that each file starts after the one before it ends.
+#[derive(Default)]
+struct BorderCheck {
+    last: Option<FileBorder>,
 }
 
 impl Reducer<Text, Text> for BorderCheck {
@@ -75,50 +105,51 @@ impl Reducer<Text, Text> for BorderCheck {
                 report(error, out);
             }
         } else if key == CHECKSUM {
-            let mut total = 0u128;
-            while let Some(hex) = values.next_value() {
-                total = total.wrapping_add(
-                    u128::from_str_radix(&String::from_utf8_lossy(hex), 16).unwrap_or_default(),
-                );
-            }
-            out.emit(CHECKSUM, format!("{total:x}").as_bytes());
+            emit_total_checksum(values, out);
         } else {
-            let (name, border) = (
-                String::from_utf8_lossy(key).into_owned(),
-                values.next_value().unwrap_or_default(),
-            );
-            if let Some((last_name, last)) = self.0.as_ref().filter(|(_, last)| border < &last[..])
+            let border = FileBorder {
+                name: String::from_utf8_lossy(key).into_owned(),
+                key: values.next_value().unwrap_or_default().to_vec(),
+            };
+            if let Some(last) = &self.last
+                && border.key < last.key
             {
-                let [first, second] = [last, border].map(spaced_hex);
-                report(
-                    format!("bad key partitioning:\n  file {last_name} key {first}\n  file {name} key {second}")
-                        .as_bytes(),
-                    out,
-                );
+                report(describe_overlap(last, &border).as_bytes(), out);
             }
-            self.0 = Some((name, border.to_vec()));
+            self.last = Some(border);
         }
     }
 }
 
-pub fn validate(arguments: &mut Arguments) -> Result<Chain> {
-    let [input, output] = arguments.exactly()?;
-    let checked = read_rows(input).whole_files().map_with(|task| {
-        let name = task
-            .input_file()
-            .and_then(|path| path.file_name())
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        Ok(FileCheck {
-            name,
-            last: None,
-            crc: crc32fast::Hasher::new(),
-            checksum: 0,
-        })
-    });
-    Ok(checked
-        .reduce_with(|_| Ok(BorderCheck::default()))
-        .reducers(1)
-        .write(Output::text(output)))
+fn emit_total_checksum(checksums: &mut Values<Text, Text>, out: &mut Emit<Text, Text>) {
+    let mut total = 0u128;
+    while let Some(hex) = checksums.next_value() {
+        let checksum = u128::from_str_radix(&String::from_utf8_lossy(hex), 16);
+        total = total.wrapping_add(checksum.unwrap_or_default());
+    }
+    out.emit(CHECKSUM, format!("{total:x}").as_bytes());
+}
+
+fn report(error: &[u8], out: &mut Emit<Text, Text>) {
+    out.warn(
+        "rows-out-of-order",
+        "the rows are not in order; the output's error lines say where",
+    );
+    out.emit(ERROR, error);
+}
+
+fn describe_overlap(earlier: &FileBorder, later: &FileBorder) -> String {
+    format!(
+        "bad key partitioning:\n  file {} key {}\n  file {} key {}",
+        earlier.name,
+        spaced_hex(&earlier.key),
+        later.name,
+        spaced_hex(&later.key)
+    )
+}
+
+/// Shows a key as `4a 69 6d`.
+fn spaced_hex(key: &[u8]) -> String {
+    let bytes: Vec<String> = key.iter().map(|byte| format!("{byte:02x}")).collect();
+    bytes.join(" ")
 }

@@ -1,104 +1,89 @@
-//! Decides whether `--overwrite` may replace a folder: only one that holds nothing but an earlier job's files.
+//! Decides whether `--overwrite` may replace a folder. It may only if the folder holds nothing but
+//! an earlier job's files, so that a mistyped path cannot destroy somebody's work.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::names::{TEMPORARY, is_standard_file};
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
+use crate::hadoop::storage;
 
+/// What `--overwrite` must know to tell an earlier output from anything else.
 #[derive(Default)]
 pub struct Overwrite {
-    /// The job's input and shipped files.
+    /// The job's input files and shipped files, which must not be replaced.
     pub inputs: Vec<PathBuf>,
-    /// Other files that history knows a job to have put there, relative to the output.
+    /// The side files that history knows a job to have written, relative to the output.
     pub side_files: HashSet<PathBuf>,
 }
 
-/// What a file manager leaves in any folder that it has shown.
-const FILE_MANAGER_NOTES: [&str; 4] = [".DS_Store", "Thumbs.db", "desktop.ini", ".directory"];
-
-/// A part, `_SUCCESS`, `_partition.lst`, the checksum or macOS attribute file of one, or a file manager's note.
-fn is_job_file(name: &str) -> bool {
-    if FILE_MANAGER_NOTES.contains(&name) {
-        return true;
-    }
-    if let Some(described) = name.strip_prefix("._")
-        && !name.ends_with(".crc")
-    {
-        return is_job_file(described);
-    }
-    let name = name
-        .strip_prefix('.')
-        .and_then(|name| name.strip_suffix(".crc"))
-        .unwrap_or(name);
-    let extension = crate::hadoop::codec::Codec::of_path(Path::new(name))
-        .map_or(0, |codec| codec.extension().len());
-    let number = ["part-r-", "part-m-", "part-"]
-        .iter()
-        .find_map(|start| name[..name.len() - extension].strip_prefix(start));
-    number
-        .is_some_and(|number| number.len() >= 5 && number.bytes().all(|byte| byte.is_ascii_digit()))
-        || matches!(name, super::names::SUCCESS | "_partition.lst")
-}
-
 impl Overwrite {
+    /// Fails unless the existing `output` may be replaced.
     pub(super) fn check(&self, output: &Path) -> Result<()> {
-        let refuse = |reason: String| {
-            let message = format!(
-                "--overwrite will not replace {}: {reason}",
-                show_path(output)
-            );
-            Err(Error::new(Cause::OutputExists, message)
-                .advise("name a new folder, or remove this one yourself"))
-        };
-        if !output.symlink_metadata().at("read", output)?.is_dir() {
-            return refuse("it is a file or a link, not a folder".to_owned());
+        let metadata = output.symlink_metadata().at("read", output)?;
+        if !metadata.is_dir() {
+            return Err(refusal(output, "it is a file or a link, not a folder"));
         }
-        let identity = |path: &Path| {
-            path.metadata()
-                .ok()
-                .as_ref()
-                .map(crate::hadoop::storage::identity)
-        };
-        if identity(output) == identity(Path::new(".")) {
-            return refuse("it is the current folder".to_owned());
+        if let Ok(current) = Path::new(".").metadata()
+            && storage::identity(&current) == storage::identity(&metadata)
+        {
+            return Err(refusal(output, "it is the current folder"));
         }
+
+        // Files are compared by identity, because an input may reach them through a link.
         let mut held = HashSet::new();
         for entry in WalkDir::new(output).min_depth(1) {
             let entry = entry.at("list", output)?;
-            let inside = entry.path().strip_prefix(output).unwrap_or(entry.path());
+            let name = entry.path().strip_prefix(output).unwrap_or(entry.path());
             let is_standard =
-                entry.file_type().is_file() && inside.to_str().is_some_and(is_job_file);
-            if !is_standard && !self.side_files.contains(inside) {
-                return refuse(format!(
-                    "it holds {}, which no job is known to have written",
-                    show_path(inside)
-                ));
+                entry.file_type().is_file() && name.to_str().is_some_and(is_standard_file);
+            if !is_standard && !self.side_files.contains(name) {
+                let name = show_path(name);
+                let reason = format!("it holds {name}, which no job is known to have written");
+                return Err(refusal(output, &reason));
             }
-            held.extend(identity(entry.path()));
+            if let Ok(metadata) = entry.path().metadata() {
+                held.insert(storage::identity(&metadata));
+            }
         }
-        match self
-            .inputs
-            .iter()
-            .find(|input| identity(input).is_some_and(|input| held.contains(&input)))
-        {
-            Some(input) => refuse(format!("it holds the input {}", show_path(input))),
-            None => Ok(()),
+        for input in &self.inputs {
+            if let Ok(metadata) = input.metadata()
+                && held.contains(&storage::identity(&metadata))
+            {
+                let reason = format!("it holds the input {}", show_path(input));
+                return Err(refusal(output, &reason));
+            }
         }
+        Ok(())
     }
 
     /// The entries of a finished output that [`Self::check`] would not know by their names.
     pub fn side_files_in(folder: &Path) -> Vec<PathBuf> {
-        let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
-        let names =
-            entries.filter_map(|entry| entry.path().strip_prefix(folder).ok().map(Path::to_owned));
-        names
-            .filter(|name| {
-                !name.starts_with(super::names::TEMPORARY)
-                    && name.to_str().is_some_and(|name| !is_job_file(name))
-            })
-            .collect()
+        let mut side_files = Vec::new();
+        for entry in WalkDir::new(folder).min_depth(1).into_iter().flatten() {
+            let Ok(name) = entry.path().strip_prefix(folder) else {
+                continue;
+            };
+            // History is JSON, which cannot hold a name that is not UTF-8.
+            let Some(text) = name.to_str() else {
+                continue;
+            };
+            if !name.starts_with(TEMPORARY) && !is_standard_file(text) {
+                side_files.push(name.to_owned());
+            }
+        }
+        side_files
     }
+}
+
+fn refusal(output: &Path, reason: &str) -> Error {
+    let message = format!(
+        "--overwrite will not replace {}: {reason}",
+        show_path(output)
+    );
+    Error::new(Cause::OutputExists, message)
+        .advise("name a new folder, or remove this one yourself")
 }

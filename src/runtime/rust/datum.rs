@@ -1,10 +1,11 @@
 //! The Rust types that can be keys and values.
 
-use crate::hadoop::record::{Kind, number};
+use crate::hadoop::record::{Kind, RecordType, number};
 
 /// A type of key or value. It hashes, sorts and prints as its Hadoop class does.
 ///
-/// `mr` implements it for [`Text`], [`Bytes`], [`Count`], `i8` to `i64`, `f32`, `f64`, `bool`, `()` and pairs.
+/// `mr` implements it for [`Text`], [`Bytes`], [`Count`], `i8` to `i64`, `f32`, `f64`, `bool`, `()`
+/// and pairs of these.
 pub trait Datum: 'static {
     /// What the job's code gets and gives: `&[u8]` for text, and the value itself for a number.
     type Ref<'a>: Copy;
@@ -13,12 +14,19 @@ pub trait Datum: 'static {
     /// The Hadoop class.
     const KIND: Kind;
 
+    /// Lends the value's bytes to `take`, so that they need no allocation.
     #[doc(hidden)]
     fn encode<T>(value: Self::Ref<'_>, take: impl FnOnce(&[u8]) -> T) -> T;
+
+    /// Reads the bytes that `encode` made.
     #[doc(hidden)]
     fn decode(payload: &[u8]) -> Self::Ref<'_>;
+
+    /// Makes a value that borrows nothing. Only a [`Fixed`] type keeps its contents.
     #[doc(hidden)]
     fn hold(value: Self::Ref<'_>) -> Self::Held;
+
+    /// Undoes `hold`.
     #[doc(hidden)]
     fn release<'a>(held: Self::Held) -> Self::Ref<'a>;
 }
@@ -32,12 +40,21 @@ pub struct Text;
 /// Hadoop's `BytesWritable`.
 pub struct Bytes;
 
-/// An `IntWritable` to Hadoop, but an `i64` to the job, so that sums cannot wrap on the way to the reducer.
+/// An `IntWritable` to Hadoop, but an `i64` to the job, so that sums cannot wrap on their way to
+/// the reducer.
 pub struct Count;
 
-/// Stands for classes that are known only when the job runs. Such records can be sorted but not looked at.
+/// Stands for classes that are known only when the job runs. Such records can be sorted, but the
+/// job's code cannot look at them.
 pub struct Raw;
 
+/// The Hadoop classes of records with these types.
+#[inline(always)]
+pub(super) fn record_type<K: Datum, V: Datum>() -> RecordType {
+    RecordType::new(K::KIND, V::KIND)
+}
+
+/// Implements [`Datum`] for types whose values are their bytes.
 macro_rules! borrowed {
     ($($name:ident),*) => {$(
         impl Datum for $name {
@@ -66,8 +83,10 @@ macro_rules! borrowed {
 
 borrowed!(Text, Bytes);
 
+/// Implements [`Datum`] and [`Fixed`]. Each entry names a type, the values that the job's code sees
+/// for it, its Hadoop class, and the functions that turn a value into bytes and back.
 macro_rules! fixed {
-    ($($name:ty, $value:ty, $kind:ident, $encode:expr, $decode:expr;)*) => {$(
+    ($($name:ty: $value:ty, $kind:ident { encode: $encode:expr, decode: $decode:expr, })*) => {$(
         impl Fixed for $name {}
 
         impl Datum for $name {
@@ -101,65 +120,40 @@ macro_rules! fixed {
 }
 
 fixed! {
-    i8, i8, Byte, |value| number::encode::<1>(value.into()), |payload| number::decode(payload) as i8;
-    i16, i16, Short, |value| number::encode::<2>(value.into()), |payload| number::decode(payload) as i16;
-    i32, i32, Int, |value| number::encode::<4>(value.into()), |payload| number::decode(payload) as i32;
-    i64, i64, Long, number::encode::<8>, number::decode;
-    Count, i64, Count, number::encode::<8>, number::decode;
-    f32, f32, Float, number::encode_float, number::decode_float;
-    f64, f64, Double, number::encode_double, number::decode_double;
-    bool, bool, Boolean, |value| [u8::from(value)], |payload| payload != [0];
-    (), (), Null, |()| [0u8; 0], |_| ();
-}
-
-impl<A: Fixed, B: Fixed> Fixed for (A, B) {}
-
-/// Pairs sort by their first half and then their second, and print with a tab between.
-impl<A: Datum, B: Datum> Datum for (A, B) {
-    type Ref<'a> = (A::Ref<'a>, B::Ref<'a>);
-    type Held = (A::Held, B::Held);
-    const KIND: Kind = Kind::Pair(&[A::KIND, B::KIND]);
-
-    #[inline(always)]
-    fn encode<T>((first, second): Self::Ref<'_>, take: impl FnOnce(&[u8]) -> T) -> T {
-        A::encode(first, |first| {
-            B::encode(second, |second| {
-                let length = (first.len() as u32).to_be_bytes();
-                let pieces = [
-                    &length[..if const { A::KIND.width().is_some() } {
-                        0
-                    } else {
-                        4
-                    }],
-                    first,
-                    second,
-                ];
-                let (mut joined, mut filled) = ([0; 128], 0);
-                if pieces.iter().map(|piece| piece.len()).sum::<usize>() > joined.len() {
-                    return take(&pieces.concat());
-                }
-                for piece in pieces {
-                    joined[filled..][..piece.len()].copy_from_slice(piece);
-                    filled += piece.len();
-                }
-                take(&joined[..filled])
-            })
-        })
+    i8: i8, Byte {
+        encode: |value| number::encode::<1>(value.into()),
+        decode: |payload| number::decode(payload) as i8,
     }
-
-    #[inline(always)]
-    fn decode(payload: &[u8]) -> Self::Ref<'_> {
-        let (first, second) = A::KIND.split_pair(payload);
-        (A::decode(first), B::decode(second))
+    i16: i16, Short {
+        encode: |value| number::encode::<2>(value.into()),
+        decode: |payload| number::decode(payload) as i16,
     }
-
-    #[inline(always)]
-    fn hold((first, second): Self::Ref<'_>) -> Self::Held {
-        (A::hold(first), B::hold(second))
+    i32: i32, Int {
+        encode: |value| number::encode::<4>(value.into()),
+        decode: |payload| number::decode(payload) as i32,
     }
-
-    #[inline(always)]
-    fn release<'a>((first, second): Self::Held) -> Self::Ref<'a> {
-        (A::release(first), B::release(second))
+    i64: i64, Long {
+        encode: number::encode::<8>,
+        decode: number::decode,
+    }
+    Count: i64, Count {
+        encode: number::encode::<8>,
+        decode: number::decode,
+    }
+    f32: f32, Float {
+        encode: number::encode_float,
+        decode: number::decode_float,
+    }
+    f64: f64, Double {
+        encode: number::encode_double,
+        decode: number::decode_double,
+    }
+    bool: bool, Boolean {
+        encode: |value| [u8::from(value)],
+        decode: |payload| payload != [0],
+    }
+    (): (), Null {
+        encode: |()| [0u8; 0],
+        decode: |_| (),
     }
 }

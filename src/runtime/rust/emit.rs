@@ -1,10 +1,14 @@
 //! What a mapper or reducer writes to.
 
+use std::fmt::Display;
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Datum, Task, record_type};
+use super::datum::{Datum, record_type};
+use super::fold::DynFold;
+use super::task::Task;
 use crate::base::counters::{Counters, Tally, names};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::failure::How;
@@ -12,79 +16,53 @@ use crate::base::rule::Rule;
 use crate::hadoop::config::Config;
 use crate::hadoop::record::Sink;
 use crate::hadoop::storage::InputFile;
-use crate::mapreduce::shuffle::fold::{Fold, Tables};
-use crate::mapreduce::task;
-use crate::mapreduce::task::OutputBuffer;
-
-/// A job's fold behind one virtual call for each queue of records.
-pub(super) trait DynFold<V: Datum>: Send + Sync {
-    fn apply(&self, a: V::Held, b: V::Held) -> V::Held;
-    fn drain(&self, tables: &mut Tables<V::Held>, end: bool, sink: &mut dyn Sink) -> Result<()>;
-}
-
-pub(super) struct FoldWith<V, F>(pub F, pub PhantomData<fn(V)>);
-
-impl<V: Datum, F: Fn(V::Held, V::Held) -> V::Held> Fold for FoldWith<V, F> {
-    type Value = V::Held;
-
-    #[inline(always)]
-    fn fold(&self, a: V::Held, b: V::Held) -> V::Held {
-        self.0(a, b)
-    }
-
-    #[inline(always)]
-    fn decode(payload: &[u8]) -> V::Held {
-        V::hold(V::decode(payload))
-    }
-
-    #[inline(always)]
-    fn encode<T>(value: V::Held, take: impl FnOnce(&[u8]) -> T) -> T {
-        V::encode(V::release(value), take)
-    }
-}
-
-impl<V: Datum, F: Fn(V::Held, V::Held) -> V::Held + Send + Sync> DynFold<V> for FoldWith<V, F> {
-    fn apply(&self, a: V::Held, b: V::Held) -> V::Held {
-        self.fold(a, b)
-    }
-
-    fn drain(&self, tables: &mut Tables<V::Held>, end: bool, sink: &mut dyn Sink) -> Result<()> {
-        tables.drain(self, end, sink)
-    }
-}
+use crate::mapreduce::shuffle::fold::Tables;
+use crate::mapreduce::task::{Attempt, OutputBuffer};
 
 /// Takes a task's output records and its counters.
 pub struct Emit<'a, K, V: Datum> {
-    outlet: OutputBuffer<'a>,
-    folding: Option<(Tables<V::Held>, &'a dyn DynFold<V>)>,
+    buffer: OutputBuffer<'a>,
+    /// If this is set, records go into its tables and the buffer only counts them.
+    folding: Option<Folding<'a, V>>,
+    /// How many records had been emitted at the last [`Self::take_tally`].
     emitted: u64,
-    task: &'a task::Attempt<'a>,
-    /// The file of the records being mapped. One call may cover several tasks and files.
+    attempt: &'a Attempt<'a>,
+    /// The file of the records that are being mapped. One emitter may see several files.
     pub(super) file: Option<Arc<InputFile>>,
+    /// The job's own counters, which join the attempt's at the end.
     counters: Counters,
-    pub(super) failure: Option<Error>,
+    /// The first error. It waits here so that `emit` does not have to return a `Result`.
+    failure: Option<Error>,
     key: PhantomData<K>,
 }
 
+/// A job's fold, and the tables in which it keeps one value for each key.
+struct Folding<'a, V: Datum> {
+    tables: Tables<V::Held>,
+    fold: &'a dyn DynFold<V>,
+}
+
 impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
-    /// Runs `work` with an emitter, and returns what is left in its tally.
+    /// Runs `work` with an emitter that writes to `sink`. Returns the counts that `work` has not
+    /// taken itself with [`Self::take_tally`].
     pub(super) fn scope(
-        task: &mut task::Attempt,
+        attempt: &mut Attempt,
         sink: &mut dyn Sink,
-        folder: Option<&dyn DynFold<V>>,
+        fold: Option<&dyn DynFold<V>>,
         work: impl FnOnce(&mut Emit<K, V>) -> Result<()>,
     ) -> Result<Tally> {
-        let folding = task
-            .context
-            .fold_room
-            .zip(folder)
-            .map(|(room, folder)| (Tables::new(record_type::<K, V>(), room), folder));
-        let outlet = OutputBuffer::new(sink, record_type::<K, V>(), task.context);
+        let mut folding = None;
+        if let Some(fold) = fold
+            && let Some(room) = attempt.context.fold_room
+        {
+            let tables = Tables::new(record_type::<K, V>(), room);
+            folding = Some(Folding { tables, fold });
+        }
         let mut out = Emit {
-            outlet,
+            buffer: OutputBuffer::new(sink, record_type::<K, V>(), attempt.context),
             folding,
             emitted: 0,
-            task,
+            attempt,
             file: None,
             counters: Counters::default(),
             failure: None,
@@ -92,39 +70,40 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
         };
         work(&mut out)?;
         out.check()?;
+
         let mut tally = out.take_tally();
-        if let Some((mut tables, folder)) = out.folding {
-            folder.drain(&mut tables, true, out.outlet.sink)?;
-            out.counters
-                .add_framework(names::COMBINE_INPUT, out.emitted);
-            out.counters
-                .add_framework(names::COMBINE_OUTPUT, tables.flushed);
+        let mut counters = out.counters;
+        if let Some(Folding { mut tables, fold }) = out.folding {
+            fold.drain(&mut tables, true, out.buffer.sink)?;
+            counters.add_framework(names::COMBINE_INPUT, out.emitted);
+            counters.add_framework(names::COMBINE_OUTPUT, tables.flushed);
         }
-        tally += out.outlet.finish()?;
-        let counters = out.counters;
-        task.counters.merge(&counters);
+        tally += out.buffer.finish()?;
+        attempt.counters.merge(&counters);
         Ok(tally)
     }
 
-    /// Adds a record to the output. The key and value are copied, so they may borrow from the input.
+    /// Adds a record to the output. Its key and value are copied, so they may be borrowed.
     #[inline(always)]
     pub fn emit(&mut self, key: K::Ref<'_>, value: V::Ref<'_>) {
         K::encode(
             key,
             #[inline(always)]
             |key| match &mut self.folding {
-                Some((tables, _)) => {
+                Some(folding) => {
                     V::encode(value, |value| {
-                        self.outlet.count(record_type::<K, V>(), key, value)
+                        self.buffer.count(record_type::<K, V>(), key, value)
                     });
-                    if tables.queue(key, V::hold(value)) {
+                    let is_queue_full = folding.tables.queue(key, V::hold(value));
+                    if is_queue_full {
                         self.drain();
                     }
                 }
                 None => {
-                    if let Err(error) = V::encode(value, |value| {
-                        self.outlet.push_as(record_type::<K, V>(), key, value)
-                    }) {
+                    let pushed = V::encode(value, |value| {
+                        self.buffer.push_as(record_type::<K, V>(), key, value)
+                    });
+                    if let Err(error) = pushed {
                         self.stop(error);
                     }
                 }
@@ -132,10 +111,11 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
         );
     }
 
+    /// Folds the queued records. It is not inlined, so that the loop around `emit` stays small.
     #[inline(never)]
     fn drain(&mut self) {
-        if let Some((tables, folder)) = &mut self.folding
-            && let Err(error) = folder.drain(tables, false, self.outlet.sink)
+        if let Some(Folding { tables, fold }) = &mut self.folding
+            && let Err(error) = fold.drain(tables, false, self.buffer.sink)
         {
             self.stop(error);
         }
@@ -144,15 +124,18 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
     /// Fails the task when the current call returns. The message names the record or key at hand.
     #[cold]
     #[track_caller]
-    pub fn fail(&mut self, reason: impl std::fmt::Display) {
-        let at = std::panic::Location::caller().to_string();
-        self.stop(Error::new(Cause::TaskFailed, reason.to_string()).with_how(How::GaveUp { at }));
+    pub fn fail(&mut self, reason: impl Display) {
+        let at = Location::caller().to_string();
+        let error = Error::new(Cause::TaskFailed, reason.to_string());
+        self.stop(error.with_how(How::GaveUp { at }));
     }
 
     /// Like [`Self::fail`], for an error that has its own cause and advice.
     #[cold]
     pub fn stop(&mut self, error: Error) {
-        self.failure.get_or_insert(error);
+        if self.failure.is_none() {
+            self.failure = Some(error);
+        }
     }
 
     /// Adds to one of the job's counters.
@@ -161,13 +144,10 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
     }
 
     /// Tells the user something, once for each `rule`, without failing the job.
-    pub fn warn(&self, rule: &'static str, message: impl std::fmt::Display) {
-        self.task
-            .context
-            .reporter
-            .warn(Rule::named(rule).unwrap_or(Rule::Custom(rule)), || {
-                message.to_string()
-            });
+    pub fn warn(&self, rule: &'static str, message: impl Display) {
+        let rule = Rule::named(rule).unwrap_or(Rule::Custom(rule));
+        let reporter = &self.attempt.context.reporter;
+        reporter.warn(rule, || message.to_string());
     }
 
     /// The job's settings.
@@ -186,9 +166,12 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
     }
 
     pub(super) fn task(&self) -> Task<'a> {
-        Task(self.task)
+        Task {
+            attempt: self.attempt,
+        }
     }
 
+    /// Fails if the output or the job's code has failed.
     #[inline(always)]
     pub(super) fn check(&mut self) -> Result<()> {
         match &self.failure {
@@ -197,8 +180,9 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
         }
     }
 
+    /// Returns the counts of what has been emitted since the last call.
     pub(super) fn take_tally(&mut self) -> Tally {
-        let tally = self.outlet.take_tally();
+        let tally = self.buffer.take_tally();
         self.emitted += tally.records_out;
         tally
     }

@@ -1,23 +1,34 @@
-//! Where a job's records come from.
+//! The first step of building a job: where its records come from, and how they are mapped.
 
-use std::io::{BufRead, BufReader};
 use std::marker::PhantomData;
-use std::ops::Range;
-use std::sync::Arc;
 
-use super::{Block, Datum, Raw, Reduced, Text, record_type};
-use crate::base::error::{At, Result};
-use crate::hadoop::record::RecordType;
-use crate::hadoop::record::{Batch, Kind};
+use super::block::Block;
+use super::datum::{Datum, Raw, Text, record_type};
+use super::emit::Emit;
+use super::input_format::{InputFormat, file_format};
+use super::mapped::Mapped;
+use super::mapping::{Mapper, TypedMapper};
+use super::reduced::Reduced;
+use super::task::Task;
+use crate::base::error::Result;
+use crate::hadoop::record::{Kind, RecordType};
 use crate::hadoop::seqfile;
-use crate::mapreduce::job::{JobSpec, Planning};
-use crate::mapreduce::read::{Chunk, FileFormat, FileStream, RecordReader, Rendering};
+use crate::mapreduce::job::JobSpec;
+use crate::mapreduce::read::{FileFormat, Rendering};
 use crate::mapreduce::split::{Api, Method};
 
-/// A job's input, with keys of type `K` and values of type `V`. Each path may be a file, a folder or a pattern.
+/// Splits files by their size alone, whatever their extensions say about compression.
+const BY_SIZE: Method = Method::Files {
+    floor: 1,
+    codecs: false,
+};
+
+/// A job's input, with keys of type `K` and values of type `V`.
+///
+/// Each path that it is made from may be a file, a folder or a pattern.
 #[must_use]
 pub struct Input<K, V> {
-    pub(super) spec: JobSpec,
+    spec: JobSpec,
     types: PhantomData<(K, V)>,
 }
 
@@ -41,14 +52,11 @@ impl<K, V> Input<K, V> {
 
     /// SequenceFiles of these classes, in any compression.
     pub fn sequence_files(paths: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self::new(
-            paths,
-            Method::Files {
-                floor: seqfile::SYNC_INTERVAL,
-                codecs: false,
-            },
-            FileFormat::Sequence(Rendering::Typed),
-        )
+        let method = Method::Files {
+            floor: seqfile::SYNC_INTERVAL,
+            codecs: false,
+        };
+        Self::new(paths, method, FileFormat::Sequence(Rendering::Typed))
     }
 
     /// Makes one map for each file.
@@ -63,7 +71,7 @@ impl<K, V> Input<K, V> {
         self
     }
 
-    /// Replaces invalid UTF-8 in lines with U+FFFD, as a Java job does when it makes strings of them.
+    /// Replaces invalid UTF-8 in lines with U+FFFD, as a Java job does when it makes strings.
     pub fn repaired(mut self) -> Self {
         self.spec.repair_utf8 = true;
         self
@@ -71,23 +79,25 @@ impl<K, V> Input<K, V> {
 
     /// Sorts the records, which must be of these classes, without looking at them.
     pub fn sorted_as(self, key: Kind, value: Kind) -> Reduced<Raw, Raw> {
+        let record_type = RecordType::new(key, value);
         Reduced::new(JobSpec {
-            input_type: RecordType::new(key, value),
-            map_output_type: RecordType::new(key, value),
-            output_type: RecordType::new(key, value),
+            input_type: record_type,
+            map_output_type: record_type,
+            output_type: record_type,
             ..self.spec
         })
     }
 }
 
 impl Input<i64, Text> {
-    /// Lines, each with its byte offset as the key. Compressed files are decoded by their extension.
+    /// Lines, each with its byte offset as the key. A file is decompressed if its extension is
+    /// that of a codec.
     pub fn lines(paths: impl IntoIterator<Item: Into<String>>) -> Self {
         Self::new(paths, Method::TEXT, FileFormat::Lines)
     }
 
-    /// Lines as Hadoop's `multifilewc` reads them: a line belongs to the split that holds its first byte, a
-    /// byte-order mark is kept, and the delimiter and length settings do not apply.
+    /// Lines as Hadoop's `multifilewc` reads them. A line belongs to the split that holds its first
+    /// byte, a byte-order mark is kept, and the delimiter and length settings do not apply.
     pub fn bare_lines(paths: impl IntoIterator<Item: Into<String>>) -> Self {
         Self::new(paths, Method::TEXT, FileFormat::BareLines)
     }
@@ -109,136 +119,76 @@ impl Input<Text, Text> {
         value: usize,
     ) -> Self {
         assert!(key + value > 0, "a row needs at least one byte");
-        Self::new(
-            paths,
-            Method::Files {
-                floor: 1,
-                codecs: false,
-            },
-            FileFormat::Fixed { key, value },
-        )
+        Self::new(paths, BY_SIZE, FileFormat::Fixed { key, value })
     }
 }
 
 impl Input<i64, ()> {
-    /// The numbers below `rows`, shared among as many maps as the hint asks for. No file is read.
+    /// The numbers below `rows`, shared among `mapreduce.job.maps` maps. No file is read.
     pub fn row_numbers(rows: u64) -> Self {
-        Self::new([""; 0], Method::Rows(rows), FileFormat::Rows)
-    }
-}
-
-/// A job's own input format.
-pub trait InputFormat: Send + Sync + 'static {
-    /// The type of its keys.
-    type Key: Datum;
-    /// The type of its values.
-    type Value: Datum;
-    /// What it remembers within one split.
-    type State: Send;
-
-    /// Starts on a split, whose bytes in the file are `range`. `file` stands at its start and goes on past its end.
-    fn open(&self, file: &mut dyn BufRead, range: Range<u64>) -> std::io::Result<Self::State>;
-
-    /// Reads a record or a few. False when the split has no more.
-    fn read(
-        &self,
-        state: &mut Self::State,
-        file: &mut dyn BufRead,
-        out: &mut Records<Self::Key, Self::Value>,
-    ) -> std::io::Result<bool>;
-}
-
-/// Takes the records that an [`InputFormat`] reads.
-pub struct Records<'a, K, V>(&'a mut Batch, PhantomData<(K, V)>);
-
-impl<K: Datum, V: Datum> Records<'_, K, V> {
-    /// Adds one record.
-    pub fn push(&mut self, key: K::Ref<'_>, value: V::Ref<'_>) {
-        K::encode(key, |key| V::encode(value, |value| self.0.push(key, value)));
-    }
-}
-
-struct CustomReader<F: InputFormat> {
-    format: Arc<F>,
-    file: BufReader<FileStream>,
-    state: Option<F::State>,
-}
-
-impl<F: InputFormat> RecordReader for CustomReader<F> {
-    fn fill(&mut self, chunk: &mut Chunk) -> Result<bool> {
-        chunk.start_records(record_type::<F::Key, F::Value>());
-        while let Some(state) = self.state.as_mut().filter(|_| !chunk.batch.is_full()) {
-            let more = self.format.read(
-                state,
-                &mut self.file,
-                &mut Records(&mut chunk.batch, PhantomData),
-            );
-            if !more.at("read", &chunk.range.file.path)? {
-                self.state = None;
-            }
-        }
-        Ok(!chunk.batch.is_empty())
+        let no_paths: [String; 0] = [];
+        Self::new(no_paths, Method::Rows(rows), FileFormat::Rows)
     }
 }
 
 impl<K: Datum, V: Datum> Input<K, V> {
-    /// Files in a format of the job's own, split by size unless [`Self::whole_files`] says otherwise.
+    /// Files in a format of the job's own, which are split by size unless [`Self::whole_files`]
+    /// is called.
     pub fn custom(
         paths: impl IntoIterator<Item: Into<String>>,
         format: impl InputFormat<Key = K, Value = V>,
     ) -> Self {
-        let format = Arc::new(format);
-        let opener = FileFormat::Custom(Arc::new(move |part, reader| {
-            let mut file = BufReader::with_capacity(
-                1 << 16,
-                FileStream::open(&part.file, part.start, &reader.bytes_read)?,
-            );
-            let state = Some(
-                format
-                    .open(&mut file, part.start..part.end())
-                    .at("read", &part.file.path)?,
-            );
-            Ok(Box::new(CustomReader {
-                format: Arc::clone(&format),
-                file,
-                state,
-            }))
-        }));
-        Self::new(
-            paths,
-            Method::Files {
-                floor: 1,
-                codecs: false,
-            },
-            opener,
-        )
+        Self::new(paths, BY_SIZE, file_format(format))
+    }
+
+    /// Maps each record. The closure cannot keep state, so `mr` can run it on several pieces of a
+    /// split at once.
+    pub fn map<K2: Datum, V2: Datum>(
+        self,
+        map: impl Fn(K::Ref<'_>, V::Ref<'_>, &mut Emit<K2, V2>) + Send + Sync + 'static,
+    ) -> Mapped<K2, V2> {
+        self.mapped_by(TypedMapper::by_record::<K, V>(map))
+    }
+
+    /// Maps many records in one call, for work that is faster on a block than on a record.
+    pub fn map_blocks<K2: Datum, V2: Datum>(
+        self,
+        map: impl Fn(&Block<K, V>, &mut Emit<K2, V2>) + Send + Sync + 'static,
+    ) -> Mapped<K2, V2> {
+        self.mapped_by(TypedMapper::by_block(map))
+    }
+
+    /// Maps with state: `set_up` makes one [`Mapper`] for each task.
+    pub fn map_with<M: Mapper<K, V>>(
+        self,
+        set_up: impl Fn(Task) -> Result<M> + Send + Sync + 'static,
+    ) -> Mapped<M::Key, M::Value> {
+        self.mapped_by(TypedMapper::with_state::<K, V, M>(set_up))
+    }
+
+    /// Passes every record on.
+    pub fn identity(self) -> Mapped<K, V> {
+        self.map(|key, value, out: &mut Emit<K, V>| out.emit(key, value))
+    }
+
+    fn mapped_by<K2: Datum, V2: Datum>(mut self, mapper: TypedMapper<K2, V2>) -> Mapped<K2, V2> {
+        self.spec.input_type = record_type::<K, V>();
+        Mapped::new(self.spec, mapper)
     }
 }
 
-impl Planning<'_> {
-    /// Calls `each` with the first `most` records of a split, which is numbered in listing order.
-    pub fn sample<K: Datum, V: Datum>(
-        &self,
-        split: usize,
-        most: usize,
-        mut each: impl FnMut(K::Ref<'_>, V::Ref<'_>),
-    ) -> Result<()> {
-        let mut left = most;
-        self.splits[split].ranges.iter().try_for_each(|part| {
-            self.reader.read(part, |chunk| {
-                assert_eq!(
-                    chunk.record_type(),
-                    record_type::<K, V>(),
-                    "the sample's types must be the input's"
-                );
-                Block::<K, V>(chunk, PhantomData).for_each(|key, value| {
-                    if left > 0 {
-                        left -= 1;
-                        each(key, value);
-                    }
-                });
-                Ok(left > 0)
-            })
+impl<K: Datum> Input<K, Text> {
+    /// Maps each word of each line, as Hadoop's word jobs find them. Invalid UTF-8 becomes
+    /// U+FFFD first.
+    pub fn map_words<K2: Datum, V2: Datum>(
+        self,
+        map: impl Fn(&[u8], &mut Emit<K2, V2>) + Send + Sync + 'static,
+    ) -> Mapped<K2, V2> {
+        self.repaired().map_blocks(move |block, out| {
+            block.for_each_word(
+                #[inline(always)]
+                |word| map(word, out),
+            );
         })
     }
 }

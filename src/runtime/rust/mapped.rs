@@ -1,19 +1,20 @@
 //! A job between its map and its output: combining, partitioning, ordering and reducing.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::emit::{DynFold, FoldWith};
-use super::mapping::{Mapping, TypedMapper};
-use super::reducing::{stateful, stateless};
-use super::{Datum, Emit, Fixed, Output, Reducer, Task, Values, record_type};
+use super::datum::{Datum, Fixed, record_type};
+use super::emit::Emit;
+use super::fold::FoldWith;
+use super::mapping::TypedMapper;
+use super::reduced::Reduced;
+use super::reducing::{Reducer, stateful, stateless};
+use super::sort_key::{SortKey, key_encoder};
+use super::task::Task;
+use super::values::Values;
 use crate::base::error::Result;
-use crate::engine::Chain;
-use crate::hadoop::config::keys;
 use crate::hadoop::record::{KeyEncoder, Partitioner};
 use crate::mapreduce::job::{JobSpec, Planning};
-use crate::mapreduce::task;
-use crate::mapreduce::task::Parallelism;
+use crate::mapreduce::task::{Identity, RawReducer};
 
 /// A job whose mapper emits keys of type `K` and values of type `V`.
 #[must_use]
@@ -22,55 +23,17 @@ pub struct Mapped<K, V: Datum> {
     mapper: TypedMapper<K, V>,
 }
 
-/// Builds the order of a key from its parts, most significant first.
-pub struct SortKey<'a>(&'a mut Vec<u8>);
-
-impl SortKey<'_> {
-    /// Adds a part that sorts from least to greatest.
-    #[inline]
-    pub fn rising<T: Datum>(&mut self, part: T::Ref<'_>) {
-        T::encode(part, |payload| T::KIND.put_sort_key(payload, self.0));
-    }
-
-    /// Adds a part that sorts from greatest to least.
-    #[inline]
-    pub fn falling<T: Datum>(&mut self, part: T::Ref<'_>) {
-        let start = self.0.len();
-        self.rising::<T>(part);
-        self.0[start..].iter_mut().for_each(|byte| *byte = !*byte);
-    }
-}
-
-fn key_encoder<K: Datum>(
-    build: impl Fn(K::Ref<'_>, &mut SortKey) + Send + Sync + 'static,
-) -> KeyEncoder {
-    Arc::new(move |key, out| build(K::decode(key), &mut SortKey(out)))
-}
-
-fn partitioner<K: Datum>(
-    choose: impl Fn(K::Ref<'_>, usize) -> usize + Send + Sync + 'static,
-) -> Partitioner {
-    Arc::new(move |key, reducers| Ok(choose(K::decode(key), reducers)))
-}
-
 impl<K: Datum, V: Datum> Mapped<K, V> {
-    pub(super) fn new(spec: JobSpec, mapping: Mapping<K, V>, parallelism: Parallelism) -> Self {
-        Self {
-            spec: JobSpec {
-                map_output_type: record_type::<K, V>(),
-                ..spec
-            },
-            mapper: TypedMapper {
-                mapping,
-                parallelism,
-                folder: None,
-            },
-        }
+    pub(super) fn new(mut spec: JobSpec, mapper: TypedMapper<K, V>) -> Self {
+        spec.map_output_type = record_type::<K, V>();
+        Self { spec, mapper }
     }
 
-    /// Folds all the values of a key into one, most of them as they are emitted. The reducer sees that one value.
+    /// Folds all the values of a key into one, which is all that the reducer sees. Most values are
+    /// folded as they are emitted, so they never have to be sorted.
     ///
-    /// `fold` must be associative and commutative, which a sum of floats is not: use [`Self::combine`] for that.
+    /// `fold` must be associative and commutative. A sum of floats is not, so use
+    /// [`Self::combine`] for that.
     pub fn fold(
         mut self,
         fold: impl Fn(V::Held, V::Held) -> V::Held + Send + Sync + 'static,
@@ -78,7 +41,7 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
     where
         V: Fixed,
     {
-        self.mapper.folder = Some(Arc::new(FoldWith(fold, PhantomData)));
+        self.mapper.fold = Some(Arc::new(FoldWith::new(fold)));
         self
     }
 
@@ -91,7 +54,7 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         self
     }
 
-    /// Chooses each key's reducer, given their number. By default Hadoop's hash does.
+    /// Chooses each key's reducer, given the number of reducers. The default is Hadoop's hash.
     pub fn partition_by(
         mut self,
         choose: impl Fn(K::Ref<'_>, usize) -> usize + Send + Sync + 'static,
@@ -100,7 +63,8 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         self
     }
 
-    /// Runs `plan` before the maps. It may sample the splits and write side files, and it returns the partitioner.
+    /// Runs `plan` before the maps. It may sample the splits and write side files, and it
+    /// returns the partitioner.
     pub fn plan_partitions<P>(
         mut self,
         plan: impl Fn(&Planning) -> Result<P> + Send + Sync + 'static,
@@ -109,36 +73,42 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         P: Fn(K::Ref<'_>, usize) -> usize + Send + Sync + 'static,
     {
         self.spec.planner = Some(Arc::new(move |planning| {
-            plan(planning).map(partitioner::<K>)
+            let choose = plan(planning)?;
+            Ok(partitioner::<K>(choose))
         }));
         self
     }
 
-    /// Gives one call of the reducer all the keys that agree in these parts, and orders the groups by them.
+    /// Gives one call of the reducer all the keys that agree in these fields, and orders the
+    /// groups by them.
     pub fn group_by(
         mut self,
-        parts: impl Fn(K::Ref<'_>, &mut SortKey) + Send + Sync + 'static,
+        fields: impl Fn(K::Ref<'_>, &mut SortKey) + Send + Sync + 'static,
     ) -> Self {
-        self.spec.order.group = Some(key_encoder::<K>(parts));
+        self.spec.order.group = Some(key_encoder::<K>(fields));
         self
     }
 
-    /// Orders the keys by these parts: within each group if [`Self::group_by`] is set, and otherwise throughout,
-    /// when keys that agree in all parts form one group (but not under a fold).
+    /// Orders the keys by these fields.
+    ///
+    /// With [`Self::group_by`], this is the order within each group. Without it, this is the whole
+    /// order, and keys that agree in all fields form one group, unless the job has a fold.
     pub fn sort_by(
         mut self,
-        parts: impl Fn(K::Ref<'_>, &mut SortKey) + Send + Sync + 'static,
+        fields: impl Fn(K::Ref<'_>, &mut SortKey) + Send + Sync + 'static,
     ) -> Self {
-        self.spec.order.within = Some(key_encoder::<K>(parts));
+        self.spec.order.within = Some(key_encoder::<K>(fields));
         self
     }
 
-    /// Reduces each group. The closure cannot keep state, so `mr` runs it on several key ranges at once.
+    /// Reduces each group. The closure cannot keep state, so `mr` can run it on several key ranges
+    /// at once.
     pub fn reduce<K2: Datum, V2: Datum>(
         self,
         reduce: impl Fn(K::Ref<'_>, &mut Values<K, V>, &mut Emit<K2, V2>) + Send + Sync + 'static,
     ) -> Reduced<K2, V2> {
-        self.reduced_by(|folder| stateless(folder, reduce))
+        let reducer = stateless(self.mapper.fold.clone(), reduce);
+        self.reduced_by(reducer)
     }
 
     /// Reduces with state: `set_up` makes one [`Reducer`] for each task.
@@ -146,44 +116,31 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         self,
         set_up: impl Fn(Task) -> Result<R> + Send + Sync + 'static,
     ) -> Reduced<R::Key, R::Value> {
-        self.reduced_by(|folder| stateful(folder, set_up))
+        let reducer = stateful(self.mapper.fold.clone(), set_up);
+        self.reduced_by(reducer)
     }
 
     /// Passes every record on, in order.
     pub fn sorted(self) -> Reduced<K, V> {
-        if self.mapper.folder.is_none() {
-            return self.reduced_by(|_| Arc::new(task::Identity));
+        if self.mapper.fold.is_none() {
+            return self.reduced_by(Arc::new(Identity));
         }
         self.reduce(|key, values, out| {
-            values
-                .next_value()
-                .into_iter()
-                .for_each(|value| out.emit(key, value))
+            if let Some(folded) = values.next_value() {
+                out.emit(key, folded);
+            }
         })
     }
 
-    fn reduced_by<K2: Datum, V2: Datum>(
-        mut self,
-        reducer: impl FnOnce(Option<Arc<dyn DynFold<V>>>) -> Arc<dyn task::RawReducer>,
-    ) -> Reduced<K2, V2> {
-        assert!(
-            self.mapper.folder.is_none()
-                || self.spec.order.group.is_none() && self.spec.combiner.is_none(),
-            "a fold cannot go with group_by or with a combiner"
-        );
-        // A fold table gives its keys in no order, so keys that tie must be told apart.
-        if let Some(within) = self
-            .spec
-            .order
-            .within
-            .take_if(|_| self.mapper.folder.is_some())
-        {
-            self.spec.order.within = Some(Arc::new(move |key, out| {
-                within(key, out);
-                K::KIND.put_sort_key(key, out);
-            }));
+    fn reduced_by<K2: Datum, V2: Datum>(mut self, reducer: Arc<dyn RawReducer>) -> Reduced<K2, V2> {
+        if self.mapper.fold.is_some() {
+            assert!(
+                self.spec.order.group.is_none() && self.spec.combiner.is_none(),
+                "a fold cannot go with group_by or with a combiner"
+            );
+            // A fold table gives its keys in no order, so keys that tie must be told apart.
+            self.spec.order.within = self.spec.order.within.map(without_ties::<K>);
         }
-        let reducer = reducer(self.mapper.folder.clone());
         Reduced::new(JobSpec {
             reducer,
             mapper: Arc::new(self.mapper),
@@ -193,47 +150,17 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
     }
 }
 
-/// A job that lacks only its output.
-#[must_use]
-pub struct Reduced<K, V> {
-    spec: JobSpec,
-    types: PhantomData<(K, V)>,
+/// Extends an order, so that keys which tie in it are put in their natural order.
+fn without_ties<K: Datum>(order: KeyEncoder) -> KeyEncoder {
+    Arc::new(move |key, out| {
+        order(key, out);
+        K::KIND.put_sort_key(key, out);
+    })
 }
 
-impl<K, V> Reduced<K, V> {
-    pub(super) fn new(spec: JobSpec) -> Self {
-        Self {
-            spec,
-            types: PhantomData,
-        }
-    }
-
-    /// Fixes the number of reducers, whatever the command line says. With none, each map writes a part.
-    pub fn reducers(self, reducers: usize) -> Self {
-        self.setting(keys::REDUCES, reducers)
-    }
-
-    /// Fixes a setting for this job alone, and not for the others of its chain.
-    pub fn setting(mut self, name: &str, value: impl ToString) -> Self {
-        self.spec
-            .settings
-            .push((name.to_owned(), value.to_string()));
-        self
-    }
-
-    /// Completes the job.
-    pub fn write(self, output: Output<K, V>) -> Chain {
-        let Output {
-            path,
-            format,
-            durable,
-            ..
-        } = output;
-        Chain::of(JobSpec {
-            output: path,
-            output_format: format,
-            durable,
-            ..self.spec
-        })
-    }
+/// Wraps a job's closure as the function that the shuffle calls on a key's bytes.
+fn partitioner<K: Datum>(
+    choose: impl Fn(K::Ref<'_>, usize) -> usize + Send + Sync + 'static,
+) -> Partitioner {
+    Arc::new(move |key, reducers| Ok(choose(K::decode(key), reducers)))
 }

@@ -4,14 +4,16 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Datum, record_type};
+use super::datum::{Datum, record_type};
 use crate::base::error::Result;
 use crate::base::event::Reporter;
 use crate::hadoop::storage;
 use crate::mapreduce::read;
 use crate::mapreduce::write::OutputFormat;
 
-/// A job's output folder and format. Hadoop's compression settings apply to text and to SequenceFiles.
+/// A job's output folder and format.
+///
+/// Hadoop's compression settings apply to text and to SequenceFiles.
 #[must_use]
 pub struct Output<K, V> {
     pub(super) path: String,
@@ -57,9 +59,9 @@ impl<K: Datum, V: Datum> Output<K, V> {
                 batch.is_empty() || batch.record_type == record_type::<K, V>(),
                 "this output format needs the reducer's records"
             );
-            batch
-                .iter()
-                .for_each(|(key, value)| lay_out(K::decode(key), V::decode(value), out));
+            for (key, value) in batch.iter() {
+                lay_out(K::decode(key), V::decode(value), out);
+            }
         }));
         Self::new(path, format)
     }
@@ -67,14 +69,16 @@ impl<K: Datum, V: Datum> Output<K, V> {
 
 /// Calls `each` with every line of a finished output folder, as `mr cat` would print it.
 pub fn read_output(folder: &Path, mut each: impl FnMut(&[u8])) -> Result<()> {
-    let mut pending = Vec::new();
-    for file in storage::list_folder(folder, &Reporter::muted())?.files {
+    // The text comes in blocks that may end anywhere, so a line is gathered until its end is seen.
+    let mut line = Vec::new();
+    let listing = storage::list_folder(folder, &Reporter::muted())?;
+    for file in listing.files {
         read::print_file(&file, 1, |text| {
-            for piece in text.split_inclusive(|byte| *byte == b'\n') {
-                pending.extend_from_slice(piece);
-                if pending.pop_if(|last| *last == b'\n').is_some() {
-                    each(&pending);
-                    pending.clear();
+            for bytes in text.split_inclusive(|byte| *byte == b'\n') {
+                line.extend_from_slice(bytes);
+                if let Some(whole_line) = line.strip_suffix(b"\n") {
+                    each(whole_line);
+                    line.clear();
                 }
             }
             Ok(())
