@@ -1,13 +1,14 @@
-//! What the two self-contained pages share. Users' text is escaped by the template, or added as text nodes.
+//! What the two self-contained pages share. Users' text is escaped by the template, or added as
+//! text nodes.
 
 use std::io::Write;
 use std::path::Path;
 
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
-use crate::hadoop::storage::{IfExists, write_file};
+use crate::hadoop::storage::{IfExists, first_bytes, write_file};
 
-/// How far the two pages are alike: through the content security policy.
+/// Every page of ours starts with the same bytes, at least this many.
 const COMMON_START: usize = 256;
 
 /// JSON that cannot end the `<script>` element that holds it.
@@ -22,11 +23,11 @@ pub fn render(page: &impl askama::Template) -> Result<String> {
 
 /// Writes a page. A file with content is replaced only if it is such a page.
 pub fn save(path: &Path, page: &str) -> Result<()> {
-    if path
+    let has_content = path
         .metadata()
-        .is_ok_and(|old| old.is_file() && old.len() > 0)
-    {
-        let start = crate::hadoop::storage::first_bytes(path, COMMON_START).at("read", path)?;
+        .is_ok_and(|old| old.is_file() && old.len() > 0);
+    if has_content {
+        let start = first_bytes(path, COMMON_START).at("read", path)?;
         if page.as_bytes().get(..COMMON_START) != Some(&start) {
             let message = format!("{} exists, and is not a page of mr's", show_path(path));
             return Err(Error::new(Cause::OutputExists, message).advise("give --html a new name"));

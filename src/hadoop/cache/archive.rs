@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Read};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use flate2::bufread::MultiGzDecoder;
 use walkdir::WalkDir;
 
 use crate::base::error::{At, Cause, Error, Result};
@@ -14,6 +15,13 @@ use crate::base::units;
 const MAX_BYTES: u64 = 16 << 30;
 const MAX_ENTRIES: usize = 1_000_000;
 
+/// The mode of a zip entry that gives none.
+const DEFAULT_MODE: u32 = 0o644;
+/// An unpacked file has at most these permissions, and at least the owner's to read and write.
+const MAX_MODE: u32 = 0o755;
+const MIN_MODE: u32 = 0o600;
+
+/// Unpacks one archive, and counts its bytes and entries so far.
 struct Unpacker<'a> {
     /// The archive as the user named it.
     name: &'a Path,
@@ -31,25 +39,26 @@ pub fn unpack(archive: &Path, name: &Path, folder: &Path) -> Result<()> {
         entries: 0,
     };
     let lower = name.to_string_lossy().to_lowercase();
-    let is = |extensions: &[&str]| {
+    let ends_in = |extensions: &[&str]| {
         extensions
             .iter()
             .any(|extension| lower.ends_with(extension))
     };
     fs::create_dir_all(folder).at("create", folder)?;
     let file = BufReader::new(File::open(archive).at("open", name)?);
-    let unpacked = if is(&[".zip", ".jar"]) {
+    let unpacked = if ends_in(&[".zip", ".jar"]) {
         unpacker.zip(file)
-    } else if is(&[".tgz", ".tar.gz"]) {
-        unpacker.tar(flate2::bufread::MultiGzDecoder::new(file))
-    } else if is(&[".tar"]) {
+    } else if ends_in(&[".tgz", ".tar.gz"]) {
+        unpacker.tar(MultiGzDecoder::new(file))
+    } else if ends_in(&[".tar"]) {
         unpacker.tar(file)
     } else {
-        fs::copy(archive, folder.join(name.file_name().unwrap_or_default())).map(drop)
+        let target = folder.join(name.file_name().unwrap_or_default());
+        fs::copy(archive, target).at("unpack", name)?;
+        Ok(())
     };
-    unpacked
-        .and_then(|()| unpacker.check_links())
-        .at("unpack", name)
+    unpacked.at("unpack", name)?;
+    unpacker.check_links().at("unpack", name)
 }
 
 impl Unpacker<'_> {
@@ -64,10 +73,8 @@ impl Unpacker<'_> {
             .into()
     }
 
-    /// Counts an entry, and returns its place, with the parents made.
-    fn admit(&mut self, entry: &Path, size: u64) -> io::Result<PathBuf> {
-        (self.bytes, self.entries) = (self.bytes.saturating_add(size), self.entries + 1);
-        if self.bytes > MAX_BYTES || self.entries > MAX_ENTRIES {
+    fn check_limits(&self, bytes: u64) -> io::Result<()> {
+        if bytes > MAX_BYTES || self.entries > MAX_ENTRIES {
             let limits = format!(
                 "{} or {} entries",
                 units::size(MAX_BYTES),
@@ -81,6 +88,14 @@ impl Unpacker<'_> {
                 .advise("ship only what the tasks need")
                 .into());
         }
+        Ok(())
+    }
+
+    /// Counts an entry and makes the folders above it. Returns the path to unpack it to.
+    fn admit(&mut self, entry: &Path, size: u64) -> io::Result<PathBuf> {
+        self.bytes = self.bytes.saturating_add(size);
+        self.entries += 1;
+        self.check_limits(self.bytes)?;
         let mut target = self.folder.to_owned();
         for component in entry.components() {
             match component {
@@ -100,23 +115,22 @@ impl Unpacker<'_> {
         let mut file = File::options()
             .write(true)
             .create_new(true)
-            .mode(mode & 0o755 | 0o600)
+            .mode((mode & MAX_MODE) | MIN_MODE)
             .open(target)?;
-        io::copy(&mut content, &mut file).map(drop)
+        io::copy(&mut content, &mut file)?;
+        Ok(())
     }
 
     fn zip(&mut self, file: BufReader<File>) -> io::Result<()> {
         let mut archive = zip::ZipArchive::new(file)?;
-        self.admit(
-            Path::new("."),
-            archive
-                .decompressed_size()
-                .map_or(0, |size| size.min(u64::MAX.into()) as u64),
-        )?;
-        self.bytes = 0;
+        // A zip file states its size, so one that is too large is refused before anything is
+        // written.
+        let stated = archive.decompressed_size().unwrap_or(0);
+        self.check_limits(u64::try_from(stated).unwrap_or(u64::MAX))?;
         for index in 0..archive.len() {
             let entry = archive.by_index(index)?;
-            let (size, mode) = (entry.size(), entry.unix_mode().unwrap_or(0o644));
+            let size = entry.size();
+            let mode = entry.unix_mode().unwrap_or(DEFAULT_MODE);
             let target = self.admit(Path::new(&*entry.name()?), size)?;
             if entry.is_dir() {
                 fs::create_dir_all(target)?
@@ -130,19 +144,19 @@ impl Unpacker<'_> {
     fn tar(&mut self, source: impl Read) -> io::Result<()> {
         for entry in tar::Archive::new(source).entries()? {
             let entry = entry?;
-            let (path, kind) = (entry.path()?.into_owned(), entry.header().entry_type());
+            let path = entry.path()?.into_owned();
+            let kind = entry.header().entry_type();
             let target = self.admit(&path, entry.size())?;
             match entry.link_name()? {
                 Some(link) if kind.is_symlink() => symlink(link, target)?,
                 Some(link) if kind.is_hard_link() => {
                     let inside = self.folder.canonicalize()?;
-                    let original = self
-                        .folder
-                        .join(link)
-                        .canonicalize()
-                        .ok()
-                        .filter(|path| path.starts_with(&inside));
-                    fs::hard_link(original.ok_or_else(|| self.escapes(&path))?, target)?;
+                    match self.folder.join(link).canonicalize() {
+                        Ok(original) if original.starts_with(&inside) => {
+                            fs::hard_link(original, target)?
+                        }
+                        _ => return Err(self.escapes(&path)),
+                    }
                 }
                 _ if kind.is_dir() => fs::create_dir_all(target)?,
                 _ if kind.is_file() || kind.is_gnu_sparse() => {
@@ -154,7 +168,8 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    /// Refuses a link to a folder outside. A link to a file is harmless, and a packed Python has one to its interpreter.
+    /// Refuses a link to a folder outside. A link to a file is harmless, and a packed Python has
+    /// one to its interpreter.
     fn check_links(&self) -> io::Result<()> {
         let inside = self.folder.canonicalize()?;
         for entry in WalkDir::new(&inside) {

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{archive, staged_path};
+use super::archive;
+use super::shipping::{copy_shipped, staged_path};
 use crate::base::error::{At, Result};
 use crate::hadoop::config::{Shipment, Shipped};
 use crate::hadoop::storage;
@@ -77,8 +78,8 @@ pub struct Copies {
 }
 
 impl Copies {
-    /// Copies or unpacks `items`. With `link_the_rest`, the launch folder's other entries are linked beside them,
-    /// since a script looks for its modules beside its own real file.
+    /// Copies or unpacks `items`. With `link_the_rest`, the launch folder's other entries are
+    /// linked beside them, since a script looks for its modules beside its own real file.
     pub fn make(
         folder: PathBuf,
         files: TaskFiles,
@@ -133,7 +134,7 @@ fn copy_item(item: &Shipped, source: &Path, folder: &Path) -> Result<()> {
         return archive::unpack(source, &item.path, &target);
     }
     // A shipped folder may hold the folder that we are filling.
-    super::shipping::copy_shipped(source, &target, |path| {
+    copy_shipped(source, &target, |path| {
         path == source || !folder.starts_with(path)
     })?;
     // A cluster makes every shipped file executable.

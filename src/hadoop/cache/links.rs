@@ -6,7 +6,8 @@ use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-/// Links in `folder` to the entries of the same names in `targets`. Dropping this removes those that are still ours.
+/// Links in `folder` to the entries of the same names in `targets`. Dropping this removes those
+/// that are still ours.
 pub struct Links {
     pub folder: PathBuf,
     targets: PathBuf,

@@ -2,10 +2,14 @@
 
 mod archive;
 mod copies;
+mod keeper;
 mod links;
+mod mirror;
 mod shipping;
+mod task_folder;
 mod work_folder;
 
 pub use copies::{ShippedScript, TaskFiles};
 pub use shipping::{check_names, refuse_special, ship, staged_path};
-pub use work_folder::{TaskFolder, WORK, WorkFolder};
+pub use task_folder::TaskFolder;
+pub use work_folder::{WORK, WorkFolder};

@@ -8,7 +8,8 @@ use crate::base::text::{show, show_path};
 use crate::hadoop::config::Shipped;
 use crate::hadoop::storage;
 
-/// Drops repeats, and refuses two different files under one name, of which Hadoop would keep either.
+/// Drops repeats, and refuses two different files under one name, of which Hadoop would keep
+/// either.
 pub fn check_names(shipped: Vec<Shipped>) -> Result<Vec<Shipped>> {
     let mut unique: Vec<Shipped> = Vec::new();
     for item in shipped {
@@ -20,7 +21,8 @@ pub fn check_names(shipped: Vec<Shipped>) -> Result<Vec<Shipped>> {
                     && fs::canonicalize(&earlier.path).ok()
                         == fs::canonicalize(&item.path).ok() => {}
             Some(earlier) => {
-                let [first, second] = [&earlier.path, &item.path].map(|path| show_path(path));
+                let first = show_path(&earlier.path);
+                let second = show_path(&item.path);
                 return Err(Error::usage(format!(
                     "{first} and {second} are both shipped as {}",
                     show(&item.name)
@@ -32,7 +34,8 @@ pub fn check_names(shipped: Vec<Shipped>) -> Result<Vec<Shipped>> {
     Ok(unique)
 }
 
-/// Reading a pipe or a device may never end, and what it gave could not be read again by a second task.
+/// Reading a pipe or a device may never end, and what it gave could not be read again by a second
+/// task.
 pub fn refuse_special(path: &Path) -> Result<()> {
     let metadata = fs::metadata(path).at("read", path)?;
     if metadata.is_file() || metadata.is_dir() {
@@ -45,7 +48,8 @@ pub fn refuse_special(path: &Path) -> Result<()> {
     Err(Error::new(Cause::BadInput, message).advise("save its content in a file, and ship that"))
 }
 
-/// Where a shipped file's copy lies. It is stored under its name in the task's folder, which is unique.
+/// Where a shipped file's copy lies. It is stored under its name in the task's folder, which is
+/// unique.
 pub fn staged_path(job_folder: &Path, item: &Shipped) -> PathBuf {
     job_folder.join(item.how.word()).join(item.file_name())
 }
@@ -61,7 +65,8 @@ pub fn ship(shipped: &[Shipped], job_folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Copies a shipped file or folder. Hadoop does not see the checksum files in a folder, so they stay behind.
+/// Copies a shipped file or folder. Hadoop does not see the checksum files in a folder, so they
+/// stay behind.
 pub(super) fn copy_shipped(
     source: &Path,
     target: &Path,

@@ -23,7 +23,7 @@ pub use generic::{is_generic_option, late_generic_option, parse_generic_options}
 pub use names::{current as current_name, old_name};
 pub use review::{refuse_lacking, review, warn_of_final_settings};
 pub use secrets::Secrets;
-pub use settings::{BY_COMMAND_LINE, BY_DEFAULT, Config, Entry};
+pub use settings::{BY_COMMAND_LINE, BY_DEFAULT, Config};
 pub use shipped::{
     Shipment, Shipped, add_shipped_by_settings, is_shipping_setting, names_shipped_by_settings,
 };

@@ -41,7 +41,7 @@ mod settings;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-pub use files::{Sizing, Why};
+pub use files::{Cut, Sizing, Why};
 pub use range::{FileRange, MAX_SPLITS, Split, input_files};
 pub use rules::{Api, Bound, Method, Model, SplitRules};
 

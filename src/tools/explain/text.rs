@@ -1,298 +1,139 @@
-//! The explanation for a terminal: 80 columns, no colour needed, and one screen however many files there are.
+//! The explanation for a terminal: 80 columns, no colour needed, and one screen however many files
+//! there are.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Explanation, OwnedLines, picture};
+use super::explanation::Explanation;
+use super::file_view::{FileView, drawn_files, file_views};
+use super::map_list::map_list;
+use super::picture::ascii;
 use crate::base::error::Result;
-use crate::base::text::wrapped;
-use crate::base::text::{show, show_path};
-use crate::base::units::{count, grouped, size};
+use crate::base::text::{show_path, wrapped};
+use crate::base::units::{count, grouped};
 use crate::mapreduce::read::InputReader;
-use crate::mapreduce::split::{Split, Why, hosts};
+use crate::mapreduce::split::Why;
 
-const LISTED_MAPS: usize = 10;
+const MAX_NAMED_PATHS: usize = 3;
 
-pub struct TextOptions<'a> {
+/// How much the explanation shows.
+pub struct ExplainOptions<'a> {
     /// Whether to leave nothing out.
     pub all: bool,
-    /// For showing each split's lines.
+    /// With a reader, each split's first and last records are shown.
     pub reader: Option<&'a InputReader>,
 }
 
-fn some_paths(paths: &[PathBuf], all: bool) -> String {
-    let shown: Vec<_> = paths
-        .iter()
-        .take(if all { usize::MAX } else { 3 })
-        .map(|path| show_path(path))
-        .collect();
-    let more = paths.len() - shown.len();
-    shown.join(", ")
-        + &if more > 0 {
-            format!(" and {} more", grouped(more as u64))
-        } else {
-            String::new()
-        }
-}
-
 impl Explanation<'_> {
-    /// `closing` follows the rest.
-    pub fn lines(&self, options: &TextOptions, closing: Vec<String>) -> Result<Vec<String>> {
-        let mut lines = vec![self.headline(), String::new()];
-        lines.extend(self.formula());
-        lines.extend(
-            self.ingredients()
-                .iter()
-                .map(|item| format!("  {:<6}{:>9}  {}", item.name, item.shown, item.origin)),
-        );
-        lines.extend(
-            self.rules
-                .ignored
-                .iter()
-                .map(|sentence| format!("Note: {sentence}.")),
-        );
-        let drawn = self.drawn_files(options.all);
-        for view in self.file_views(&drawn) {
-            lines.extend([String::new(), view.heading]);
-            let rows = [
-                ("blocks", &view.blocks, b'-'),
-                ("splits", &view.splits, b'='),
-            ]
-            .into_iter()
-            .filter(|row| !row.1.is_empty());
-            lines.extend(
-                rows.map(|(name, row, fill)| format!("  {name} {}", picture::ascii(row, fill))),
-            );
-            lines.extend((!view.reason.is_empty()).then(|| format!("  {}", view.reason)));
+    /// The whole explanation. `closing` is its last section.
+    pub fn lines(&self, options: &ExplainOptions, closing: Vec<String>) -> Result<Vec<String>> {
+        let drawn = drawn_files(self, options.all);
+        let mut sections = vec![formula_section(self)];
+        for view in file_views(self, &drawn) {
+            sections.push(file_section(view));
         }
-        let mut notes = self.undrawn_summary(drawn.len());
-        for (paths, reason) in [
-            (
-                &self.listing.hidden,
-                "Skipped, as the name starts with _ or .",
-            ),
-            (&self.listing.skipped_folders, "Skipped folders"),
-        ] {
-            notes.extend(
-                (!paths.is_empty())
-                    .then(|| format!("{reason}: {}", some_paths(paths, options.all))),
-            );
-        }
-        for section in [notes, self.map_order(options)?, closing]
-            .into_iter()
-            .filter(|section| !section.is_empty())
-        {
-            lines.extend([String::new()].into_iter().chain(section));
+        sections.push(left_out_section(self, drawn.len(), options.all));
+        sections.push(map_list(self, options.all, options.reader)?);
+        sections.push(closing);
+
+        let mut lines = vec![self.headline()];
+        for section in sections {
+            if !section.is_empty() {
+                lines.push(String::new());
+                lines.extend(section);
+            }
         }
         Ok(lines.iter().flat_map(|line| wrapped(line)).collect())
     }
-
-    fn undrawn_summary(&self, drawn: usize) -> Vec<String> {
-        let files = &self.listing.files;
-        if drawn == files.len() {
-            return Vec::new();
-        }
-        let mut lines = vec![format!(
-            "{drawn} of {} are drawn; --all draws the rest.",
-            count(files.len() as u64, "file")
-        )];
-        let reasons = [
-            (Why::Small, "no larger than one split"),
-            (Why::Plain, "cut at the split size"),
-            (Why::Slop, "with a tail that the 1.1 slop keeps"),
-            (Why::Unsplittable, "that cannot be split"),
-            (Why::Empty, "empty"),
-        ];
-        let cuts: Vec<_> = files
-            .iter()
-            .filter(|_| self.is_by_size())
-            .map(|file| self.rules.cut(file, self.total))
-            .collect();
-        for (why, words) in reasons {
-            let (files, maps) = cuts
-                .iter()
-                .filter(|cut| cut.why == why)
-                .fold((0, 0), |sum, cut| {
-                    (sum.0 + 1, cut.count().saturating_add(sum.1))
-                });
-            lines
-                .extend((files > 0).then(|| {
-                    format!("  {} {words}: {}", count(files, "file"), count(maps, "map"))
-                }));
-        }
-        lines
-    }
-
-    fn map_order(&self, options: &TextOptions) -> Result<Vec<String>> {
-        let Some(splits) = &self.splits else {
-            let mut lengths = BTreeMap::<u64, u64>::new();
-            for cut in self
-                .listing
-                .files
-                .iter()
-                .map(|file| self.rules.cut(file, self.total))
-            {
-                [(cut.size, cut.full), (cut.last, 1)]
-                    .iter()
-                    .filter(|(_, maps)| *maps > 0)
-                    .for_each(|(length, maps)| *lengths.entry(*length).or_default() += maps);
-            }
-            let rows = lengths
-                .iter()
-                .rev()
-                .take(LISTED_MAPS)
-                .map(|(length, maps)| format!("  {} of {}", count(*maps, "map"), size(*length)));
-            let rest = (lengths.len() > LISTED_MAPS).then(|| "  and smaller ones".to_owned());
-            return Ok(
-                ["There are too many maps to list. They run largest first:".to_owned()]
-                    .into_iter()
-                    .chain(rows)
-                    .chain(rest)
-                    .collect(),
-            );
-        };
-        let listed = if options.all || splits.len() <= LISTED_MAPS + 2 {
-            splits.len()
-        } else {
-            LISTED_MAPS / 2
-        };
-        let mut lines = Vec::from_iter((listed > 0).then(|| "Maps run largest first:".to_owned()));
-        for (map, split) in splits.iter().enumerate().take(listed) {
-            let length = if split.ranges.iter().any(|part| part.is_rows()) {
-                String::new()
-            } else {
-                size(split.length())
-            };
-            lines.push(format!("  m{map:<3}{length:>10}  {split}"));
-            let mut details = self.host_lines(split);
-            for (part, reader) in split
-                .ranges
-                .iter()
-                .take(if options.all { usize::MAX } else { 3 })
-                .zip(options.reader.into_iter().cycle())
-            {
-                details.extend((split.ranges.len() > 1).then(|| part.to_string()));
-                details.extend(OwnedLines::of(part, reader)?.describe());
-            }
-            lines.extend(details.iter().map(|detail| format!("      {detail}")));
-        }
-        if let [next, .., last] = &splits[listed..] {
-            let (rest, from, to) = (
-                grouped((splits.len() - listed) as u64),
-                size(next.length()),
-                size(last.length()),
-            );
-            lines.push(format!(
-                "  and {rest} more, from {from} down to {to}; --all lists them"
-            ));
-        }
-        Ok(lines)
-    }
-
-    fn host_lines(&self, split: &Split) -> Vec<String> {
-        let Some(part) = split
-            .ranges
-            .first()
-            .filter(|part| part.file.blocks.is_some() && !split.hosts.is_empty())
-        else {
-            return Vec::new();
-        };
-        let (names, scores) = (
-            show(split.hosts.join(", ")),
-            hosts::choose(self.rules.api, part).scores,
-        );
-        if !self.is_by_size() {
-            return vec![format!("hosts {names}: where its pieces were gathered")];
-        } else if scores.is_empty() {
-            let holders = part
-                .file
-                .blocks
-                .iter()
-                .flatten()
-                .rfind(|block| block.start <= part.start)
-                .into_iter()
-                .flat_map(|block| &block.hosts);
-            let placed: Vec<_> = holders
-                .map(|host| format!("{} ({})", hosts::without_port(host), host.rack))
-                .collect();
-            return vec![format!(
-                "hosts {}: they hold its first block",
-                show(placed.join(", "))
-            )];
-        }
-        let racks = scores.iter().map(|rack| {
-            let hosts: Vec<_> = rack
-                .hosts
-                .iter()
-                .map(|host| format!("{} {}", host.name, size(host.bytes)))
-                .collect();
-            show(format!(
-                "  {} holds {}: {}",
-                rack.rack,
-                size(rack.bytes),
-                hosts.join(", ")
-            ))
-        });
-        [format!(
-            "hosts {names}: it spans blocks, so the best hosts of the best rack come first"
-        )]
-        .into_iter()
-        .chain(racks)
-        .collect()
-    }
 }
 
-/// The two APIs side by side.
-pub fn compare_lines([old, new]: [&Explanation; 2], all: bool) -> Vec<String> {
-    let row = |name: &str, cell: &dyn Fn(&Explanation) -> String| {
-        let letters: Vec<_> = name.chars().collect();
-        let name: String = letters[letters.len().saturating_sub(20)..].iter().collect();
-        format!("{name:<21}{:<29} {}", cell(old), cell(new))
-            .trim_end()
-            .to_owned()
-    };
-    let mut lines = vec![
-        row("", &|side| {
-            format!(
-                "{} ({})",
-                super::api_name(side.rules.api),
-                if side.rules.api == old.rules.api {
-                    "streaming"
-                } else {
-                    "examples"
-                }
-            )
-        }),
-        row("maps", &|side| grouped(side.maps)),
-    ];
-    if old.is_by_size() {
-        lines.push(row("formula", &|side| {
-            side.formula()[0].replace("split size = ", "")
-        }));
-        for name in ["min", "goal", "hint", "max", "block"] {
-            lines.push(row(&format!("  {name}"), &|side| {
-                side.ingredients()
-                    .into_iter()
-                    .find(|item| item.name == name)
-                    .map_or("plays no part".to_owned(), |item| item.shown)
-            }));
-        }
-        lines.push(row("split size", &|side| {
-            side.sizing()
-                .map(|sizing| format!("{}, from {}", size(sizing.size), sizing.winner.name()))
-                .unwrap_or_default()
-        }));
-        for file in old
-            .drawn_files(all)
-            .into_iter()
-            .map(|index| &old.listing.files[index])
-        {
-            lines.push(row(&show_path(&file.path), &|side| {
-                count(side.rules.cut(file, side.total).count(), "split")
-            }));
-        }
-    } else {
-        lines.push("Both APIs cut this format alike.".to_owned());
+fn formula_section(explanation: &Explanation) -> Vec<String> {
+    let mut lines = explanation.formula();
+    for item in explanation.ingredients() {
+        lines.push(format!(
+            "  {:<6}{:>9}  {}",
+            item.name, item.shown, item.origin
+        ));
+    }
+    for sentence in &explanation.rules.ignored {
+        lines.push(format!("Note: {sentence}."));
     }
     lines
+}
+
+fn file_section(view: FileView) -> Vec<String> {
+    let mut lines = vec![view.heading];
+    if !view.blocks.is_empty() {
+        lines.push(format!("  blocks {}", ascii(&view.blocks, b'-')));
+    }
+    if !view.splits.is_empty() {
+        lines.push(format!("  splits {}", ascii(&view.splits, b'=')));
+    }
+    if !view.reason.is_empty() {
+        lines.push(format!("  {}", view.reason));
+    }
+    lines
+}
+
+/// Tells of the files that are not drawn, and of those that the job skips.
+fn left_out_section(explanation: &Explanation, drawn: usize, all: bool) -> Vec<String> {
+    let listing = explanation.listing;
+    let mut lines = Vec::new();
+    if drawn < listing.files.len() {
+        let files = count(listing.files.len() as u64, "file");
+        lines.push(format!(
+            "{drawn} of {files} are drawn; --all draws the rest."
+        ));
+        if explanation.is_by_size() {
+            lines.extend(files_by_reason(explanation));
+        }
+    }
+    if !listing.hidden.is_empty() {
+        let paths = some_paths(&listing.hidden, all);
+        lines.push(format!("Skipped, as the name starts with _ or .: {paths}"));
+    }
+    if !listing.skipped_folders.is_empty() {
+        let paths = some_paths(&listing.skipped_folders, all);
+        lines.push(format!("Skipped folders: {paths}"));
+    }
+    lines
+}
+
+fn files_by_reason(explanation: &Explanation) -> Vec<String> {
+    let reasons = [
+        (Why::Small, "no larger than one split"),
+        (Why::Plain, "cut at the split size"),
+        (Why::Slop, "with a tail that the 1.1 slop keeps"),
+        (Why::Unsplittable, "that cannot be split"),
+        (Why::Empty, "empty"),
+    ];
+    let files = &explanation.listing.files;
+    let cuts: Vec<_> = files.iter().map(|file| explanation.cut(file)).collect();
+    let mut lines = Vec::new();
+    for (why, words) in reasons {
+        let mut files = 0;
+        let mut maps: u64 = 0;
+        for cut in cuts.iter().filter(|cut| cut.why == why) {
+            files += 1;
+            maps = maps.saturating_add(cut.count());
+        }
+        if files > 0 {
+            lines.push(format!(
+                "  {} {words}: {}",
+                count(files, "file"),
+                count(maps, "map")
+            ));
+        }
+    }
+    lines
+}
+
+fn some_paths(paths: &[PathBuf], all: bool) -> String {
+    let max = if all { usize::MAX } else { MAX_NAMED_PATHS };
+    let named: Vec<_> = paths.iter().take(max).map(|path| show_path(path)).collect();
+    let mut text = named.join(", ");
+    let more = paths.len() - named.len();
+    if more > 0 {
+        text += &format!(" and {} more", grouped(more as u64));
+    }
+    text
 }

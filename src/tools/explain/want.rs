@@ -9,150 +9,214 @@ use crate::hadoop::config::keys;
 use crate::hadoop::storage::Listing;
 use crate::mapreduce::split::{Api, Bound, Method, SplitRules};
 
+/// The hint is a Java `int`.
+const MAX_HINT: u64 = i32::MAX as u64;
+
+/// The answer to `--want`.
 #[derive(Serialize)]
 pub struct Wanted {
     pub maps: u64,
     /// The words to add to the command, if any settings give that many.
     pub options: Option<Vec<String>>,
     pub sentence: String,
+    /// The rules with those options applied.
     #[serde(skip)]
     pub rules: SplitRules,
 }
 
-fn applied(rules: &SplitRules, settings: &[(&'static str, u64)]) -> SplitRules {
-    let mut rules = rules.clone();
-    for &(name, value) in settings {
-        let bound = Bound::new(value, "--want");
-        match name {
-            keys::MAPS => rules.hint = bound,
-            keys::MAX_SIZE => rules.max = Some(bound),
-            keys::LINES_PER_MAP => rules.lines_per_map = bound,
-            _ => rules.min = Bound::new(value.max(rules.method.floor()), "--want"),
-        }
-    }
-    rules
+/// A setting that the search may change.
+#[derive(Clone, Copy, PartialEq)]
+enum Knob {
+    Hint,
+    MinSize,
+    MaxSize,
+    LinesPerMap,
+}
+
+/// A new value for a setting.
+struct KnobValue {
+    knob: Knob,
+    value: u64,
+}
+
+/// The numbers of maps on either side of a number that cannot be had.
+#[derive(Default)]
+struct NearestCounts {
+    more: Option<u64>,
+    fewer: Option<u64>,
 }
 
 pub fn want(rules: &SplitRules, listing: &Listing, maps: u64) -> Result<Wanted> {
-    const MAX_HINT: u64 = i32::MAX as u64;
-    let maps_under =
-        |settings: &[(&'static str, u64)]| match applied(rules, settings).count(listing) {
-            Err(error) if error.cause() == Cause::Limit => Ok(u64::MAX),
-            counted => counted,
-        };
-    let found = |settings: Vec<(&'static str, u64)>| {
-        // An option outranks -D, so a bound that came from one is changed through it.
-        let words = settings.iter().flat_map(|(name, value)| match *name {
-            keys::MAPS if !rules.model.cluster || rules.model.maps.is_some() => {
-                ["--maps".to_owned(), value.to_string()]
-            }
-            keys::MIN_SIZE if rules.min.origin == "--min-size" => {
-                [rules.min.origin.clone(), value.to_string()]
-            }
-            keys::MAX_SIZE
-                if rules
-                    .max
-                    .as_ref()
-                    .is_some_and(|max| max.origin == "--max-size") =>
-            {
-                ["--max-size".to_owned(), value.to_string()]
-            }
-            _ => ["-D".to_owned(), format!("{name}={value}")],
-        });
-        let options: Vec<_> = words.collect();
-        let how = if options.is_empty() {
-            "the settings need no change".to_owned()
-        } else {
-            format!("add {}", options.join(" "))
-        };
-        Wanted {
-            maps,
-            sentence: format!("For {}, {how}", count(maps, "map")),
-            options: Some(options),
-            rules: applied(rules, &settings),
-        }
-    };
-    let simple = [vec![], vec![(keys::MAPS, maps)]];
-    for settings in simple.into_iter().take(1 + usize::from(rules.uses_hint())) {
-        if maps_under(&settings)? == maps {
-            return Ok(found(settings));
+    if maps_with(rules, listing, &[])? == maps {
+        return Ok(success(rules, maps, &[]));
+    }
+    let hint = [KnobValue {
+        knob: Knob::Hint,
+        value: maps,
+    }];
+    if rules.uses_hint() && maps_with(rules, listing, &hint)? == maps {
+        return Ok(success(rules, maps, &hint));
+    }
+    // The last choice of knobs reaches furthest, so its nearest counts explain a failure.
+    let mut nearest = NearestCounts::default();
+    for knobs in knobs_to_try(rules) {
+        match search(rules, listing, knobs, maps) {
+            Ok(changes) => return Ok(success(rules, maps, &changes)),
+            Err(counts) => nearest = counts,
         }
     }
-    let total = listing.bytes();
-    let hint_for = |size: u64| total.div_ceil(size).clamp(1, MAX_HINT);
-    // Each lever is some settings that move together, so that a larger number gives larger splits.
-    let levers: &[&[&'static str]] = match (rules.method, rules.api) {
-        (Method::Files { .. }, Api::Old) => &[
-            &[keys::MIN_SIZE],
-            &[keys::MAPS],
-            &[keys::MAPS, keys::MIN_SIZE],
-        ],
-        (Method::Files { .. }, Api::New) => &[
-            &[keys::MAX_SIZE],
-            &[keys::MIN_SIZE],
-            &[keys::MIN_SIZE, keys::MAX_SIZE],
-        ],
-        (Method::Combine, _) => &[&[keys::MAX_SIZE]],
-        (Method::NLine, _) => &[&[keys::LINES_PER_MAP]],
-        _ => &[&[]],
-    };
-    // The last lever reaches furthest, so its neighbours of the wanted number explain a failure.
-    let (end, mut neighbours) = (total.saturating_add(2), (None, None));
-    for names in levers {
-        let lever = |size| {
-            names
-                .iter()
-                .map(|name| {
-                    (
-                        *name,
-                        if *name == keys::MAPS {
-                            hint_for(size)
-                        } else {
-                            size
-                        },
-                    )
-                })
-                .collect::<Vec<_>>()
-        };
-        let maps_at = |size: u64| maps_under(&lever(size)).unwrap_or(u64::MAX);
-        let least = first_where(1..end, |size| maps_at(size) <= maps);
-        let rounded = (0..63)
-            .rev()
-            .filter_map(|bits| least.checked_next_multiple_of(1 << bits))
-            .filter(|size| *size <= 2 * least);
-        if let Some(size) = rounded
-            .into_iter()
-            .find(|size| least < end && maps_at(*size) == maps)
-        {
-            return Ok(found(lever(size)));
-        }
-        neighbours = (
-            (least > 1).then(|| maps_at(least - 1)),
-            (least < end).then(|| maps_at(least)),
-        );
-    }
-    let reason = match neighbours {
-        (Some(fewest), None) => format!(
-            "the fewest is {}, as no split spans files; the combining format packs files together",
-            grouped(fewest)
-        ),
-        (None, Some(most)) => {
-            format!(
-                "the most is {}, with the smallest splits that these files and this format allow",
-                grouped(most)
-            )
-        }
-        (more, fewer) => {
-            let [more, fewer] = [more, fewer].map(|maps| grouped(maps.unwrap_or(0)));
-            format!(
-                "as the splits grow by the least step, the count falls from {more} straight to {fewer}"
-            )
-        }
-    };
+    let sentence = format!(
+        "No settings give {}: {}",
+        count(maps, "map"),
+        nearest.reason()
+    );
     Ok(Wanted {
         maps,
         options: None,
-        sentence: format!("No settings give {}: {reason}", count(maps, "map")),
+        sentence,
         rules: rules.clone(),
     })
+}
+
+/// The choices of knobs, simplest first. The knobs of one choice are turned together.
+fn knobs_to_try(rules: &SplitRules) -> &'static [&'static [Knob]] {
+    match rules.method {
+        Method::Files { .. } if rules.api == Api::Old => &[
+            &[Knob::MinSize],
+            &[Knob::Hint],
+            &[Knob::Hint, Knob::MinSize],
+        ],
+        Method::Files { .. } => &[
+            &[Knob::MaxSize],
+            &[Knob::MinSize],
+            &[Knob::MinSize, Knob::MaxSize],
+        ],
+        Method::Combine => &[&[Knob::MaxSize]],
+        Method::NLine => &[&[Knob::LinesPerMap]],
+        Method::WholeFiles | Method::Rows(_) => &[&[]],
+    }
+}
+
+/// Larger splits give fewer maps, so a binary search finds the least size that gives few enough.
+fn search(
+    rules: &SplitRules,
+    listing: &Listing,
+    knobs: &[Knob],
+    maps: u64,
+) -> Result<Vec<KnobValue>, NearestCounts> {
+    let total = listing.bytes();
+    let end = total.saturating_add(2);
+    let maps_at = |size: u64| {
+        let changes = changes_for(knobs, size, total);
+        maps_with(rules, listing, &changes).unwrap_or(u64::MAX)
+    };
+    let least = first_where(1..end, |size| maps_at(size) <= maps);
+    let mut nearest = NearestCounts::default();
+    if least < end {
+        // A round number is nicer to type, so the roundest size that works is chosen.
+        for bits in (0..u64::BITS - 1).rev() {
+            if let Some(size) = least.checked_next_multiple_of(1 << bits)
+                && size <= least.saturating_mul(2)
+                && maps_at(size) == maps
+            {
+                return Ok(changes_for(knobs, size, total));
+            }
+        }
+        nearest.fewer = Some(maps_at(least));
+    }
+    if least > 1 {
+        nearest.more = Some(maps_at(least - 1));
+    }
+    Err(nearest)
+}
+
+/// The values of some knobs that aim at splits of `size`.
+fn changes_for(knobs: &[Knob], size: u64, total: u64) -> Vec<KnobValue> {
+    let mut changes = Vec::new();
+    for &knob in knobs {
+        let value = match knob {
+            Knob::Hint => total.div_ceil(size).clamp(1, MAX_HINT),
+            _ => size,
+        };
+        changes.push(KnobValue { knob, value });
+    }
+    changes
+}
+
+/// The number of maps after some changes. More than a job may have counts as `u64::MAX`.
+fn maps_with(rules: &SplitRules, listing: &Listing, changes: &[KnobValue]) -> Result<u64> {
+    match applied(rules, changes).count(listing) {
+        Err(error) if error.cause() == Cause::Limit => Ok(u64::MAX),
+        counted => counted,
+    }
+}
+
+fn applied(rules: &SplitRules, changes: &[KnobValue]) -> SplitRules {
+    let mut rules = rules.clone();
+    for change in changes {
+        let bound = Bound::new(change.value, "--want");
+        match change.knob {
+            Knob::Hint => rules.hint = bound,
+            Knob::MinSize => rules.min = bound,
+            Knob::MaxSize => rules.max = Some(bound),
+            Knob::LinesPerMap => rules.lines_per_map = bound,
+        }
+    }
+    rules.min.value = rules.min.value.max(rules.method.floor());
+    rules
+}
+
+fn success(rules: &SplitRules, maps: u64, changes: &[KnobValue]) -> Wanted {
+    let options: Vec<_> = changes
+        .iter()
+        .flat_map(|change| words_for(rules, change))
+        .collect();
+    let how = if options.is_empty() {
+        "the settings need no change".to_owned()
+    } else {
+        format!("add {}", options.join(" "))
+    };
+    Wanted {
+        maps,
+        sentence: format!("For {}, {how}", count(maps, "map")),
+        options: Some(options),
+        rules: applied(rules, changes),
+    }
+}
+
+/// An option outranks `-D`, so a bound that came from an option is changed through that option.
+fn words_for(rules: &SplitRules, change: &KnobValue) -> [String; 2] {
+    let option = |name: &str| [name.to_owned(), change.value.to_string()];
+    let define = |name: &str| ["-D".to_owned(), format!("{name}={}", change.value)];
+    let max_origin = rules.max.as_ref().map(|max| max.origin.as_str());
+    match change.knob {
+        Knob::Hint if !rules.model.cluster || rules.model.maps.is_some() => option("--maps"),
+        Knob::Hint => define(keys::MAPS),
+        Knob::MinSize if rules.min.origin == "--min-size" => option("--min-size"),
+        Knob::MinSize => define(keys::MIN_SIZE),
+        Knob::MaxSize if max_origin == Some("--max-size") => option("--max-size"),
+        Knob::MaxSize => define(keys::MAX_SIZE),
+        Knob::LinesPerMap => define(keys::LINES_PER_MAP),
+    }
+}
+
+impl NearestCounts {
+    fn reason(&self) -> String {
+        let more = grouped(self.more.unwrap_or(0));
+        let fewer = grouped(self.fewer.unwrap_or(0));
+        match (self.more, self.fewer) {
+            (Some(_), None) => format!(
+                "the fewest is {more}, as no split spans files; \
+                 the combining format packs files together"
+            ),
+            (None, Some(_)) => format!(
+                "the most is {fewer}, with the smallest splits that these files and this format \
+                 allow"
+            ),
+            _ => format!(
+                "as the splits grow by the least step, the count falls from {more} straight to \
+                 {fewer}"
+            ),
+        }
+    }
 }

@@ -1,0 +1,60 @@
+//! The folder in which a job's tasks run, and the folder of each child process.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::links::Links;
+use crate::base::error::{At, Result};
+
+/// The folder for the children's own folders, inside a job's work folder.
+pub const CHILDREN: &str = "tasks";
+
+/// A work folder as the tasks know it.
+#[derive(Clone)]
+pub struct TaskFolder {
+    /// Where the shipped files are found.
+    pub path: PathBuf,
+    /// The job folder whose copies it holds, if not the files as they are now.
+    pub staged: Option<PathBuf>,
+    /// The entries to link, if each child gets a folder of its own.
+    pub(super) linked_names: Option<Arc<[OsString]>>,
+}
+
+/// The folder of one child process.
+pub struct ChildFolder {
+    pub path: PathBuf,
+    links: Option<Links>,
+}
+
+impl TaskFolder {
+    pub fn for_child(&self, name: &str) -> Result<ChildFolder> {
+        let Some(names) = &self.linked_names else {
+            return Ok(ChildFolder {
+                path: self.path.clone(),
+                links: None,
+            });
+        };
+        let parent = self.path.with_file_name(CHILDREN);
+        fs::create_dir_all(&parent).at("create", &parent)?;
+        let path = tempfile::TempDir::with_prefix_in(format!("{name}-"), &parent)
+            .at("create a folder in", &parent)?
+            .keep();
+        let links = Links::make(&path, &self.path, names).at("fill", &path)?;
+        Ok(ChildFolder {
+            path,
+            links: Some(links),
+        })
+    }
+}
+
+/// A folder of the child's own stays only if the child left files in it, so that they can be named.
+impl Drop for ChildFolder {
+    fn drop(&mut self) {
+        if let Some(links) = &mut self.links {
+            links.remove();
+            let _ = fs::remove_dir(&self.path);
+        }
+    }
+}

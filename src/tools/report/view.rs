@@ -1,0 +1,148 @@
+//! Loads what is shown of a past job, with its secrets masked.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use crate::base::error::Result;
+use crate::base::id::{Phase, TaskId};
+use crate::base::text::{show, show_path};
+use crate::base::units;
+use crate::base::units::count;
+use crate::engine::history::{JobFolder, JobRecord, TaskReport};
+use crate::engine::read_stored;
+use crate::engine::stage::split_files;
+use crate::hadoop::config::{BY_COMMAND_LINE, Config, Secrets};
+use crate::mapreduce::split::Split;
+
+const MAX_LOGS: usize = 20;
+
+/// One of a job's settings, ready to be shown.
+#[derive(Serialize)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
+    pub origin: String,
+    /// Whether the user gave it.
+    #[serde(skip)]
+    pub is_users: bool,
+}
+
+/// Everything that is shown of one job.
+pub struct JobView {
+    pub record: JobRecord,
+    pub settings: Vec<Setting>,
+    pub splits: Vec<Split>,
+    /// The stderr of the task that failed, and of the first others that wrote any.
+    pub logs: Vec<(TaskId, String)>,
+}
+
+/// `2027-01-02 08:15:30`, from milliseconds since 1970.
+pub fn local_time(milliseconds: i64) -> String {
+    let time = Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+    time.to_zoned_datetime(TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M:%S")
+        .to_string()
+}
+
+impl JobView {
+    pub fn load(folder: &JobFolder) -> Result<Self> {
+        let mut record = folder.record()?;
+        let (invocation, config) = read_stored(&folder.path)?;
+        let secrets = Secrets::of_words(&invocation.words).with_settings(&config);
+        record.command = secrets.mask(&record.command);
+        record.queue = secrets.mask(&record.queue);
+        record.error = record
+            .error
+            .map(|error| error.rewrite(|text| secrets.mask(text)));
+        let splits = if record.cluster.is_some() {
+            Vec::new()
+        } else {
+            split_files::read(&folder.path, &invocation.namespace)?
+        };
+        let logs = read_logs(folder, &record, &secrets);
+        Ok(Self {
+            settings: masked_settings(&config, &secrets),
+            record,
+            splits,
+            logs,
+        })
+    }
+
+    /// Who submitted what, where to, and how it went. Each fact is a name and a value.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let record = &self.record;
+        let submitted = format!(
+            "{} by {} on {}, to the queue {}",
+            local_time(record.submitted),
+            show(&record.user),
+            show(&record.host),
+            show(&record.queue)
+        );
+        let maps = count(record.maps as u64, "map");
+        let reducers = count(record.reducers as u64, "reducer");
+        let mut facts = vec![
+            ("name", show(&record.name)),
+            ("job", record.command.clone()),
+            ("submitted", submitted),
+            ("tasks", format!("{maps}, {reducers}")),
+            ("output", show_path(&record.output)),
+        ];
+        if let Some(seconds) = record.seconds() {
+            facts.push(("time", units::duration(seconds)));
+        }
+        if let Some(cluster) = &record.cluster {
+            if let Some(id) = &cluster.id {
+                facts.push(("cluster id", show(id)));
+            }
+            if let Some(link) = &cluster.link {
+                facts.push(("link", show(link)));
+            }
+        }
+        if !record.kept_files.is_empty() {
+            facts.push(("kept", record.kept_files.join(", ")));
+        }
+        facts
+    }
+
+    pub fn input_of(&self, task: &TaskReport) -> String {
+        if task.id.phase == Phase::Map
+            && let Some(split) = self.splits.get(task.id.number)
+        {
+            return split.to_string();
+        }
+        format!("{} of map output", units::size(task.bytes_in))
+    }
+}
+
+fn masked_settings(config: &Config, secrets: &Secrets) -> Vec<Setting> {
+    let mut settings = Vec::new();
+    for (name, entry) in config.entries() {
+        let origin = if entry.origin == BY_COMMAND_LINE {
+            "-D"
+        } else {
+            &entry.origin
+        };
+        settings.push(Setting {
+            name: show(name),
+            value: show(secrets.mask_setting(name, &entry.value)),
+            origin: show(origin),
+            is_users: config.user_origin(name).is_some(),
+        });
+    }
+    settings
+}
+
+fn read_logs(folder: &JobFolder, record: &JobRecord, secrets: &Secrets) -> Vec<(TaskId, String)> {
+    let error = record.error.as_ref();
+    let failed = error.and_then(|error| TaskId::parse(error.task()?));
+    let mut tasks = folder.logged_tasks();
+    // The task that failed comes first, since `false` sorts before `true`.
+    tasks.sort_by_key(|task| Some(*task) != failed);
+    tasks.truncate(MAX_LOGS);
+    let mut logs = Vec::new();
+    for task in tasks {
+        logs.push((task, secrets.mask(&folder.log(task))));
+    }
+    logs
+}
