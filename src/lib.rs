@@ -41,7 +41,7 @@
 //! word of a word count through the source, and `docs/glossary.md` explains the words.
 #![deny(missing_docs, unsafe_code)]
 
-// Each folder uses only those above it; `tests/layers.rs` holds that line.
+// Each folder uses only those above it; `tests/layers/` holds that line.
 mod base;
 
 mod hadoop;

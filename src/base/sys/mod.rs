@@ -7,5 +7,5 @@ mod pages;
 mod scan;
 
 pub use calls::{is_ignored, reap, spawn_lock, start_write_back, widen_pipe};
-pub use pages::{Block, huge_vec, prefetch};
+pub use pages::{PageBlock, huge_vec, prefetch};
 pub use scan::{Classes, classify, padded_prefix};

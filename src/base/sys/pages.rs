@@ -45,12 +45,12 @@ pub fn huge_vec<T>(capacity: usize) -> Vec<T> {
 }
 
 /// Zeroed memory that goes back to the system when dropped. A large block lies on huge pages.
-pub enum Block {
+pub enum PageBlock {
     Heap(Vec<u8>),
     Mapped(memmap2::MmapMut),
 }
 
-impl Block {
+impl PageBlock {
     /// The bytes that a block for `length` bytes really takes.
     pub fn footprint(length: usize) -> usize {
         if length < HUGE_PAGE {

@@ -53,7 +53,7 @@ pub fn counter_text(counters: &Counters) -> String {
 
 /// Writes the log of one job after another.
 #[derive(Default)]
-pub struct ClientLog {
+pub struct ClientLogWriter {
     current: Mutex<LoggedJob>,
 }
 
@@ -160,7 +160,7 @@ fn announce(console: &Console, id: JobId, maps: usize, files: usize) {
     line(console, JOB, " map 0% reduce 0%");
 }
 
-impl ClientLog {
+impl ClientLogWriter {
     pub fn narrate(&self, console: &Console, event: &Event) {
         let mut state = self.current.lock();
         match event {

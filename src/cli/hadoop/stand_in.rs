@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::commands::{fs, job_in_jar};
 use super::job::{HADOOP_FAILURE, hadoop_job};
-use super::log::{self, ClientLog};
+use super::log::{self, ClientLogWriter};
 use super::site::{private_hdfs, site_config};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
@@ -75,7 +75,7 @@ fn run_as_hadoop(cli: &Cli, job: Vec<String>, site_folder: Option<PathBuf>) -> R
     if print_job_help(cli, &job)? {
         return Ok(if job.is_empty() { HADOOP_FAILURE } else { 0 });
     }
-    let log = ClientLog::default();
+    let log = ClientLogWriter::default();
     cli.console
         .narrate_with(Box::new(move |console, event| log.narrate(console, event)));
     let name = job[0].clone();

@@ -22,7 +22,7 @@ use crate::mapreduce::job::JobSpec;
 use crate::mapreduce::split::Api;
 use crate::runtime::streaming;
 use crate::tools::check;
-use crate::tools::cluster::{Choices, Client, JAR_JOB, Plan, Submission};
+use crate::tools::cluster::{Choices, Client, JAR_JOB, Submission, SubmitPlan};
 
 /// The arguments of `mr submit`.
 #[derive(Args)]
@@ -63,7 +63,7 @@ pub fn submit(cli: &Cli, args: &SubmitArgs) -> Result<u8> {
         Err(_) if args.dry_run => Client::unknown(),
         found => found?,
     };
-    let plan = Plan::new(&loaded, client, &choices(cli, args))?;
+    let plan = SubmitPlan::new(&loaded, client, &choices(cli, args))?;
     if args.dry_run {
         print_commands(cli, &plan, &loaded);
         return Ok(0);
@@ -161,7 +161,7 @@ fn choices(cli: &Cli, args: &SubmitArgs) -> Choices {
     }
 }
 
-fn print_commands(cli: &Cli, plan: &Plan, loaded: &LoadedChain) {
+fn print_commands(cli: &Cli, plan: &SubmitPlan, loaded: &LoadedChain) {
     if cli.options.json {
         cli.console.document(json!({ "commands": plan.commands() }));
         return;

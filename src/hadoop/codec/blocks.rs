@@ -8,7 +8,7 @@ use std::io::{self, BufRead, Read};
 use super::table::Codec;
 use crate::base::units::{KIB, MIB};
 use crate::hadoop::record::wire;
-use crate::hadoop::record::wire::{Input, checked_length, damaged};
+use crate::hadoop::record::wire::{DataInput, checked_length, damaged};
 
 /// Even when it grows, a chunk of this much fits the 256 KiB buffer of Hadoop's reader.
 const WRITTEN_CHUNK: usize = 128 * KIB;

@@ -26,7 +26,7 @@ static CASED: LazyLock<Vec<Cased>> = LazyLock::new(|| {
 
 /// Which letters match their other case.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Folding {
+pub enum CaseFolding {
     None,
     Ascii,
     Unicode,
@@ -83,13 +83,13 @@ impl Set {
     }
 
     /// `low-high` in brackets.
-    pub fn range(low: char, high: char, folding: Folding) -> Self {
+    pub fn range(low: char, high: char, folding: CaseFolding) -> Self {
         let range = low..=high;
         let mut members = vec![ClassUnicodeRange::new(low, high)];
         let mut add = |character| members.push(ClassUnicodeRange::new(character, character));
         match folding {
-            Folding::None => {}
-            Folding::Ascii => {
+            CaseFolding::None => {}
+            CaseFolding::Ascii => {
                 for letter in ('a'..='z').chain('A'..='Z') {
                     if range.contains(&letter.to_ascii_uppercase())
                         || range.contains(&letter.to_ascii_lowercase())
@@ -98,7 +98,7 @@ impl Set {
                     }
                 }
             }
-            Folding::Unicode => {
+            CaseFolding::Unicode => {
                 for cased in CASED.iter() {
                     if range.contains(&cased.upper) || range.contains(&cased.folded) {
                         add(cased.character);
@@ -107,7 +107,7 @@ impl Set {
             }
         }
         let halves = low <= '\u{d7ff}' && high >= '\u{e000}';
-        let wide = halves || high > '\u{ffff}' || folding != Folding::None;
+        let wide = halves || high > '\u{ffff}' || folding != CaseFolding::None;
         Self {
             characters: ClassUnicode::new(members),
             halves,
@@ -116,15 +116,15 @@ impl Set {
     }
 
     /// A character that stands alone.
-    pub fn single(character: char, folding: Folding) -> Self {
-        if folding != Folding::Unicode {
+    pub fn single(character: char, folding: CaseFolding) -> Self {
+        if folding != CaseFolding::Unicode {
             return Self {
                 wide: character > '\u{ffff}',
                 ..Self::range(character, character, folding)
             };
         }
         if upper(character) == fold(character) {
-            return Self::single(character, Folding::None);
+            return Self::single(character, CaseFolding::None);
         }
         Self {
             wide: true,
@@ -133,12 +133,12 @@ impl Set {
     }
 
     /// A character in a run of plain characters. Only there does `ß` match its capital.
-    pub fn in_word(character: char, folding: Folding) -> Self {
-        if folding != Folding::Unicode {
+    pub fn in_word(character: char, folding: CaseFolding) -> Self {
+        if folding != CaseFolding::Unicode {
             return Self::single(character, folding);
         }
         let folded = fold(character);
-        let mut set = Self::single(folded, Folding::None);
+        let mut set = Self::single(folded, CaseFolding::None);
         for cased in CASED.iter().filter(|cased| cased.folded == folded) {
             set.characters
                 .push(ClassUnicodeRange::new(cased.character, cased.character));

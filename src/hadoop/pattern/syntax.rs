@@ -1,6 +1,6 @@
 //! What all parts of the parser share: the inline flags, and the form of an error.
 
-use super::set::Folding;
+use super::set::CaseFolding;
 
 /// An error is the rest of a sentence that starts with the pattern.
 pub type Parsed<T> = Result<T, String>;
@@ -18,13 +18,13 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn folding(self) -> Folding {
+    pub fn folding(self) -> CaseFolding {
         if !self.ignore_case {
-            Folding::None
+            CaseFolding::None
         } else if self.unicode_case {
-            Folding::Unicode
+            CaseFolding::Unicode
         } else {
-            Folding::Ascii
+            CaseFolding::Ascii
         }
     }
 }

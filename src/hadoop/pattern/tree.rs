@@ -1,6 +1,6 @@
 //! A parsed pattern. Flags are already applied, so each node means one thing.
 
-use super::set::{Folding, Set};
+use super::set::{CaseFolding, Set};
 
 /// The upper count of `*`, `+` and `{n,}`.
 pub const MAX_COUNT: u32 = i32::MAX as u32;
@@ -64,7 +64,7 @@ pub enum Anchor {
 #[derive(Clone, Copy)]
 pub struct Reference {
     pub group: usize,
-    pub folding: Folding,
+    pub folding: CaseFolding,
 }
 
 /// How far back a look-behind may start.

@@ -11,7 +11,7 @@ use super::escape::escape_into;
 use super::hex::put_hex;
 use super::number;
 use super::typed_bytes::print;
-use super::wire::{self, Input};
+use super::wire::{self, DataInput};
 use crate::hadoop::java;
 
 /// The Hadoop class of a key or a value.

@@ -72,7 +72,7 @@ pub fn checked_length(length: impl Into<i64>) -> io::Result<usize> {
 }
 
 /// Hadoop's `DataInput`, on any reader.
-pub trait Input: Read + Sized {
+pub trait DataInput: Read + Sized {
     #[inline]
     fn array<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
@@ -127,7 +127,7 @@ pub trait Input: Read + Sized {
     }
 }
 
-impl<R: Read> Input for R {}
+impl<R: Read> DataInput for R {}
 
 /// Cuts `length` bytes off the front.
 #[inline]

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use crate::base::error::{Cause, Error};
 use crate::base::text::show;
 use crate::hadoop::codec::Codec;
-use crate::hadoop::record::wire::{Input, checked_length, damaged};
+use crate::hadoop::record::wire::{DataInput, checked_length, damaged};
 use crate::hadoop::record::{Kind, RecordType, wire};
 
 pub const MAGIC: &[u8; 3] = b"SEQ";

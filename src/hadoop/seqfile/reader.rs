@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::layout::{Header, Packing, RecordBlock};
 use crate::base::units::KIB;
 use crate::hadoop::codec::ValueDecoder;
-use crate::hadoop::record::wire::{Input, checked_length, damaged};
+use crate::hadoop::record::wire::{DataInput, checked_length, damaged};
 use crate::hadoop::record::{Batch, RecordType, wire};
 
 /// Reads the records of one split.

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use super::layout::{Header, Packing, RecordBlock, SYNC_INTERVAL};
 use crate::base::parallel::Pipeline;
 use crate::hadoop::codec::{Codec, ValueEncoder};
-use crate::hadoop::record::wire::Input;
+use crate::hadoop::record::wire::DataInput;
 use crate::hadoop::record::{Batch, RecordType, wire};
 
 const BLOCK_BYTES: usize = 1_000_000;

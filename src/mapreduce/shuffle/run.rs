@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering;
 use super::plan::Shuffle;
 use crate::base::error::{At, Result};
 use crate::base::memory::Reservation;
-use crate::base::sys::Block;
+use crate::base::sys::PageBlock;
 use crate::base::units::KIB;
 
 /// A spill is written whenever this many bytes are waiting.
@@ -79,7 +79,7 @@ impl Spiller {
 /// Where a run's bytes are.
 enum RunStore {
     Memory {
-        block: Block,
+        block: PageBlock,
         /// Dropping it gives the block's size back to the budget.
         _reserved: Reservation,
     },
@@ -93,8 +93,8 @@ enum RunStore {
 impl RunStore {
     /// Memory for a run, unless the budget or the system refuses it.
     fn in_memory(shuffle: &Shuffle, length: usize) -> Option<Self> {
-        let reserved = shuffle.budget.reserve(Block::footprint(length))?;
-        let block = Block::new(length).ok()?;
+        let reserved = shuffle.budget.reserve(PageBlock::footprint(length))?;
+        let block = PageBlock::new(length).ok()?;
         Some(Self::Memory {
             block,
             _reserved: reserved,

@@ -92,7 +92,7 @@ pub trait UserCode: Send + Sync {
         _attempt: &Attempt,
         _folder: &Path,
         _side_folder: &Path,
-    ) -> Result<Option<CommandLine>> {
+    ) -> Result<Option<ChildCommand>> {
         Ok(None)
     }
 }
@@ -111,7 +111,7 @@ pub enum Parallelism {
 }
 
 /// A program with its arguments, and the variables that it gets beside the inherited ones.
-pub struct CommandLine {
+pub struct ChildCommand {
     pub words: Vec<OsString>,
     pub variables: Vec<(String, OsString)>,
 }

@@ -15,7 +15,7 @@ mod source;
 mod tap;
 
 pub use attempt::{Attempt, ChildUsage};
-pub use code::{CommandLine, Parallelism, RawMapper, RawReducer, UserCode, WriteBytes};
+pub use code::{ChildCommand, Parallelism, RawMapper, RawReducer, UserCode, WriteBytes};
 pub use context::{Context, JobDirs, Limits};
 pub use identity::Identity;
 pub use log::{log_file, tail_lines};

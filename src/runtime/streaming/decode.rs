@@ -12,7 +12,7 @@ use crate::base::id::Phase;
 use crate::base::rule::Rule;
 use crate::base::text::quote;
 use crate::hadoop::config::Config;
-use crate::hadoop::record::wire::Input;
+use crate::hadoop::record::wire::DataInput;
 use crate::hadoop::record::{Kind, RecordType, lines, typed_bytes, wire};
 use crate::mapreduce::task::OutputBuffer;
 

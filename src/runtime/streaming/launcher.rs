@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::mapreduce::task::CommandLine;
+use crate::mapreduce::task::ChildCommand;
 use crate::runtime::process::child::Child;
 use crate::runtime::process::watchdog::Watchdog;
 
@@ -39,7 +39,7 @@ impl Launcher {
         }
     }
 
-    pub fn launch(&self, mut command: CommandLine, folder: &Path) -> io::Result<Launched<'_>> {
+    pub fn launch(&self, mut command: ChildCommand, folder: &Path) -> io::Result<Launched<'_>> {
         let watchdog = match self.watchdog.get_or_init(Watchdog::start) {
             Ok(watchdog) => watchdog,
             Err(error) => return Err(io::Error::new(error.kind(), error.to_string())),

@@ -30,7 +30,7 @@ use crate::hadoop::config::Config;
 use crate::hadoop::record::{Batch, Sink};
 use crate::mapreduce::read::Form;
 use crate::mapreduce::task::{
-    Attempt, ChildUsage, CommandLine, OutputBuffer, Parallelism, RawMapper, RawReducer,
+    Attempt, ChildCommand, ChildUsage, OutputBuffer, Parallelism, RawMapper, RawReducer,
     ReduceInput, Source, UserCode, WriteBytes,
 };
 use crate::runtime::process::stdin::Stdin;
@@ -90,8 +90,13 @@ impl Piped {
         self.title(self.role)
     }
 
-    fn resolve(&self, attempt: &Attempt, folder: &Path, side_folder: &Path) -> Result<CommandLine> {
-        Ok(CommandLine {
+    fn resolve(
+        &self,
+        attempt: &Attempt,
+        folder: &Path,
+        side_folder: &Path,
+    ) -> Result<ChildCommand> {
+        Ok(ChildCommand {
             words: self.command.resolve(folder)?,
             variables: self.environment.variables(
                 attempt,
@@ -308,7 +313,7 @@ impl UserCode for Piped {
         attempt: &Attempt,
         folder: &Path,
         side_folder: &Path,
-    ) -> Result<Option<CommandLine>> {
+    ) -> Result<Option<ChildCommand>> {
         self.resolve(attempt, folder, side_folder).map(Some)
     }
 }

@@ -26,13 +26,13 @@ pub struct Difference {
 
 /// Where in a line a key is looked for.
 #[derive(Clone, Copy)]
-pub enum KeyPosition {
+pub enum KeyPlace {
     /// The line starts with the key, as a whole word.
     AtStart,
     Anywhere,
 }
 
-impl KeyPosition {
+impl KeyPlace {
     fn finds(self, key: &[u8], line: &[u8]) -> bool {
         match self {
             Self::Anywhere => line.contains_str(key),
@@ -90,7 +90,7 @@ impl Lines {
     }
 
     /// Whether one of the first lines holds this key.
-    pub fn mention(&self, key: &[u8], position: KeyPosition) -> bool {
+    pub fn mention(&self, key: &[u8], position: KeyPlace) -> bool {
         let mut searched = self.sorted.iter().take(MAX_SEARCHED_LINES);
         searched.any(|line| position.finds(key, line))
     }
@@ -159,11 +159,11 @@ impl Difference {
 
     /// Keeps the lines that start with this key or, if there are none, the lines that hold it.
     pub fn narrow_to(&mut self, key: &[u8]) {
-        let starts_a_line = |lines: &Lines| lines.mention(key, KeyPosition::AtStart);
+        let starts_a_line = |lines: &Lines| lines.mention(key, KeyPlace::AtStart);
         let position = if self.sides().into_iter().any(starts_a_line) {
-            KeyPosition::AtStart
+            KeyPlace::AtStart
         } else {
-            KeyPosition::Anywhere
+            KeyPlace::Anywhere
         };
         for side in [&mut self.only_in_first, &mut self.only_in_second] {
             side.sorted.retain(|line| position.finds(key, line));

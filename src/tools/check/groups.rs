@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 
-use super::compare::{KeyPosition, Lines};
+use super::compare::{KeyPlace, Lines};
 use super::lab::Lab;
 use super::records::Record;
 use crate::hadoop::config::keys;
@@ -38,7 +38,7 @@ pub fn first_mentioned(
     outputs: &[&Lines],
     name_of_key: impl Fn(&[u8]) -> Vec<u8>,
 ) -> Option<usize> {
-    for position in [KeyPosition::AtStart, KeyPosition::Anywhere] {
+    for position in [KeyPlace::AtStart, KeyPlace::Anywhere] {
         for (index, group) in groups.iter().enumerate() {
             let name = name_of_key(group[0].key);
             if outputs.iter().any(|lines| lines.mention(&name, position)) {

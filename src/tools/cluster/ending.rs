@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 use super::client_log::{ClientLog, FailedAttempt, Stage};
-use super::plan::Plan;
+use super::plan::SubmitPlan;
 use super::{detached, task_logs};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::id::TaskId;
@@ -19,12 +19,12 @@ use crate::mapreduce::task::{log_file, tail_lines};
 const SIGNS_OF_FOREIGN_BINARY: [&str; 3] = ["GLIBC_", "Exec format error", "cannot execute binary"];
 
 /// The state of a job that `mr` has stopped following, and what went wrong, if anything did.
-pub struct JobEnding {
+pub struct ClusterEnding {
     pub state: State,
     pub error: Option<Error>,
 }
 
-impl JobEnding {
+impl ClusterEnding {
     fn well(state: State) -> Self {
         Self { state, error: None }
     }
@@ -57,7 +57,7 @@ fn with_reason(cause: Cause, what: &str, log: &ClientLog) -> Error {
 /// What it takes to find out how a submitted job ended.
 pub struct Inquiry<'a> {
     pub loaded: &'a LoadedChain,
-    pub plan: &'a Plan,
+    pub plan: &'a SubmitPlan,
     pub session: &'a Session<'a>,
     /// Whether the job is a jar, which may start any number of jobs.
     pub is_jar: bool,
@@ -69,24 +69,24 @@ impl Inquiry<'_> {
         status: Result<ExitStatus>,
         log: &ClientLog,
         folder: &JobFolder,
-    ) -> JobEnding {
+    ) -> ClusterEnding {
         let client_succeeded = match status {
             Ok(status) => status.success(),
             Err(error) if error.cause() == Cause::Interrupted => return self.stop(log, folder),
-            Err(error) => return JobEnding::badly(State::Failed, error),
+            Err(error) => return ClusterEnding::badly(State::Failed, error),
         };
         match self.state_after_client(client_succeeded, log) {
-            State::Succeeded if client_succeeded => JobEnding::well(State::Succeeded),
+            State::Succeeded if client_succeeded => ClusterEnding::well(State::Succeeded),
             State::Succeeded => {
                 let what = "the job succeeded on the cluster, but Hadoop's client then failed";
-                JobEnding::badly(State::Failed, with_reason(Cause::Refused, what, log))
+                ClusterEnding::badly(State::Failed, with_reason(Cause::Refused, what, log))
             }
-            State::Killed => JobEnding::badly(
+            State::Killed => ClusterEnding::badly(
                 State::Killed,
                 with_reason(Cause::Interrupted, "the job was killed on the cluster", log),
             ),
-            State::Failed => JobEnding::badly(State::Failed, self.failure(log, folder)),
-            _ if client_succeeded => JobEnding::well(State::Detached),
+            State::Failed => ClusterEnding::badly(State::Failed, self.failure(log, folder)),
+            _ if client_succeeded => ClusterEnding::well(State::Detached),
             _ => {
                 let what = "Hadoop's client failed, and the job may still run on the cluster";
                 self.left_running(with_reason(Cause::Refused, what, log), folder)
@@ -118,9 +118,9 @@ impl Inquiry<'_> {
     }
 
     /// Kills on the cluster what the client had started before a signal ended it.
-    fn stop(&self, log: &ClientLog, folder: &JobFolder) -> JobEnding {
+    fn stop(&self, log: &ClientLog, folder: &JobFolder) -> ClusterEnding {
         if log.job.id.is_none() {
-            return JobEnding::badly(
+            return ClusterEnding::badly(
                 State::Detached,
                 detached::unnamed(&self.plan.cluster, &self.loaded.secrets),
             );
@@ -138,18 +138,18 @@ impl Inquiry<'_> {
         }
         match state {
             // A jar may have had more to do.
-            State::Succeeded if !self.is_jar => JobEnding::well(state),
-            State::Failed => JobEnding::badly(state, self.failure(log, folder)),
-            _ => JobEnding::badly(State::Killed, Error::interrupted()),
+            State::Succeeded if !self.is_jar => ClusterEnding::well(state),
+            State::Failed => ClusterEnding::badly(state, self.failure(log, folder)),
+            _ => ClusterEnding::badly(State::Killed, Error::interrupted()),
         }
     }
 
-    fn left_running(&self, error: Error, folder: &JobFolder) -> JobEnding {
+    fn left_running(&self, error: Error, folder: &JobFolder) -> ClusterEnding {
         let advice = format!(
             "to end it, run {} job kill {}",
             self.session.name, folder.id
         );
-        JobEnding::badly(State::Detached, error.advise(advice))
+        ClusterEnding::badly(State::Detached, error.advise(advice))
     }
 
     /// Says why the job failed.

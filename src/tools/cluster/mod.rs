@@ -20,6 +20,6 @@ mod task_logs;
 pub use client::{Client, STAND_IN_LINE, SUBMITTING};
 pub use detached::kill_detached;
 pub use node::serve;
-pub use plan::{Choices, Plan};
+pub use plan::{Choices, SubmitPlan};
 pub use submission::Submission;
 pub use target::JAR_JOB;

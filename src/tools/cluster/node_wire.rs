@@ -10,7 +10,7 @@ use crate::base::counters::Tally;
 use crate::base::error::{At, Result};
 use crate::engine::ChainStep;
 use crate::hadoop::java::{self, fold_hash};
-use crate::hadoop::record::wire::{self, Input};
+use crate::hadoop::record::wire::{self, DataInput};
 use crate::hadoop::record::{Batch, Kind, escape_into, hash_partition};
 use crate::mapreduce::read::{Chunk, FileFormat};
 use crate::mapreduce::shuffle::{Collector, SortedRuns};

@@ -46,7 +46,7 @@ impl Choices {
 }
 
 /// The commands of one submission, each as the words after the client's name.
-pub struct Plan {
+pub struct SubmitPlan {
     pub(super) cluster: Cluster,
     pub(super) uploads: Vec<Vec<String>>,
     pub(super) jobs: Vec<Vec<String>>,
@@ -60,7 +60,7 @@ pub struct Plan {
     pub(super) in_background: bool,
 }
 
-impl Plan {
+impl SubmitPlan {
     pub fn new(loaded: &LoadedChain, client: Client, choices: &Choices) -> Result<Self> {
         let invocation = &loaded.invocation;
         let chain = &loaded.chain.jobs;

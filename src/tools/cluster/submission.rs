@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::client_log::ClientLog;
 use super::detached::Handover;
 use super::ending::Inquiry;
-use super::plan::Plan;
+use super::plan::SubmitPlan;
 use super::target::JAR_JOB;
 use super::{carry, process};
 use crate::base::error::{Error, Result};
@@ -23,7 +23,7 @@ use crate::mapreduce::commit::{Overwrite, PendingOutput};
 /// A chain of jobs on its way through a cluster.
 pub struct Submission<'a> {
     pub loaded: &'a LoadedChain,
-    pub plan: Plan,
+    pub plan: SubmitPlan,
     pub session: &'a Session<'a>,
 }
 

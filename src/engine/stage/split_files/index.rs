@@ -5,7 +5,7 @@
 
 use std::io;
 
-use crate::hadoop::record::wire::{self, Input, checked_length, damaged};
+use crate::hadoop::record::wire::{self, DataInput, checked_length, damaged};
 use crate::mapreduce::split::{Method, Split};
 
 pub const INDEX_HEADER: &[u8] = b"META-SPL\x01";

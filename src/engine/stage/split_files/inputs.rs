@@ -7,7 +7,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::splits::{StoredRange, StoredSplit};
-use crate::hadoop::record::wire::{self, Input};
+use crate::hadoop::record::wire::{self, DataInput};
 use crate::hadoop::storage::{InputFile, Namespace};
 use crate::mapreduce::split::{FileRange, Split};
 

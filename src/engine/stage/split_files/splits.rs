@@ -11,7 +11,7 @@
 use std::io;
 
 use crate::base::text::show;
-use crate::hadoop::record::wire::{self, Input, checked_length, damaged};
+use crate::hadoop::record::wire::{self, DataInput, checked_length, damaged};
 use crate::hadoop::storage::Namespace;
 use crate::mapreduce::split::{Api, Method, Split};
 

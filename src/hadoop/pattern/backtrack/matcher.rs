@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::hadoop::pattern::program::{Compiled, Label, RigidLoop};
-use crate::hadoop::pattern::set::{Folding, fold};
+use crate::hadoop::pattern::set::{CaseFolding, fold};
 use crate::hadoop::pattern::text::{self, Symbol};
 use crate::hadoop::pattern::tree::Reference;
 
@@ -137,7 +137,7 @@ impl<'a> Matcher<'a> {
         // units.
         for _ in 0..text::units(self.text, group.clone()) {
             end = text::forward(self.text, end, false)?;
-            if original >= group.end && reference.folding == Folding::None {
+            if original >= group.end && reference.folding == CaseFolding::None {
                 continue;
             }
             let wanted = text::next(self.text, original)?;
@@ -152,12 +152,12 @@ impl<'a> Matcher<'a> {
     }
 }
 
-fn folded(symbol: Symbol, folding: Folding) -> Symbol {
+fn folded(symbol: Symbol, folding: CaseFolding) -> Symbol {
     match (symbol, folding) {
-        (Symbol::Character(character), Folding::Ascii) => {
+        (Symbol::Character(character), CaseFolding::Ascii) => {
             Symbol::Character(character.to_ascii_lowercase())
         }
-        (Symbol::Character(character), Folding::Unicode) => Symbol::Character(fold(character)),
+        (Symbol::Character(character), CaseFolding::Unicode) => Symbol::Character(fold(character)),
         _ => symbol,
     }
 }

@@ -7,7 +7,7 @@ mod parser;
 use std::ops::RangeInclusive;
 
 use super::reach::reach;
-use super::set::{Folding, Set};
+use super::set::{CaseFolding, Set};
 use super::syntax::{Parsed, lacking};
 use super::tree::{Anchor, Greed, MAX_COUNT, Node, Repeats, Tree};
 use parser::{Atom, PatternParser, unquote};
@@ -69,7 +69,7 @@ impl PatternParser {
     }
 
     /// The nodes for a run of plain characters.
-    fn word(&mut self, word: &[char], folding: Folding) -> Vec<Node> {
+    fn word(&mut self, word: &[char], folding: CaseFolding) -> Vec<Node> {
         if let [only] = word {
             return vec![self.one_of(Set::single(*only, folding))];
         }
@@ -91,7 +91,7 @@ impl PatternParser {
                 let set = self.nested(Self::brackets)?;
                 self.one_of(set)
             }
-            '.' if self.flags.dot_all => Node::Set(Set::range('\0', char::MAX, Folding::None)),
+            '.' if self.flags.dot_all => Node::Set(Set::range('\0', char::MAX, CaseFolding::None)),
             '.' if unix => Node::Set(Set::of(r"\n").negated()),
             '.' => Node::Set(Set::of(r"\n\r\x85\u2028\u2029").negated()),
             '^' if self.flags.multiline => Node::Anchor(Anchor::LineStart { unix }),

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::code;
-use crate::hadoop::record::wire::{Input, checked_length, damaged, take};
+use crate::hadoop::record::wire::{DataInput, checked_length, damaged, take};
 
 const MAX_DEPTH: usize = 100;
 

@@ -8,7 +8,7 @@ use super::parse::take_value;
 use crate::hadoop::java;
 use crate::hadoop::record::hex::put_hex;
 use crate::hadoop::record::number;
-use crate::hadoop::record::wire::Input;
+use crate::hadoop::record::wire::DataInput;
 
 /// The size of the length or count that starts a body of varying size.
 const LENGTH_BYTES: usize = 4;
