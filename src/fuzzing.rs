@@ -135,7 +135,7 @@ fn key_specs(bytes: &[u8]) {
         return;
     };
     let reporter = Reporter::muted();
-    let mut config = Config::default();
+    let mut config = Config::new();
     config.set(keys::COMPARATOR, KEY_FIELD_COMPARATOR);
     config.set(keys::COMPARATOR_OPTIONS, options.to_str_lossy());
     config.set(keys::PARTITIONER_OPTIONS, options.to_str_lossy());

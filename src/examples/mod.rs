@@ -1,7 +1,7 @@
 //! Hadoop's example jobs. They are written on the public API alone, as a user's jobs are.
 //!
-//! Start with [`word_count`]. After it, [`grep`] shows a chain of two jobs, [`secondary_sort`] shows
-//! how to order a key's values, and [`tera`] shows how to sort across all parts.
+//! Start with [`word_count`]. After it, [`grep`] shows a chain of two jobs, [`secondary_sort`]
+//! shows how to order a key's values, and [`tera`] shows how to sort across all parts.
 
 mod grep;
 mod multi_file_count;

@@ -23,7 +23,7 @@ use crate::mapreduce::task::{Attempt, OutputBuffer};
 pub struct Emit<'a, K, V: Datum> {
     buffer: OutputBuffer<'a>,
     /// If this is set, records go into its tables and the buffer only counts them.
-    folding: Option<Folding<'a, V>>,
+    folding: Option<EarlyFold<'a, V>>,
     /// How many records had been emitted at the last [`Self::take_tally`].
     emitted: u64,
     attempt: &'a Attempt<'a>,
@@ -37,7 +37,7 @@ pub struct Emit<'a, K, V: Datum> {
 }
 
 /// A job's fold, and the tables in which it keeps one value for each key.
-struct Folding<'a, V: Datum> {
+struct EarlyFold<'a, V: Datum> {
     tables: Tables<V::Held>,
     fold: &'a dyn DynFold<V>,
 }
@@ -56,7 +56,7 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
             && let Some(room) = attempt.context.fold_room
         {
             let tables = Tables::new(record_type::<K, V>(), room);
-            folding = Some(Folding { tables, fold });
+            folding = Some(EarlyFold { tables, fold });
         }
         let mut out = Emit {
             buffer: OutputBuffer::new(sink, record_type::<K, V>(), attempt.context),
@@ -73,7 +73,7 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
 
         let mut tally = out.take_tally();
         let mut counters = out.counters;
-        if let Some(Folding { mut tables, fold }) = out.folding {
+        if let Some(EarlyFold { mut tables, fold }) = out.folding {
             fold.drain(&mut tables, true, out.buffer.sink)?;
             counters.add_framework(names::COMBINE_INPUT, out.emitted);
             counters.add_framework(names::COMBINE_OUTPUT, tables.flushed);
@@ -114,7 +114,7 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
     /// Folds the queued records. It is not inlined, so that the loop around `emit` stays small.
     #[inline(never)]
     fn drain(&mut self) {
-        if let Some(Folding { tables, fold }) = &mut self.folding
+        if let Some(EarlyFold { tables, fold }) = &mut self.folding
             && let Err(error) = fold.drain(tables, false, self.buffer.sink)
         {
             self.stop(error);

@@ -22,7 +22,8 @@ impl<K, V> Reduced<K, V> {
         }
     }
 
-    /// Fixes the number of reducers, whatever the command line says. With 0, each map writes a part.
+    /// Fixes the number of reducers, whatever the command line says. With 0, each map writes a
+    /// part.
     pub fn reducers(self, reducers: usize) -> Self {
         self.setting(keys::REDUCES, reducers)
     }
