@@ -321,7 +321,8 @@ rules! {
         name: "offsets-only",
         severity: Advice,
         cause: "the key of text input is the line's offset",
-        fix: "set stream.map.input=text",
+        fix: "leave out -io, and name keyonlytext for one direction, as with \
+              -D stream.reduce.output=keyonlytext",
     }
     EmptySelection {
         name: "empty-selection",

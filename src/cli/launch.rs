@@ -57,7 +57,9 @@ fn list_programs(cli: &Cli) {
     cli.answer(json!({ "jobs": documents }), lines.join("\n"));
 }
 
-/// Runs every job of a chain, and returns their records.
+/// Runs every job of a chain, and returns what the history keeps of each. Most chains have one job.
+///
+/// Staging cuts the input into splits and makes the job's folder. The tasks run in `run_chain`.
 pub fn stage_and_run(cli: &Cli, loaded: &LoadedChain) -> Result<Vec<JobRecord>> {
     cli.catch_signals()?;
     let first_step = cli.session.step(loaded, 0)?;

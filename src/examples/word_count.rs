@@ -12,7 +12,8 @@ pub fn count_words(lines: Input<i64, Text>, output: String) -> Chain {
     lines
         // Map: the line `to be or not to be` becomes (to, 1), (be, 1), (or, 1) and so on.
         .map_words(|word, out: &mut Emit<Text, Count>| out.emit(word, 1))
-        // Combine: (be, 1) and (be, 1) become (be, 2) early, so there is less to sort.
+        // Fold: (be, 1) and (be, 1) become (be, 2) as they are emitted, so there is less to sort.
+        // This takes the place of Hadoop's combiner, which runs only after the sort.
         .fold(|a, b| a + b)
         // Reduce: the words arrive in sorted order, and each leaves with its total.
         .reduce(sum_counts::<Text>)
@@ -22,6 +23,8 @@ pub fn count_words(lines: Input<i64, Text>, output: String) -> Chain {
 
 /// Emits a key with the sum of its counts. Hadoop's job keeps that sum in 32 bits and lets it wrap
 /// in silence. This one fails instead of giving a wrong number.
+///
+/// In a job with a fold, `counts` holds just one value, as the fold has already added them all up.
 pub fn sum_counts<K: Datum>(
     key: K::Ref<'_>,
     counts: &mut Values<K, Count>,

@@ -4,6 +4,10 @@
 //! split ─ read ─▶ mapper ─▶ partition and sort ─▶ runs ─▶ combiner ─▶ runs for the reducers
 //!                    └────▶ part file, if the job has no reducers
 //! ```
+//!
+//! The mapper pulls its records from a [`Source`], and pushes its output into a [`Sink`]. So the
+//! loop over the records is not here, but in the mapper: for a Rust job, see `TypedMapper` in
+//! `runtime/rust/mapping.rs`. If the job has a fold, that too happens inside the mapper's call.
 
 use super::combine::combine;
 use super::job::Job;

@@ -11,6 +11,9 @@
 //! | 7 | [`write`] | `(be, 2)` becomes a line in the partition's part file. |
 //! | 8 | [`commit`] | The folder of parts appears under its name, whole. |
 //!
+//! The built-in `wordcount` skips step 5. It has a *fold* instead of a combiner, which adds up the
+//! pairs between steps 3 and 4, before they are sorted; see [`shuffle::fold`].
+//!
 //! Two more modules hold what the steps work with: [`job`] says what a job consists of, and
 //! [`task`] is what a mapper or a reducer sees.
 //!

@@ -5,6 +5,9 @@
 //! run of map 1 ─┼─ merge ─▶ groups of equal keys ─▶ reducer ─▶ output format ─▶ part file
 //! run of map 2 ─┘
 //! ```
+//!
+//! The loop over the groups is in the reducer: for a Rust job, see `each_group` in
+//! `runtime/rust/reducing.rs`.
 
 use super::job::Job;
 use super::task::{Attempt, ReduceInput, Tap, Tapped};

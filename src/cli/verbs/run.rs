@@ -15,6 +15,7 @@ pub fn run_in(cli: &Cli, words: Vec<String>, namespace: Namespace, config: Confi
     if print_job_help(cli, &words)? {
         return Ok(0);
     }
+    // This calls the program's function, such as `word_count`, which only describes the job.
     let loaded = cli.define_in(words, namespace, config, &cli.session.reporter)?;
     let records = stage_and_run(cli, &loaded)?;
     Ok(conclude(cli, &records))

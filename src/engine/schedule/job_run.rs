@@ -223,6 +223,7 @@ impl<'a> JobRun<'a> {
                 if let Some(bytes) = bytes {
                     return part.write(bytes);
                 }
+                // `None` says that the last segment has been written.
                 if let Some(length) = part.finish()? {
                     self.stats.add_part(FinishedPart {
                         name: name.clone(),

@@ -1,10 +1,14 @@
 //! Shares the map tasks among the workers.
 //!
-//! | The mapper | A worker takes | The runs are put in the order of |
-//! | --- | --- | --- |
-//! | keeps state, or has a combiner | one whole task after another | the tasks |
-//! | keeps no state | one unit of pieces after another | the units |
-//! | keeps no state, and folds | all the units it can get, in one call | nothing: any will do |
+//! A *piece* is a byte range within one split, and a *unit* is some consecutive pieces.
+//!
+//! | The mapper | Function | A worker takes | Order of the runs |
+//! | --- | --- | --- | --- |
+//! | keeps state, or has a combiner | `tasks_to_runs` | one whole task after another | by task |
+//! | keeps no state | `units_to_runs` | one unit after another | by unit |
+//! | keeps no state, and folds | `fold_to_runs` | all the units it can get, in one call | any |
+//!
+//! The built-in `wordcount` folds, so it takes the last row.
 
 use parking_lot::Mutex;
 
@@ -26,7 +30,8 @@ use crate::mapreduce::task::{Attempt, Parallelism};
 /// workers end at the same time.
 const FOLDING_UNIT_COST: u64 = 2 * MIB as u64;
 
-/// Runs all the maps of a job with reducers. Equal keys are to leave in the order of the runs.
+/// Runs all the maps of a job with reducers, and returns their sorted runs. The order of the runs
+/// matters: a reducer gets a key's values from the first run first.
 pub fn map_to_runs(run: &JobRun, shuffle: &Shuffle) -> Result<Vec<Run>> {
     announce(run);
     let spec = &run.job.spec;
@@ -119,6 +124,7 @@ fn fold_to_runs(run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<Vec<R
         let pieces = claimed.chain(shared.iter().copied());
         let mut collector = Collector::new(shuffle);
         let output = MapOutput::Shuffle(&mut collector);
+        // Both zeros are placeholders. A fold's runs need no order, and each piece knows its task.
         runs.add(0, map_pieces(run, 0, pieces, &mut None, output)?);
         Ok(())
     })?;

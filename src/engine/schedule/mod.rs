@@ -6,6 +6,9 @@
 //! Splits and partitions are Hadoop's, but a worker's *unit of work* need not be a whole task. Code
 //! that keeps no state runs on pieces of a task at once, so that one file and one reducer still use
 //! every core. The output is the same either way.
+//!
+//! The word *run* has two meanings here. A variable named `run` is a [`JobRun`], the job in
+//! progress. `runs` are sorted runs: stretches of map output, each in the order of its keys.
 
 mod job_run;
 mod maps;

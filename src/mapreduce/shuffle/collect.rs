@@ -1,4 +1,8 @@
 //! Collects a map's output, and turns each full batch of it into a sorted run.
+//!
+//! Batches come in through [`Sink::accept`], at the end of this file, and `make_run` sorts them.
+//! Records are *wrapped* if their keys do not sort as plain bytes: each then travels behind a sort
+//! key that does. A word count's records are not wrapped.
 
 use super::plan::Shuffle;
 use super::run::{Run, RunWriter, Spiller};

@@ -10,6 +10,8 @@ use crate::mapreduce::read::Chunk;
 pub type Visit<'a> = dyn FnMut(&Chunk, &mut Tally) -> Result<()> + 'a;
 
 /// The records that a mapper is to map: a split, some pieces of splits, or a sample.
+///
+/// Under `mr run` it is a `PieceSource`, in `engine/schedule/pieces.rs`, which opens the readers.
 pub trait Source {
     /// Calls `visit` with every chunk, in order.
     fn read(&mut self, visit: &mut Visit) -> Result<()>;

@@ -74,7 +74,9 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
         let mut tally = out.take_tally();
         let mut counters = out.counters;
         if let Some(EarlyFold { mut tables, fold }) = out.folding {
+            // Unless a table filled up earlier, only now do the folded records reach the shuffle.
             fold.drain(&mut tables, true, out.buffer.sink)?;
+            // A fold does a combiner's job, so it reports under the combiner's counters.
             counters.add_framework(names::COMBINE_INPUT, out.emitted);
             counters.add_framework(names::COMBINE_OUTPUT, tables.flushed);
         }
@@ -91,6 +93,7 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
             #[inline(always)]
             |key| match &mut self.folding {
                 Some(folding) => {
+                    // The record is only counted here. It goes on through the fold's tables.
                     V::encode(value, |value| {
                         self.buffer.count(record_type::<K, V>(), key, value)
                     });

@@ -77,6 +77,7 @@ fn each_group<K: Datum, V: Datum, K2: Datum, V2: Datum>(
                 key.extend_from_slice(first_key);
                 let mut values = Values::new(groups);
                 if let Some(fold) = fold {
+                    // Each worker has folded only its own records, so a key may have several left.
                     values.fold_into_one(&key, fold);
                 }
                 reduce(K::decode(&key), &mut values, out);
