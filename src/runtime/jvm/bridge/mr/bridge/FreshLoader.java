@@ -1,0 +1,40 @@
+package mr.bridge;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Set;
+
+/** Loads some of the user's packages anew, so that one task has static fields of its own. */
+final class FreshLoader extends ClassLoader {
+    private final Set<String> packages;
+
+    FreshLoader(ClassLoader parent, Set<String> packages) {
+        super(parent);
+        this.packages = packages;
+    }
+
+    @Override
+    protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        String packageName = name.substring(0, Math.max(name.lastIndexOf('.'), 0));
+        if (!packages.contains(packageName)) {
+            return super.loadClass(name, resolve);
+        }
+        Class<?> loaded = findLoadedClass(name);
+        return loaded != null ? loaded : findClass(name);
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        Class<?> shared = getParent().loadClass(name);
+        // A user's package may have the name of one of Hadoop's, whose classes must stay as they are.
+        if (shared.getClassLoader() == FreshLoader.class.getClassLoader()) {
+            return shared;
+        }
+        try (InputStream file = getParent().getResourceAsStream(name.replace('.', '/') + ".class")) {
+            byte[] bytes = file.readAllBytes();
+            return defineClass(name, bytes, 0, bytes.length, shared.getProtectionDomain());
+        } catch (IOException unreadable) {
+            throw new ClassNotFoundException(name, unreadable);
+        }
+    }
+}

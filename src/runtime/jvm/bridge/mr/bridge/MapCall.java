@@ -1,0 +1,179 @@
+package mr.bridge;
+
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.apache.hadoop.mapred.FileSplit;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapRunnable;
+import org.apache.hadoop.mapreduce.InputFormat;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.RecordReader;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.map.WrappedMapper;
+import org.apache.hadoop.mapreduce.task.MapContextImpl;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** Gives the records of one split to the user's mapper, with the job's own input format. */
+final class MapCall implements Consumer<Failure.Place> {
+    private final TaskAttempt attempt;
+    private final JobConf settings;
+    private final Tally tally;
+    /** The record that the mapper has at hand. Both are null while the reader is at work. */
+    private RecordReader<Object, Object> readerOnRecord;
+    private Object[] oldApiRecord;
+
+    MapCall(TaskAttempt attempt) {
+        this.attempt = attempt;
+        settings = attempt.settings;
+        tally = attempt.tally;
+        attempt.place.role = "mapper";
+        attempt.recordFinder = this;
+    }
+
+    Message run(byte[] storedSplit) throws IOException, InterruptedException, ClassNotFoundException {
+        Object split = Splits.restore(storedSplit, settings);
+        if (attempt.isNewApi) {
+            runNewApi((InputSplit) split);
+        } else {
+            runOldApi((org.apache.hadoop.mapred.InputSplit) split);
+        }
+        return tally.done();
+    }
+
+    private Emitter openOutput() throws IOException, InterruptedException, ClassNotFoundException {
+        return settings.getNumReduceTasks() == 0 ? new Emitter.ToPart(attempt) : new Emitter.ToReducers(attempt);
+    }
+
+    @SuppressWarnings("unchecked")
+    private void runNewApi(InputSplit split) throws IOException, InterruptedException, ClassNotFoundException {
+        TaskAttemptContext task = attempt.context;
+        var mapper = (Mapper<Object, Object, Object, Object>) ReflectionUtils.newInstance(task.getMapperClass(), settings);
+        var format = (InputFormat<Object, Object>) ReflectionUtils.newInstance(task.getInputFormatClass(), settings);
+        Emitter output;
+        Mapper<Object, Object, Object, Object>.Context context;
+        try (RecordReader<Object, Object> reader = format.createRecordReader(split, task)) {
+            output = openOutput();
+            context = new WrappedMapper<Object, Object, Object, Object>().getMapContext(new CountingContext(reader, output, split));
+            reader.initialize(split, context);
+            try {
+                mapper.run(context);
+            } finally {
+                // A closed reader may forget its record.
+                attempt.describePlace();
+                readerOnRecord = null;
+                attempt.recordFinder = null;
+            }
+        }
+        output.close(context);
+    }
+
+    /** Hadoop's own context, which also counts the records. */
+    private final class CountingContext extends MapContextImpl<Object, Object, Object, Object> {
+        private final RecordReader<Object, Object> reader;
+
+        CountingContext(RecordReader<Object, Object> reader, Emitter output, InputSplit split) {
+            super(settings, attempt.id, reader, output, attempt.committer, attempt.reporter, split);
+            this.reader = reader;
+        }
+
+        @Override
+        public boolean nextKeyValue() throws IOException, InterruptedException {
+            attempt.job.checkNotAborted();
+            readerOnRecord = null;
+            if (!reader.nextKeyValue()) {
+                return false;
+            }
+            readerOnRecord = reader;
+            tally.recordsIn++;
+            return true;
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    private void runOldApi(org.apache.hadoop.mapred.InputSplit split)
+            throws IOException, InterruptedException, ClassNotFoundException {
+        if (split instanceof FileSplit file) {
+            settings.set(MRJobConfig.MAP_INPUT_FILE, file.getPath().toString());
+            settings.setLong(MRJobConfig.MAP_INPUT_START, file.getStart());
+            settings.setLong(MRJobConfig.MAP_INPUT_PATH, file.getLength());
+        }
+        attempt.reporter.split = split;
+        Emitter output;
+        try (CountingReader reader = new CountingReader(settings.getInputFormat().getRecordReader(split, settings, attempt.reporter))) {
+            settings.setBoolean(MRJobConfig.SKIP_RECORDS, false);
+            output = openOutput();
+            MapRunnable<Object, Object, Object, Object> runner = ReflectionUtils.newInstance(settings.getMapRunnerClass(), settings);
+            runner.run(reader, output, attempt.reporter);
+        }
+        output.close(attempt.context);
+    }
+
+    /** The old API's reader, which also counts the records. */
+    private final class CountingReader implements org.apache.hadoop.mapred.RecordReader<Object, Object> {
+        private final org.apache.hadoop.mapred.RecordReader<Object, Object> reader;
+        private final Object[] record = new Object[2];
+
+        CountingReader(org.apache.hadoop.mapred.RecordReader<Object, Object> reader) {
+            this.reader = reader;
+        }
+
+        @Override
+        public boolean next(Object key, Object value) throws IOException {
+            attempt.job.checkNotAborted();
+            oldApiRecord = null;
+            if (!reader.next(key, value)) {
+                return false;
+            }
+            record[0] = key;
+            record[1] = value;
+            oldApiRecord = record;
+            tally.recordsIn++;
+            return true;
+        }
+
+        @Override
+        public Object createKey() {
+            return reader.createKey();
+        }
+
+        @Override
+        public Object createValue() {
+            return reader.createValue();
+        }
+
+        @Override
+        public long getPos() throws IOException {
+            return reader.getPos();
+        }
+
+        @Override
+        public float getProgress() throws IOException {
+            return reader.getProgress();
+        }
+
+        @Override
+        public void close() throws IOException {
+            reader.close();
+        }
+    }
+
+    /** Tells a failure which record the mapper had at hand. */
+    @Override
+    public void accept(Failure.Place place) {
+        try {
+            if (readerOnRecord != null) {
+                place.key = readerOnRecord.getCurrentKey();
+                place.value = readerOnRecord.getCurrentValue();
+                place.recordNumber = tally.recordsIn;
+            } else if (oldApiRecord != null) {
+                place.key = oldApiRecord[0];
+                place.value = oldApiRecord[1];
+                place.recordNumber = tally.recordsIn;
+            }
+        } catch (IOException | InterruptedException readerIsBrokenToo) {
+            place.key = null;
+        }
+    }
+}

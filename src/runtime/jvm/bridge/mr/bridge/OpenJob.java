@@ -1,0 +1,136 @@
+package mr.bridge;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URLClassLoader;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.JobContextImpl;
+import org.apache.hadoop.mapred.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.OutputCommitter;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskID;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.counters.Limits;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** The tasks' side of a job: its settings, its classes, and its committer's work for the whole job. */
+final class OpenJob {
+    /** How long an aborted job waits for its tasks to notice. */
+    private static final long STOP_MILLISECONDS = 2000;
+    private static final Map<Long, OpenJob> BY_TOKEN = new ConcurrentHashMap<>();
+
+    final JobID id;
+    final JobConf settings;
+    final boolean isSortedByMr;
+    final boolean isPartitionedByMr;
+    final boolean hasCombiner;
+    /** The threads that are running its tasks. */
+    final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
+    private final long token;
+    /** The packages of which each task gets its own classes. */
+    private final Set<String> freshPackages;
+    /** The output folder and the hidden one that stands for it. Both are empty if there is none. */
+    private final File output;
+    private final File hidden;
+    private OutputCommitter committer;
+    private volatile boolean isAborted;
+
+    /** Reads what {@code job.rs} has sent. */
+    OpenJob(Message message) {
+        token = message.number();
+        id = JobID.forName(message.text());
+        JobConf submitted = SubmittedJob.settingsOf(token);
+        settings = submitted != null ? submitted : new JobConf();
+        List<String> added = message.texts();
+        for (int index = 0; index < added.size(); index += 2) {
+            settings.set(added.get(index), added.get(index + 1));
+        }
+        List<String> classPath = message.texts();
+        if (!classPath.isEmpty()) {
+            settings.setClassLoader(new URLClassLoader(UserLoader.urls(classPath), settings.getClassLoader()));
+        }
+        freshPackages = new HashSet<>(message.texts());
+        output = new File(message.text());
+        hidden = new File(message.text());
+        isSortedByMr = message.flag();
+        isPartitionedByMr = message.flag();
+        hasCombiner = message.flag();
+        Limits.init(settings);
+        BY_TOKEN.put(token, this);
+    }
+
+    static OpenJob find(long token) throws IOException {
+        OpenJob job = BY_TOKEN.get(token);
+        if (job == null) {
+            throw new IOException("the job has ended");
+        }
+        return job;
+    }
+
+    /** The loader for one task's classes. */
+    ClassLoader taskLoader() {
+        ClassLoader shared = settings.getClassLoader();
+        return freshPackages.isEmpty() ? shared : new FreshLoader(shared, freshPackages);
+    }
+
+    /** Returns whether the committer is one of Hadoop's for files, which always make the output folder. */
+    boolean setUp() throws IOException, InterruptedException, ClassNotFoundException {
+        Thread.currentThread().setContextClassLoader(settings.getClassLoader());
+        if (!hidden.getPath().isEmpty()) {
+            Redirects.add(output, hidden);
+        }
+        if (settings.getUseNewMapper()) {
+            TaskAttemptID first = new TaskAttemptID(new TaskID(id, TaskType.MAP, 0), 0);
+            TaskAttemptContextImpl context = new TaskAttemptContextImpl(settings, first);
+            committer = ReflectionUtils.newInstance(context.getOutputFormatClass(), settings).getOutputCommitter(context);
+        } else {
+            committer = settings.getOutputCommitter();
+        }
+        committer.setupJob(new JobContextImpl(settings, id));
+        return committer instanceof FileOutputCommitter || committer instanceof org.apache.hadoop.mapred.FileOutputCommitter;
+    }
+
+    void commit() throws IOException {
+        Thread.currentThread().setContextClassLoader(settings.getClassLoader());
+        committer.commitJob(new JobContextImpl(settings, id));
+        close();
+    }
+
+    void abort() throws IOException, InterruptedException {
+        isAborted = true;
+        for (Thread thread : threads) {
+            thread.interrupt();
+        }
+        long deadline = System.currentTimeMillis() + STOP_MILLISECONDS;
+        while (!threads.isEmpty() && System.currentTimeMillis() < deadline) {
+            Thread.sleep(1);
+        }
+        try {
+            if (committer != null) {
+                committer.abortJob(new JobContextImpl(settings, id), JobStatus.State.FAILED);
+            }
+        } finally {
+            close();
+        }
+    }
+
+    private void close() {
+        BY_TOKEN.remove(token);
+        Redirects.remove(output);
+    }
+
+    void checkNotAborted() {
+        if (isAborted) {
+            throw new IllegalStateException("the job has been stopped");
+        }
+    }
+}

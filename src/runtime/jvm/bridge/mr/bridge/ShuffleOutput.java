@@ -1,0 +1,139 @@
+package mr.bridge;
+
+import java.io.IOException;
+import org.apache.hadoop.mapred.JobConf;
+
+/**
+ * Sends what a mapper or a combiner emits to mr's shuffle, a batch at a time.
+ *
+ * <p>mr sorts keys of Hadoop's own classes by itself. Any other order is known only to the job's
+ * comparator, so then each batch is sorted here, and mr keeps it as a run.
+ *
+ * <p>The sizes are fixed and do not follow the memory, so that memory cannot change a result.
+ */
+final class ShuffleOutput {
+    private static final int BATCH_BYTES = 128 << 10;
+    /** So many keys, read into objects, still fit the processor's cache while they are sorted. */
+    private static final int RUN_BYTES = 1 << 20;
+
+    private final TaskAttempt attempt;
+    private final Serialization keys;
+    private final Serialization values;
+    private final OutputBytes buffer;
+    /** Null unless the records go to a combiner. */
+    private final RepeatIndex repeats;
+    /** Null if mr sorts the records, or if they are in order already. */
+    private final RunSorter sorter;
+    private final int frameBytes;
+    private final int bufferBytes;
+    private final Layout layout = new Layout();
+
+    long records;
+    /** The records' size as Hadoop would count it. */
+    long bytes;
+
+    private ShuffleOutput(TaskAttempt attempt, boolean isMappers) {
+        JobConf settings = attempt.settings;
+        boolean sortsHere = !attempt.job.isSortedByMr;
+        this.attempt = attempt;
+        keys = new Serialization(settings.getMapOutputKeyClass(), settings);
+        values = new Serialization(settings.getMapOutputValueClass(), settings);
+        buffer = attempt.worker.outputBuffer;
+        buffer.length = 0;
+        repeats = isMappers && attempt.job.hasCombiner ? attempt.worker.repeatIndex : null;
+        if (repeats != null) {
+            repeats.clear();
+        }
+        sorter = isMappers && sortsHere ? new RunSorter(attempt.sortOrder()) : null;
+        frameBytes = sortsHere ? RUN_BYTES : BATCH_BYTES;
+        bufferBytes = repeats != null ? RepeatIndex.MAX_BYTES : frameBytes;
+    }
+
+    static ShuffleOutput ofMapper(TaskAttempt attempt) {
+        return new ShuffleOutput(attempt, true);
+    }
+
+    static ShuffleOutput ofCombiner(TaskAttempt attempt) {
+        return new ShuffleOutput(attempt, false);
+    }
+
+    void add(Object key, Object value, int partition) throws IOException {
+        if (key.getClass() != keys.type) {
+            throw mismatch("key", keys.type, key);
+        }
+        if (value.getClass() != values.type) {
+            throw mismatch("value", values.type, value);
+        }
+        int start = buffer.length;
+        try {
+            append(key, value, partition);
+        } catch (IOException | RuntimeException thrown) {
+            // The user's code may catch this and go on.
+            buffer.length = start;
+            throw thrown;
+        }
+        if (repeats != null) {
+            repeats.absorb(buffer, start);
+        }
+        if (buffer.length >= bufferBytes) {
+            flush();
+        }
+    }
+
+    private void append(Object key, Object value, int partition) throws IOException {
+        int start = buffer.reserve(Layout.SHORT_HEADER);
+        keys.write(key, buffer);
+        int keyEnd = buffer.reserve(Layout.NUMBERS);
+        buffer.numbers.putInt(keyEnd, partition);
+        buffer.numbers.putInt(keyEnd + Layout.REPEATS_OFFSET, 1);
+        values.write(value, buffer);
+        records++;
+        bytes += buffer.length - start - Layout.SHORT_HEADER - Layout.NUMBERS;
+        Layout.writeHeader(buffer, start, keyEnd - start - Layout.SHORT_HEADER);
+    }
+
+    /** The words are Hadoop's, since people search for them. */
+    private static IOException mismatch(String side, Class<?> declared, Object datum) {
+        return new Failure.WrongClass("Type mismatch in " + side + " from map: expected " + declared.getName()
+                + ", received " + datum.getClass().getName());
+    }
+
+    /** Sends the buffer in frames of whole records. */
+    void flush() throws IOException {
+        int from = 0;
+        while (from < buffer.length) {
+            int to = endOfFrame(from);
+            if (sorter == null) {
+                attempt.connection.send(Tag.RECORDS, buffer.bytes, from, to - from);
+            } else {
+                OutputBytes run = sort(from, to);
+                attempt.connection.send(Tag.RECORDS, run.bytes, 0, run.length);
+            }
+            from = to;
+        }
+        buffer.length = 0;
+        if (repeats != null) {
+            repeats.clear();
+        }
+    }
+
+    private int endOfFrame(int from) {
+        if (repeats == null) {
+            return buffer.length;
+        }
+        int to = from;
+        while (to < buffer.length && to - from < frameBytes) {
+            layout.locate(buffer, to);
+            to = layout.end;
+        }
+        return to;
+    }
+
+    private OutputBytes sort(int from, int to) throws IOException {
+        String role = attempt.place.role;
+        attempt.place.role = "key order";
+        OutputBytes run = sorter.sort(buffer, from, to);
+        attempt.place.role = role;
+        return run;
+    }
+}

@@ -1,0 +1,106 @@
+package mr.bridge;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.InputFormat;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
+import org.apache.hadoop.mapreduce.lib.input.FileSplit;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** A job's splits, as its own input format cuts them and as {@code job.split} stores them. */
+final class Splits {
+    private Splits() {}
+
+    /** Bytes of a file on this machine. */
+    record Range(File file, long start, long length) {}
+
+    /** A split with its stored form. Its ranges are known only if it is of one of Hadoop's classes. */
+    record Described(OutputBytes stored, long length, String label, List<Range> ranges) {}
+
+    /** The splits in the order of their maps: the largest first. */
+    static List<Described> compute(Job job, JobConf settings)
+            throws IOException, InterruptedException, ClassNotFoundException {
+        List<Described> splits = new ArrayList<>();
+        if (settings.getUseNewMapper()) {
+            InputFormat<?, ?> format = ReflectionUtils.newInstance(job.getInputFormatClass(), settings);
+            for (InputSplit split : format.getSplits(job)) {
+                splits.add(describe(split, split.getLength(), settings));
+            }
+        } else {
+            int hint = settings.getNumMapTasks();
+            for (org.apache.hadoop.mapred.InputSplit split : settings.getInputFormat().getSplits(settings, hint)) {
+                splits.add(describe(split, split.getLength(), settings));
+            }
+        }
+        splits.sort(LARGEST_FIRST);
+        return splits;
+    }
+
+    private static final Comparator<Described> LARGEST_FIRST = new Comparator<>() {
+        @Override
+        public int compare(Described first, Described second) {
+            return Long.compare(second.length(), first.length());
+        }
+    };
+
+    private static Described describe(Object split, long length, JobConf settings) throws IOException {
+        OutputBytes stored = new OutputBytes();
+        Text.writeString(stored.data(), split.getClass().getName());
+        new Serialization(split.getClass(), settings).write(split, stored);
+
+        List<Range> ranges = new ArrayList<>();
+        if (split instanceof FileSplit one) {
+            addRange(ranges, one.getPath(), one.getStart(), one.getLength(), settings);
+        } else if (split instanceof org.apache.hadoop.mapred.FileSplit one) {
+            addRange(ranges, one.getPath(), one.getStart(), one.getLength(), settings);
+        } else if (split instanceof CombineFileSplit many) {
+            for (int index = 0; index < many.getNumPaths(); index++) {
+                addRange(ranges, many.getPath(index), many.getOffset(index), many.getLength(index), settings);
+            }
+        }
+        return new Described(stored, length, ranges.isEmpty() ? label(split) : "", ranges);
+    }
+
+    /** A split's own text, unless that is only its address in memory. */
+    private static String label(Object split) {
+        String text = split.toString();
+        String className = split.getClass().getName();
+        return text == null || text.startsWith(className + "@") ? "a " + className : text;
+    }
+
+    private static void addRange(List<Range> ranges, Path path, long start, long length, JobConf settings)
+            throws IOException {
+        File file = path == null ? null : DiskFiles.fileOf(path, settings);
+        if (file != null) {
+            ranges.add(new Range(file, start, length));
+        }
+    }
+
+    static void describe(List<Described> splits, Message message) {
+        message.number(splits.size());
+        for (Described split : splits) {
+            message.bytes(split.stored().bytes, split.stored().length).number(split.length()).text(split.label());
+            message.number(split.ranges().size());
+            for (Range range : split.ranges()) {
+                message.text(range.file().getPath()).number(range.start()).number(range.length());
+            }
+        }
+    }
+
+    /** The split whose stored form this is. */
+    static Object restore(byte[] stored, JobConf settings) throws IOException, ClassNotFoundException {
+        InputBytes input = new InputBytes();
+        input.reset(stored, 0, stored.length);
+        Class<?> splitClass = settings.getClassByName(Text.readString(input.data()));
+        int start = stored.length - input.available();
+        return new Serialization(splitClass, settings).read(null, stored, start, input.available());
+    }
+}

@@ -1,0 +1,26 @@
+package mr.bridge;
+
+/** What a frame says. {@code wire.rs} has the same list, in the same order, with the fields. */
+enum Tag {
+    HELLO,
+    SUBMIT,
+    STAGED,
+    REFUSED,
+    ENDED,
+    KILL,
+    OPEN_JOB,
+    COMMIT_JOB,
+    ABORT_JOB,
+    MAP,
+    COMBINE,
+    REDUCE,
+    COMMIT_ATTEMPT,
+    RECORDS,
+    MORE,
+    LOG,
+    STATUS,
+    DONE,
+    FAILED;
+
+    static final Tag[] ALL = values();
+}

@@ -1,0 +1,82 @@
+package mr.bridge;
+
+import java.io.IOException;
+
+/** Does what mr asks on one connection, and answers each request with DONE or FAILED. */
+final class TaskWorker implements Runnable {
+    /** Buffers that serve one task after another. */
+    OutputBytes outputBuffer = new OutputBytes();
+    RepeatIndex repeatIndex = new RepeatIndex();
+
+    private final Connection connection;
+    private TaskAttempt attempt;
+
+    TaskWorker(Connection connection) {
+        this.connection = connection;
+    }
+
+    @Override
+    public void run() {
+        try (connection) {
+            while (true) {
+                connection.send(answer(connection.receive()));
+            }
+        } catch (IOException closed) {
+            // mr closes a connection to give up the attempt on it.
+            abortAttempt();
+        }
+    }
+
+    private Message answer(Message request) throws IOException {
+        try {
+            return perform(request);
+        } catch (Throwable thrown) {
+            // The heap may be full, and describing the failure needs some.
+            outputBuffer = new OutputBytes();
+            repeatIndex = new RepeatIndex();
+            Message failure = Failure.describe(thrown, attempt == null ? new Failure.Place() : attempt.describePlace());
+            abortAttempt();
+            return failure;
+        }
+    }
+
+    private Message perform(Message request) throws IOException, InterruptedException, ClassNotFoundException {
+        Message done = new Message(Tag.DONE);
+        switch (request.tag) {
+            case OPEN_JOB -> done.flag(new OpenJob(request).setUp());
+            case COMMIT_JOB -> OpenJob.find(request.number()).commit();
+            case ABORT_JOB -> OpenJob.find(request.number()).abort();
+            case MAP -> {
+                begin(request);
+                done = new MapCall(attempt).run(request.bytes());
+            }
+            case COMBINE -> done = new ReduceCall(attempt).combine(request.count(), request.count());
+            case REDUCE -> {
+                begin(request);
+                done = new ReduceCall(attempt).reduce(request.count());
+            }
+            case COMMIT_ATTEMPT -> {
+                attempt.commit();
+                done.texts(attempt.reporter.counterFields());
+                attempt = null;
+            }
+            default -> throw new IOException("unexpected request " + request.tag);
+        }
+        if (attempt != null) {
+            attempt.flushLog();
+        }
+        return done;
+    }
+
+    private void begin(Message request) throws IOException, InterruptedException, ClassNotFoundException {
+        attempt = new TaskAttempt(this, connection, request);
+        attempt.setUp();
+    }
+
+    private void abortAttempt() {
+        if (attempt != null) {
+            attempt.abort();
+            attempt = null;
+        }
+    }
+}
