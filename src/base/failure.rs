@@ -12,6 +12,14 @@ pub enum Role {
 }
 
 impl Role {
+    pub const ALL: [Self; 5] = [
+        Self::Mapper,
+        Self::Combiner,
+        Self::Reducer,
+        Self::Partitioner,
+        Self::KeyOrder,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Mapper => "mapper",
@@ -44,6 +52,16 @@ pub enum How {
     GaveUp {
         at: String,
     },
+    /// Java code threw an exception of this class.
+    Threw {
+        class: String,
+    },
+    /// The job names this Java class, which `mr` itself does not have.
+    LacksClass {
+        class: String,
+    },
+    /// The JVM ended while it had tasks.
+    JvmEnded,
     TooManyCounters,
     /// The records are not of the classes that the job declares.
     WrongClasses,

@@ -396,6 +396,18 @@ rules! {
         cause: "Hadoop drops what a reducer without keys writes",
         fix: "do not rely on it",
     }
+    SharedStatic {
+        name: "shared-static",
+        severity: Fault,
+        cause: "on a cluster the driver and each task have a JVM, and so static fields, of their own",
+        fix: "pass the value in the job's Configuration, in a counter or in a file",
+    }
+    CarriedStatic {
+        name: "carried-static",
+        severity: Advice,
+        cause: "Hadoop's local mode lets a static field pass from task to task, and a cluster does not",
+        fix: "make it a field of the instance, or use a counter for a total over all tasks",
+    }
     NoHistory {
         name: "no-history",
         severity: Advice,

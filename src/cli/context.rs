@@ -46,10 +46,28 @@ impl Cli<'_> {
         }
     }
 
+    /// This machine's own files, with `hdfs:` addresses leading into the private HDFS.
+    pub fn namespace(&self) -> Result<Namespace> {
+        Ok(Namespace {
+            hdfs_root: Some(self.session.home.hdfs()),
+            ..Namespace::local()?
+        })
+    }
+
+    /// These words with the options that a job keeps.
+    pub fn invocation(&self, words: Vec<String>, namespace: Namespace) -> Invocation {
+        Invocation {
+            isolate: self.options.isolate,
+            overwrite: self.options.overwrite,
+            no_sync: self.options.no_sync,
+            ..Invocation::new(words, namespace, self.model())
+        }
+    }
+
     /// The job that these words name, on this machine's own files.
     pub fn define(&self, words: Vec<String>) -> Result<LoadedChain> {
         let reporter = &self.session.reporter;
-        self.define_in(words, Namespace::local()?, Config::new(), reporter)
+        self.define_in(words, self.namespace()?, Config::new(), reporter)
     }
 
     /// The job that these words name, with its paths in `namespace` and `config` as its base.
@@ -60,12 +78,7 @@ impl Cli<'_> {
         config: Config,
         reporter: &Reporter,
     ) -> Result<LoadedChain> {
-        let invocation = Invocation {
-            isolate: self.options.isolate,
-            overwrite: self.options.overwrite,
-            no_sync: self.options.no_sync,
-            ..Invocation::new(words, namespace, self.model())
-        };
+        let invocation = self.invocation(words, namespace);
         let apply_options = |config: &mut Config| {
             if let Some(reducers) = self.options.reducers {
                 config.set_from(keys::REDUCES, reducers, "--reducers");

@@ -33,9 +33,10 @@ pub struct CommandLine {
 #[derive(Subcommand)]
 pub enum Verb {
     /// Run a job here. With no job, list the jobs
-    #[command(after_help = "Example:\n  mr run wordcount -D mapreduce.job.reduces=2 in out")]
+    #[command(after_help = "Examples:\n  mr run wordcount -D mapreduce.job.reduces=2 in out\n  mr run WordCount.java in out\n  mr run --overwrite wc.jar WordCount in out")]
     Run {
-        /// The job's name, generic options and arguments
+        /// The job's name, generic options and arguments. After a jar or .java files, every word is
+        /// the program's
         job: Vec<String>,
     },
     /// Find what would break a job, or change its answer, on a cluster
@@ -69,17 +70,20 @@ pub enum Verb {
     /// Print files or output folders as text, whatever their compression or format
     #[command(after_help = "Example:\n  mr cat out")]
     Cat {
-        /// Files, folders or patterns
-        #[arg(required = true, value_name = "PATH")]
+        /// Files, folders or patterns. Before them, -libjars LIST names jars with your own classes
+        #[arg(required = true, value_name = "PATH", allow_hyphen_values = true)]
         paths: Vec<String>,
     },
+    /// Print the class path to compile a Java job against
+    #[command(after_help = "Example:\n  javac -cp \"$(mr classpath)\" WordCount.java")]
+    Classpath,
     /// Run a job on a cluster, through your own Hadoop client
     #[command(after_help = "Example:\n  mr submit --upload --fetch wordcount in out")]
     Submit(SubmitArgs),
-    /// As `hadoop jar`, for the streaming and examples jars. Paths are in a private HDFS
+    /// As `hadoop jar`. Paths are in a private HDFS
     #[command(after_help = "Example:\n  mr jar hadoop-mapreduce-examples.jar wordcount in out")]
     Jar {
-        /// The jar, which need not exist, and its arguments
+        /// The jar and its arguments. Hadoop's streaming and examples jars need not exist
         job: Vec<String>,
     },
     /// As `mapred streaming`. Paths are in a private HDFS

@@ -54,6 +54,7 @@ fn list_programs(cli: &Cli) {
         lines.push(format!("{:<22} {}", job.name, job.about));
     }
     lines.push("\nmr run JOB --help shows a job's arguments.".to_owned());
+    lines.push("A Java program is named by its jar or its .java files.".to_owned());
     cli.answer(json!({ "jobs": documents }), lines.join("\n"));
 }
 
@@ -87,20 +88,27 @@ pub fn conclude(cli: &Cli, records: &[JobRecord]) -> u8 {
     if cli.options.json {
         print_chain_document(cli, last, earlier);
     }
+    let mut code = 0;
     for record in records {
-        if cli.options.quiet || record.error.is_some() {
-            continue;
-        }
-        let summary = job_summary(record, record.id == last.id);
+        code = tell_ending(cli, record, record.id == last.id);
+    }
+    code
+}
+
+/// Prints a job's summary or its error, and returns the exit code for it. Only the last job of a
+/// chain has a lasting output.
+pub fn tell_ending(cli: &Cli, record: &JobRecord, is_last: bool) -> u8 {
+    if let Some(error) = &record.error {
+        return cli.console.explain(error);
+    }
+    if !cli.options.quiet {
+        let summary = job_summary(record, is_last);
         cli.console.err_labelled(GOOD, "done: ", summary);
         for line in counter_lines(&record.statistics.counters, cli.options.verbose) {
             cli.console.err(line);
         }
     }
-    match &last.error {
-        Some(error) => cli.console.explain(error),
-        None => 0,
-    }
+    0
 }
 
 pub fn print_chain_document(cli: &Cli, last: &JobRecord, earlier: &[JobRecord]) {

@@ -42,6 +42,9 @@ pub struct SharedOptions {
     /// Where spills go [default: under MR_HOME]
     #[arg(long, value_name = "DIR", value_parser = parse_path)]
     pub scratch: Option<PathBuf>,
+    /// The Hadoop that Java jobs run on [default: HADOOP_HOME's, or 3.5.0]
+    #[arg(long, value_name = "VERSION")]
+    pub hadoop: Option<String>,
     /// Print only warnings and errors
     #[arg(long)]
     pub quiet: bool,
@@ -69,7 +72,8 @@ const OPTIONS_OF_VERBS: &[(&str, &[&str])] = &[
                  "verbose", "json"]),
     ("replay", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
     ("trace", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
-    ("cat", &["threads", "memory"]),
+    ("cat", &["threads", "memory", "hadoop"]),
+    ("classpath", &["hadoop"]),
     ("job start", &["threads", "memory", "scratch", "overwrite", "no-sync", "isolate", "quiet",
                     "verbose", "json"]),
     ("job show", &["verbose", "json"]),
@@ -84,7 +88,7 @@ const OPTIONS_OF_VERBS: &[(&str, &[&str])] = &[
 #[rustfmt::skip]
 const EVERY_OPTION: &[&str] = &[
     "threads", "memory", "scratch", "maps", "reducers", "block-size", "cluster", "overwrite",
-    "no-sync", "isolate", "quiet", "verbose", "json",
+    "no-sync", "isolate", "hadoop", "quiet", "verbose", "json",
 ];
 
 /// The names of the verbs that take a shared option. The option is named without its dashes.

@@ -8,8 +8,10 @@ use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches, Parser};
 
 use super::console::{Console, OutputMode};
 use super::grammar::{self, CommandLine, Verb};
+use super::hadoop::is_hadoops_jar;
 use super::options::{SharedOptions, check_taken};
 use crate::base::error::{Error, Result};
+use crate::runtime::jvm::names_java_program;
 
 /// A command line that has been understood.
 pub struct ParsedCommand {
@@ -69,7 +71,8 @@ pub fn parse(program: &str, words: &[String], console: &Console) -> Result<Optio
     Ok(Some(ParsedCommand { verb, options }))
 }
 
-/// Sorts the words that follow the program's name. Our options may stand anywhere until `--`.
+/// Sorts the words that follow the program's name. Our options may stand anywhere until `--`,
+/// or until a Java program.
 fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
     let shared = SharedOptions::command();
     let mut lifted = LiftedWords::default();
@@ -92,6 +95,9 @@ fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
                 lifted.job.extend(rest.by_ref());
             } else if lifted.job.is_empty() && (word == "--help" || word == "-h") {
                 lifted.verb.push(word);
+            } else if lifted.job.is_empty() && starts_java_program(verb, &word) {
+                lifted.job.push(word);
+                lifted.job.extend(rest.by_ref());
             } else {
                 lifted.job.push(word);
             }
@@ -108,6 +114,15 @@ fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
         }
     }
     lifted
+}
+
+/// Whether this first word of a job is a Java program, which gets all the later words.
+fn starts_java_program(verb: &Command, word: &str) -> bool {
+    match verb.get_name() {
+        "run" => names_java_program(word),
+        "jar" => !is_hadoops_jar(word),
+        _ => false,
+    }
 }
 
 fn takes_job(verb: &Command) -> bool {

@@ -25,6 +25,8 @@ pub struct Invocation {
     pub overwrite: bool,
     /// Whether the output may appear before it has reached the disk.
     pub no_sync: bool,
+    /// Whether a Java program submitted the job. `words` are then that program's.
+    pub is_java: bool,
     /// Which job of the chain was staged.
     pub step: usize,
     /// For each setting that the staged job changed for itself: its name, and the chain's value

@@ -82,6 +82,10 @@ impl LoadedChain {
     /// The chain of the job that was staged in `folder`.
     pub fn restore(programs: &[Program], folder: &Path, reporter: &Reporter) -> Result<Self> {
         let (invocation, mut config) = read_stored(folder)?;
+        if invocation.is_java {
+            let error = Error::new(Cause::Unsupported, "a Java job cannot be run again task by task");
+            return Err(error.advise("mr job show and mr job logs tell what its tasks did"));
+        }
         for [name, value, origin] in &invocation.overridden {
             config.set_from(name, value, origin);
         }
@@ -103,7 +107,8 @@ impl LoadedChain {
         Ok(Self::assemble(invocation, config, chain))
     }
 
-    fn assemble(invocation: Invocation, config: Config, chain: Chain) -> Self {
+    /// A chain whose settings and shipped files are known in full.
+    pub fn assemble(invocation: Invocation, config: Config, chain: Chain) -> Self {
         let secrets = Secrets::of_words(&invocation.words).with_settings(&config);
         Self {
             invocation,
@@ -170,7 +175,7 @@ fn add_inputs_of_setting(
 /// Under `mr run` a bare path is a file on this machine, whichever cluster the settings name.
 fn warn_of_remote_default_fs(config: &Config, namespace: &Namespace, reporter: &Reporter) {
     if let Some(origin) = config.user_origin(keys::DEFAULT_FS)
-        && namespace.hdfs_root.is_none()
+        && !namespace.bare_is_hdfs
         && !namespace.allows_remote
     {
         let setting = format!("{} (from {})", keys::DEFAULT_FS, show(origin));

@@ -71,8 +71,9 @@ impl Program {
             return Ok(program);
         }
         let names: Vec<&str> = programs.iter().map(|program| program.name).collect();
-        let advice = if name.ends_with(".jar") {
-            "mr does not run Java classes; mr submit hands a jar to Hadoop, which will".to_owned()
+        let advice = if name.ends_with(".jar") || name.ends_with(".java") {
+            "a Java job runs under mr run and mr jar, and mr submit sends a jar to a cluster"
+                .to_owned()
         } else if let Some(meant) = nearest(name, names.iter().copied()) {
             format!("did you mean {meant}?")
         } else {

@@ -7,6 +7,7 @@ use super::schedule::{JobRun, run_job};
 use super::session::Session;
 use super::stage::{self, StagedJob, StagingReport};
 use super::step::{ChainStep, check_unchanged};
+use crate::base::counters::names;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Event;
 use crate::base::parallel::guarded;
@@ -117,7 +118,11 @@ fn run_and_commit(session: &Session, staged: &mut StagedJob) -> Result<()> {
 
     let mut work = step.work_folder(folder.path.join(cache::WORK), staged_files)?;
     let scratch = session.scratch(&folder.path)?;
-    let pending = PendingOutput::begin(&output)?;
+    let pending = if step.has_new_output() {
+        PendingOutput::begin(&output)?
+    } else {
+        PendingOutput::begin(&folder.path.join("output"))?
+    };
     // Only the last job of a chain writes for the user.
     let sync = step.job.spec.durable || (step.is_last() && !step.invocation().no_sync);
     let dirs = JobDirs {
@@ -144,10 +149,21 @@ fn run_and_commit(session: &Session, staged: &mut StagedJob) -> Result<()> {
     pending.check_intact()?;
     outcome?;
     step.cancel.check()?;
+    let mut mark_success = step.config().flag(keys::MARK_SUCCESS, true)?;
+    if let Some(formats) = &step.job.spec.own_formats {
+        if !formats.leaves_output(&pending.folder) {
+            return Ok(());
+        }
+        // The job's own committer has written the parts, and has marked its success.
+        let written = storage::tree_size(&pending.folder) as i64;
+        let counters = &mut record.statistics.counters;
+        counters.add(names::OUTPUT_GROUP, "Bytes Written", written);
+        mark_success = false;
+    }
     record.side_files = Overwrite::side_files_in(&pending.folder);
     pending.commit(&Commit {
         parts: &run.stats.finished_parts(),
-        mark_success: step.config().flag(keys::MARK_SUCCESS, true)?,
+        mark_success,
         sync,
         overwrite: overwrite.as_ref(),
     })
@@ -161,7 +177,7 @@ fn with_next_step(session: &Session, staged: &StagedJob, error: Error) -> Error 
     let Some(task) = error.task_id() else {
         return error;
     };
-    if staged.temporary_home.is_some() {
+    if staged.temporary_home.is_some() || staged.step.invocation().is_java {
         return error;
     }
     let replay = format!("{} replay {} {task}", session.name, staged.folder.id);

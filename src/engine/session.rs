@@ -15,6 +15,7 @@ use crate::base::memory::Resources;
 use crate::base::rule::Rule;
 
 /// The things that all jobs of one command share. Several jobs may use a session at once.
+#[derive(Clone)]
 pub struct Session<'a> {
     /// The program as the user typed it, for commands that we suggest.
     pub name: String,

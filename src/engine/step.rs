@@ -1,6 +1,7 @@
 //! One job of a chain: its input, its splits, and the surroundings of its tasks.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::invocation::Invocation;
 use super::load::LoadedChain;
@@ -16,6 +17,14 @@ use crate::hadoop::storage::{self, Listing, Namespace, Stamp};
 use crate::mapreduce::job::Job;
 use crate::mapreduce::split::{Method, Split};
 use crate::mapreduce::task::{Context, JobDirs};
+
+/// The settings that say how many tasks there are, and what each may do.
+const SCHEDULING_SETTINGS: [&str; 4] = [
+    keys::REDUCES,
+    keys::MAP_ATTEMPTS,
+    keys::REDUCE_ATTEMPTS,
+    keys::MAX_COUNTERS,
+];
 
 /// One job of a chain, with its own warnings and its own way to stop.
 pub struct ChainStep<'a> {
@@ -34,6 +43,23 @@ pub struct Plan {
     pub listing: Listing,
     /// In the order of the maps.
     pub splits: Vec<Split>,
+}
+
+impl Plan {
+    /// The plan of a job whose own input format has made these splits.
+    fn of_splits(splits: Vec<Split>) -> Self {
+        let mut listing = Listing::default();
+        for range in splits.iter().flat_map(|split| &split.ranges) {
+            if range.start == 0 {
+                listing.files.push(Arc::clone(&range.file));
+            }
+        }
+        Self {
+            inputs: Vec::new(),
+            listing,
+            splits,
+        }
+    }
 }
 
 impl<'a> ChainStep<'a> {
@@ -66,6 +92,10 @@ impl<'a> ChainStep<'a> {
         if loaded.invocation.namespace.allows_remote && loaded.chain.conclusion.is_none() {
             checked.set(keys::COMPRESS, false);
         }
+        // A job's own formats read their settings by themselves.
+        if spec.own_formats.is_some() {
+            checked = config.only(&SCHEDULING_SETTINGS);
+        }
         let job = Job::new(spec, checked, loaded.invocation.model)?.with_config(config);
         Ok(Self {
             loaded,
@@ -92,10 +122,20 @@ impl<'a> ChainStep<'a> {
         self.number + 1 == self.loaded.chain.jobs.len()
     }
 
-    /// Where the whole chain's output goes.
+    /// Where the whole chain's output goes. It is empty if a job's own format needs no folder.
     pub fn final_output(&self) -> Result<PathBuf> {
         let jobs = &self.loaded.chain.jobs;
-        self.namespace().path(&jobs[jobs.len() - 1].output)
+        let last = &jobs[jobs.len() - 1];
+        if last.own_formats.is_some() && last.output.is_empty() {
+            return Ok(PathBuf::new());
+        }
+        self.namespace().path(&last.output)
+    }
+
+    /// Whether the output is a folder that this job makes.
+    pub fn has_new_output(&self) -> bool {
+        let formats = self.job.spec.own_formats.as_ref();
+        formats.is_none_or(|formats| formats.has_new_output())
     }
 
     /// Lists the job's own inputs, or else the output of the job before it.
@@ -121,6 +161,11 @@ impl<'a> ChainStep<'a> {
 
     /// Lists the input, and cuts it into splits.
     pub fn plan(&self, earlier_output: Option<&Path>, threads: usize) -> Result<Plan> {
+        if let Some(formats) = &self.job.spec.own_formats {
+            let splits = formats.splits();
+            self.check_map_count(splits.len())?;
+            return Ok(Plan::of_splits(splits));
+        }
         let rules = &self.job.split_rules;
         let listing = self.list(earlier_output, threads)?;
         if self.job.decodes_by_extension() {

@@ -9,7 +9,7 @@ use crate::base::counters::names;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::failure::{How, Role};
 use crate::base::text::quote;
-use crate::hadoop::record::{Batch, Sink};
+use crate::hadoop::record::{Batch, Prepared, Sink};
 
 /// Combines the runs of one map into new runs.
 pub fn combine(
@@ -62,10 +62,15 @@ struct EmittedKey {
 impl Sink for OrderCheck<'_, '_> {
     fn accept(&mut self, batch: &mut Batch) -> Result<()> {
         self.shuffle.check_classes(batch)?;
+        let prepared = self.shuffle.order.prepared;
+        if prepared == Prepared::Sorted {
+            // Only the job's own code can compare these keys.
+            return self.collector.accept(batch);
+        }
         let kind = batch.record_type.key;
         let mut sort_key = Vec::new();
         for (key, _) in batch.iter() {
-            if self.shuffle.partition_of(key)? != self.partition {
+            if prepared == Prepared::Nothing && self.shuffle.partition_of(key)? != self.partition {
                 let problem = format!("for reducer {}, where it does not belong", self.partition);
                 return Err(misplaced(&kind.text(key), &problem));
             }

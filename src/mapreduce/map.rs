@@ -37,14 +37,18 @@ pub fn run_map(
     output: MapOutput,
     tap: Option<Tap>,
 ) -> Result<Vec<Run>> {
-    attempt.run(|attempt| match output {
-        MapOutput::Shuffle(collector) => map_and_sort(job, attempt, input, collector, tap),
-        MapOutput::Part(segment) => {
-            let mut part = PartSink::new(&job.part_format, segment);
-            map(job, attempt, input, &mut Tapped::new(tap, &mut part))?;
-            part.finish()?;
-            Ok(Vec::new())
-        }
+    attempt.run(|attempt| {
+        let runs = match output {
+            MapOutput::Shuffle(collector) => map_and_sort(job, attempt, input, collector, tap)?,
+            MapOutput::Part(segment) => {
+                let mut part = PartSink::new(&job.part_format, segment);
+                map(job, attempt, input, &mut Tapped::new(tap, &mut part))?;
+                part.finish()?;
+                Vec::new()
+            }
+        };
+        job.commit_attempt(attempt)?;
+        Ok(runs)
     })
 }
 

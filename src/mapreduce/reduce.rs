@@ -36,6 +36,7 @@ pub fn run_reduce(
             .reduce(attempt, input, &mut Tapped::new(tap, &mut part));
         attempt.tally += reduced.map_err(|error| error.in_role(Role::Reducer))?;
         attempt.tally += input.tally();
-        part.finish()
+        part.finish()?;
+        job.commit_attempt(attempt)
     })
 }

@@ -171,6 +171,17 @@ impl CounterGroup {
         ))
     }
 
+    /// The name of the Java enum.
+    pub fn class(&self) -> &'static str {
+        self.classes[0]
+    }
+
+    /// The constant of the enum for a name in the log.
+    pub fn constant(&self, shown_name: &str) -> Option<&'static str> {
+        let (constant, _) = self.counters.iter().find(|(_, shown)| *shown == shown_name)?;
+        Some(constant)
+    }
+
     fn look_up(&self, constant: &str) -> Option<&'static str> {
         let (_, shown) = self.counters.iter().find(|(known, _)| *known == constant)?;
         Some(shown)

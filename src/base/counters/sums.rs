@@ -47,6 +47,30 @@ impl Counters {
         self.get(known.shown, shown_name.as_deref().unwrap_or(name))
     }
 
+    /// Like [`Self::add`], but Hadoop's own counters may also be given by their names in Java.
+    pub(crate) fn add_by_any_name(&mut self, group: &str, name: &str, amount: i64) {
+        let Some(known) = CounterGroup::named(group) else {
+            return self.add(group, name, amount);
+        };
+        let shown_name = known.shown_name(name);
+        self.add(known.shown, shown_name.as_deref().unwrap_or(name), amount);
+    }
+
+    /// The same counters, with Hadoop's own under their names in Java.
+    pub(crate) fn with_java_names(&self) -> Self {
+        let mut renamed = Self::default();
+        for (group, name, value) in self.iter() {
+            let Some(known) = CounterGroup::named(group) else {
+                renamed.add(group, name, value);
+                continue;
+            };
+            if let Some(constant) = known.constant(name) {
+                renamed.add(known.class(), constant, value);
+            }
+        }
+        renamed
+    }
+
     /// Every counter as group, name and value. The framework's come first, in Hadoop's order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str, i64)> {
         let mut all = Vec::new();

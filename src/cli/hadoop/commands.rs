@@ -2,17 +2,16 @@
 
 use std::path::{self, Path, PathBuf};
 
+use super::jar::{JarJob, job_in_jar, streaming_job};
 use super::site::{private_hdfs, site_config};
-use crate::base::error::{At, Cause, Error, Result};
+use crate::base::error::{At, Error, Result};
 use crate::base::os_text::to_text;
 use crate::base::shell_quote::posix_word;
-use crate::base::text::show;
 use crate::cli::console::Console;
 use crate::cli::context::Cli;
 use crate::cli::data_out::DataOut;
-use crate::cli::verbs::run::run_in;
+use crate::cli::verbs::run::{run_in, run_java_in};
 use crate::hadoop::config::parse_generic_options;
-use crate::runtime::streaming::NAME as STREAMING;
 use crate::tools::fs_shell::{self, Terminal};
 
 /// Standard output and standard error, for `fs`.
@@ -58,7 +57,7 @@ pub fn fs(cli: &Cli, words: &[String], site_folder: Option<PathBuf>) -> Result<u
 }
 
 pub fn jar(cli: &Cli, words: &[String]) -> Result<u8> {
-    run_in_hdfs(cli, job_in_jar(words)?)
+    run_in_hdfs(cli, job_in_jar(words, cli.session.programs)?)
 }
 
 pub fn streaming(cli: &Cli, words: &[String]) -> Result<u8> {
@@ -76,33 +75,11 @@ pub fn hadoop_home(cli: &Cli, folder: &Path) -> Result<u8> {
     Ok(0)
 }
 
-fn run_in_hdfs(cli: &Cli, job: Vec<String>) -> Result<u8> {
+fn run_in_hdfs(cli: &Cli, job: JarJob) -> Result<u8> {
     let config = site_config(None)?;
-    run_in(cli, job, private_hdfs(cli)?, config)
-}
-
-fn streaming_job(arguments: &[String]) -> Vec<String> {
-    let mut job = vec![STREAMING.to_owned()];
-    job.extend_from_slice(arguments);
-    job
-}
-
-/// The job that a jar and its arguments mean. The jar is known by its name, and is never opened.
-pub fn job_in_jar(words: &[String]) -> Result<Vec<String>> {
-    let Some((jar, arguments)) = words.split_first() else {
-        return Err(Error::usage("jar needs the path of a jar"));
-    };
-    let name = jar.rsplit('/').next().unwrap_or(jar);
-    if name.contains("streaming") {
-        return Ok(streaming_job(arguments));
+    let namespace = private_hdfs(cli)?;
+    match job.java {
+        Some(origin) => run_java_in(cli, origin, job.words, namespace, config),
+        None => run_in(cli, job.words, namespace, config),
     }
-    if name.contains("examples") && (name.contains("hadoop") || !Path::new(jar).exists()) {
-        return Ok(arguments.to_vec());
-    }
-    let message = format!(
-        "mr does not run Java classes, so it cannot run {}",
-        show(jar)
-    );
-    Err(Error::new(Cause::Unsupported, message)
-        .advise("mr submit JAR ARGUMENTS hands it to your own Hadoop, which will"))
 }

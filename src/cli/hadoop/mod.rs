@@ -2,10 +2,12 @@
 //! the program runs under the name `hadoop`, `mapred`, `hdfs` or `yarn`.
 
 mod commands;
+mod jar;
 mod job;
 mod log;
 mod site;
 mod stand_in;
 
 pub use commands::{fs, hadoop_home, jar, streaming};
+pub use jar::is_hadoops_jar;
 pub use stand_in::stand_in;

@@ -3,7 +3,8 @@
 use std::env;
 use std::path::PathBuf;
 
-use super::commands::{fs, job_in_jar};
+use super::commands::fs;
+use super::jar::{JarJob, job_in_jar, streaming_job};
 use super::job::{HADOOP_FAILURE, hadoop_job};
 use super::log::{self, ClientLogWriter};
 use super::site::{private_hdfs, site_config};
@@ -11,12 +12,14 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
 use crate::cli::context::Cli;
 use crate::cli::launch::{print_job_help, stage_and_run};
+use crate::cli::verbs::java::{JavaCommand, JavaOrigin, classpath, needs_java, run_java};
 use crate::runtime::streaming;
 use crate::tools::cluster;
 use crate::tools::fs_shell::VERSION;
 
 const USAGE: &str =
-    "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, version";
+    "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, classpath, \
+     version";
 
 const JOB_FAILED: u8 = 1;
 /// An example exits with this code when its arguments are wrong.
@@ -53,8 +56,12 @@ pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
     match command {
         "fs" | "dfs" => fs(cli, arguments, site_folder),
         "job" => hadoop_job(cli, arguments),
-        "jar" => run_as_hadoop(cli, job_in_jar(arguments)?, site_folder),
-        "streaming" => run_as_hadoop(cli, words.to_vec(), site_folder),
+        "jar" => {
+            let job = job_in_jar(arguments, cli.session.programs)?;
+            run_as_hadoop(cli, job, site_folder)
+        }
+        "streaming" => run_as_hadoop(cli, streaming_job(arguments), site_folder),
+        "classpath" => classpath(cli),
         "version" => {
             cli.console
                 .out(format!("Hadoop {VERSION}\n{}", cluster::STAND_IN_LINE));
@@ -71,20 +78,42 @@ pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
     }
 }
 
-fn run_as_hadoop(cli: &Cli, job: Vec<String>, site_folder: Option<PathBuf>) -> Result<u8> {
-    if print_job_help(cli, &job)? {
-        return Ok(if job.is_empty() { HADOOP_FAILURE } else { 0 });
+fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result<u8> {
+    let words = job.words;
+    if job.java.is_none() && print_job_help(cli, &words)? {
+        return Ok(if words.is_empty() { HADOOP_FAILURE } else { 0 });
     }
     let log = ClientLogWriter::default();
     cli.console
         .narrate_with(Box::new(move |console, event| log.narrate(console, event)));
-    let name = job[0].clone();
-    let ending = launch(cli, job, site_folder);
-    if name == streaming::NAME {
+    if let Some(origin) = job.java {
+        return launch_java(cli, origin, words, site_folder);
+    }
+    let ending = launch(cli, words.clone(), site_folder.clone());
+    if ending.as_ref().is_err_and(|error| needs_java(&words, error)) {
+        return launch_java(cli, JavaOrigin::Streaming, words, site_folder);
+    }
+    if words[0] == streaming::NAME {
         Ok(end_as_streaming(cli, ending))
     } else {
-        Ok(end_as_example(cli, &name, ending))
+        Ok(end_as_example(cli, &words[0], ending))
     }
+}
+
+fn launch_java(
+    cli: &Cli,
+    origin: JavaOrigin,
+    words: Vec<String>,
+    site_folder: Option<PathBuf>,
+) -> Result<u8> {
+    let command = JavaCommand {
+        origin,
+        words,
+        namespace: private_hdfs(cli)?,
+        site: site_config(site_folder)?,
+        is_narrated: true,
+    };
+    run_java(cli, command)
 }
 
 fn launch(cli: &Cli, job: Vec<String>, site_folder: Option<PathBuf>) -> Result<JobEnding> {

@@ -5,16 +5,31 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::java::JavaOrigin;
+use super::run::run_java_in;
 use crate::base::error::{At, Cause, Error, Result};
+use crate::base::os_text::{to_os, to_text};
 use crate::base::text::show;
 use crate::cli::context::Cli;
 use crate::cli::data_out::DataOut;
 use crate::engine::stage::split_files::{self, INDEX_HEADER, SPLITS_HEADER};
+use crate::hadoop::config::Config;
 use crate::hadoop::storage::{self, InputFile, Namespace};
 use crate::mapreduce::read;
 
+const PRINTER: &str = "mr.bridge.Printer";
+
 pub fn cat(cli: &Cli, patterns: &[String]) -> Result<u8> {
-    let namespace = Namespace::local()?;
+    let namespace = cli.namespace()?;
+    if let [option, jars, patterns @ ..] = patterns
+        && option == "-libjars"
+    {
+        return cat_with_java(cli, jars, patterns, namespace);
+    }
+    if let Some(option) = patterns.iter().find(|word| is_unknown_option(word)) {
+        return Err(Error::usage(format!("mr cat does not take {}", show(option)))
+            .advise("write mr cat [-libjars LIST] PATH..."));
+    }
     DataOut::with(|out| {
         for pattern in patterns {
             for path in find(pattern, &namespace)? {
@@ -26,6 +41,26 @@ pub fn cat(cli: &Cli, patterns: &[String]) -> Result<u8> {
         Ok(())
     })?;
     Ok(0)
+}
+
+fn is_unknown_option(word: &str) -> bool {
+    word.starts_with('-') && !Path::new(&to_os(word)).exists()
+}
+
+/// Only the user's own classes can print their records, so `Printer.java` reads the files.
+fn cat_with_java(cli: &Cli, jars: &str, patterns: &[String], namespace: Namespace) -> Result<u8> {
+    if patterns.is_empty() {
+        return Err(Error::usage("no path follows -libjars and its list"));
+    }
+    let mut words = vec![PRINTER.to_owned(), "-libjars".to_owned(), jars.to_owned()];
+    for pattern in patterns {
+        for path in find(pattern, &namespace)? {
+            for file in storage::list_folder(&path, &cli.session.reporter)?.files {
+                words.push(to_text(&file.path));
+            }
+        }
+    }
+    run_java_in(cli, JavaOrigin::Hadoop, words, namespace, Config::new())
 }
 
 fn print_file(cli: &Cli, file: &Arc<InputFile>, out: &mut DataOut) -> Result<()> {

@@ -14,7 +14,6 @@ use crate::cli::findings::{FindingText, add_commands, rules_named};
 use crate::cli::launch::print_job_help;
 use crate::cli::options::parse_positive_size;
 use crate::hadoop::config::Config;
-use crate::hadoop::storage::Namespace;
 use crate::tools::check::{DEFAULT_SAMPLE, check as check_chain};
 
 /// The arguments of `mr check`.
@@ -43,7 +42,7 @@ pub fn check(cli: &Cli, args: &CheckArgs) -> Result<u8> {
     let reporter = Reporter::muted();
     let loaded = cli.define_in(
         args.job.clone(),
-        Namespace::local()?,
+        cli.namespace()?,
         Config::new(),
         &reporter,
     )?;

@@ -2,6 +2,7 @@
 
 pub mod cat;
 pub mod check;
+pub mod java;
 pub mod job;
 mod past_job;
 pub mod replay;

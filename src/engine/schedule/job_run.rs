@@ -52,6 +52,9 @@ impl<'a> JobRun<'a> {
 
         let mut resources = resources.clone();
         resources.threads = resources.threads.min(max_codec_threads);
+        if let Some(formats) = &job.spec.own_formats {
+            resources.threads = resources.threads.min(formats.max_tasks_at_once());
+        }
         context.config.set(keys::MAPS, splits.len());
         if job.reducers > 0 {
             context.fold_room = Some(resources.room(1));

@@ -22,10 +22,28 @@ pub use reduces::run_reduces;
 
 use crate::base::counters::names;
 use crate::base::error::Result;
+use crate::mapreduce::job::OwnFormats;
 use crate::mapreduce::shuffle::SortedRuns;
 
 /// Runs every task of a job, and leaves the parts in its pending folder.
 pub fn run_job(run: &JobRun) -> Result<()> {
+    let Some(formats) = &run.job.spec.own_formats else {
+        return run_tasks(run);
+    };
+    let outcome = run_tasks_with(run, &**formats);
+    if outcome.is_err() {
+        formats.abort();
+    }
+    outcome
+}
+
+fn run_tasks_with(run: &JobRun, formats: &dyn OwnFormats) -> Result<()> {
+    formats.set_up(&run.context)?;
+    run_tasks(run)?;
+    formats.commit(&run.context)
+}
+
+fn run_tasks(run: &JobRun) -> Result<()> {
     let Some(shuffle) = run.shuffle()? else {
         maps::map_to_parts(run)?;
         return run.check_inputs();

@@ -76,7 +76,7 @@ fn refusal(config: &Config, setting: &str, problem: &str) -> Error {
 /// Warns if the settings name a cluster, since the job runs here all the same. Returns its name.
 pub fn warn_of_named_cluster(step: &ChainStep) -> Result<Option<String>> {
     // Where `mr` stands in for Hadoop, a cluster's settings are to be expected.
-    if step.namespace().hdfs_root.is_some() {
+    if step.namespace().bare_is_hdfs {
         return Ok(None);
     }
     for setting in [keys::TRACKER, keys::FRAMEWORK] {

@@ -34,22 +34,14 @@ pub fn fill_folder(
     let (name, name_source) = choose_name(step, jar.as_deref(), &mut config)?;
 
     let working_uri = uri(namespace, &namespace.path(".")?);
-    config.set("mapreduce.job.working.dir", &working_uri);
     config.set("mapreduce.job.user.name", storage::user_name());
     config.set("mapreduce.job.submithostname", storage::host_name());
     config.set("mapreduce.job.submithostaddress", "127.0.0.1");
-    config.set(keys::OUTPUT_DIR, uri(namespace, output));
-
-    let inputs: Vec<String> = plan
-        .inputs
-        .iter()
-        .map(|input| uri(namespace, input).replace(',', "\\,"))
-        .collect();
-    config.set(keys::INPUT_DIR, inputs.join(","));
-    config.set(
-        "mapreduce.input.fileinputformat.numinputfiles",
-        plan.listing.files.len(),
-    );
+    // A job with its own formats has said all this itself.
+    if spec.own_formats.is_none() {
+        config.set("mapreduce.job.working.dir", &working_uri);
+        describe_formats(step, plan, output, &mut config);
+    }
     let split_bytes =
         split_files::write(&folder.path, &plan.splits, spec.api, spec.method, namespace)?;
     config.set(keys::MAPS, plan.splits.len());
@@ -59,8 +51,6 @@ pub fn fill_folder(
     let queue_admins = config.text(&admins_setting, " ")?;
     config.set(&admins_setting, &queue_admins);
 
-    config.set("mapred.mapper.new-api", spec.api == Api::New);
-    config.set("mapred.reducer.new-api", spec.api == Api::New);
     let settings = write_job_xml(step, &config, folder)?;
 
     let report = StagingReport {
@@ -89,6 +79,25 @@ pub fn fill_folder(
         settings,
     };
     Ok((config, report))
+}
+
+/// Sets what Hadoop's file formats and its two APIs would set.
+fn describe_formats(step: &ChainStep, plan: &Plan, output: &Path, config: &mut Config) {
+    let namespace = step.namespace();
+    config.set(keys::OUTPUT_DIR, uri(namespace, output));
+    let inputs: Vec<String> = plan
+        .inputs
+        .iter()
+        .map(|input| uri(namespace, input).replace(',', "\\,"))
+        .collect();
+    config.set(keys::INPUT_DIR, inputs.join(","));
+    config.set(
+        "mapreduce.input.fileinputformat.numinputfiles",
+        plan.listing.files.len(),
+    );
+    let is_new_api = step.job.spec.api == Api::New;
+    config.set("mapred.mapper.new-api", is_new_api);
+    config.set("mapred.reducer.new-api", is_new_api);
 }
 
 fn uri(namespace: &Namespace, path: &Path) -> String {

@@ -46,15 +46,15 @@ pub fn stage<'a>(
 ) -> Result<(StagedJob<'a>, StagingReport)> {
     let ignored_cluster = admission::warn_of_named_cluster(&step)?;
     let final_output = step.final_output()?;
-    if !step.invocation().overwrite {
+    if step.has_new_output() && !step.invocation().overwrite {
         // As in Hadoop, an output that is in the way is reported before a missing input.
         commit::check(&final_output, None)?;
     }
     let plan = step.plan(earlier_output, session.resources.threads)?;
-    commit::check(
-        &final_output,
-        overwrite(session, &step, &plan.splits, &final_output).as_ref(),
-    )?;
+    if step.has_new_output() {
+        let overwrite = overwrite(session, &step, &plan.splits, &final_output);
+        commit::check(&final_output, overwrite.as_ref())?;
+    }
 
     let filled = session.in_new_folder(&step.reporter, |folder| {
         fill::fill_folder(&step, folder, &plan, &output_of(&step, folder)?)
@@ -125,7 +125,7 @@ pub(super) fn overwrite(
     splits: &[Split],
     output: &Path,
 ) -> Option<Overwrite> {
-    if !step.invocation().overwrite {
+    if !step.invocation().overwrite || !step.has_new_output() {
         return None;
     }
     let mut overwrite = Overwrite::default();

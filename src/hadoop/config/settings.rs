@@ -123,6 +123,25 @@ impl Config {
             .filter(|(_, entry)| !entry.value.is_empty())
     }
 
+    /// These settings alone, with their references expanded. The others have their defaults.
+    pub(crate) fn only(&self, names: &[&str]) -> Self {
+        let mut chosen = Self::new();
+        for name in names {
+            if let Some(entry) = self.entry(name)
+                && let Ok(Some(value)) = self.get(name)
+            {
+                chosen.set_from(name, value, &entry.origin);
+            }
+        }
+        chosen
+    }
+
+    /// The same settings without those that still have their defaults.
+    pub(crate) fn without_defaults(mut self) -> Self {
+        self.entries.retain(|_, entry| entry.origin != BY_DEFAULT);
+        self
+    }
+
     /// Where the user gave a value: the command line or a file.
     pub(crate) fn user_origin(&self, name: &str) -> Option<&str> {
         let origin = self

@@ -15,4 +15,4 @@ pub use batch::{Batch, Layout, Sink, put_record};
 pub use escape::escape_into;
 pub use kind::{Kind, RecordType};
 pub use limit::{MAX_RECORD_BYTES, too_large};
-pub use order::{KeyEncoder, Order, Partitioner, hash_partition};
+pub use order::{KeyEncoder, Order, Partitioner, Prepared, hash_partition};

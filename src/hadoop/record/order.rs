@@ -1,6 +1,6 @@
 //! How a job orders, groups and partitions its keys.
 //!
-//! There are no comparators. Each record gets a *sort key*, whose byte order is the job's order,
+//! In `mr` itself there are no comparators. Each record gets a *sort key*, whose byte order is the job's order,
 //! and a prefix of it decides the group. So every order is total, and a group is never broken up.
 
 use std::sync::Arc;
@@ -23,6 +23,31 @@ pub struct Order {
     pub within: Option<KeyEncoder>,
     /// The old API's rule: only identical keys form a group, even if others compare equal.
     pub groups_identical_keys: bool,
+    pub prepared: Prepared,
+}
+
+/// How much of the shuffle's work the job's own code has done before its records arrive.
+///
+/// A Java job's partitioner and comparator cannot leave the JVM, so they are applied there.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Prepared {
+    #[default]
+    Nothing,
+    /// Each value starts with its record's partition, as a little-endian `u32`.
+    Partitioned,
+    /// As `Partitioned`, and each batch is sorted in an order that only the job's code knows. That
+    /// code merges the runs too.
+    Sorted,
+}
+
+impl Prepared {
+    /// The partition that a prepared record's value starts with.
+    #[inline(always)]
+    pub fn partition_in(value: &[u8]) -> usize {
+        value
+            .first_chunk()
+            .map_or(0, |bytes| u32::from_le_bytes(*bytes) as usize)
+    }
 }
 
 impl Order {

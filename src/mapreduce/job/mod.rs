@@ -1,14 +1,16 @@
 //! What a job consists of: its code and formats in a [`JobSpec`], and its settings.
 
+mod own_formats;
 mod planning;
 mod spec;
 
+pub use own_formats::OwnFormats;
 pub use planning::Planning;
 pub use spec::{JobSpec, PartitionHash};
 
 use super::read::{FileFormat, InputReader, TextOptions};
 use super::split::{Api, Model, SplitRules};
-use super::task::{Limits, UserCode};
+use super::task::{Attempt, Limits, UserCode};
 use super::write::PartFormat;
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
@@ -83,6 +85,14 @@ impl Job {
             self.spec.input_format,
             FileFormat::Lines | FileFormat::KeyValue | FileFormat::Xml(_) | FileFormat::Auto
         )
+    }
+
+    /// Lets a job with its own formats commit what an attempt has written with them.
+    pub fn commit_attempt(&self, attempt: &mut Attempt) -> Result<()> {
+        match &self.spec.own_formats {
+            Some(formats) => formats.commit_attempt(attempt),
+            None => Ok(()),
+        }
     }
 
     /// The user's code that this job runs, with the role of each piece.

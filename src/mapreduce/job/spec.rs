@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::own_formats::OwnFormats;
 use super::planning::Planning;
 use crate::base::error::Result;
 use crate::hadoop::config::Shipment;
@@ -63,6 +64,8 @@ pub struct JobSpec {
     /// Whether the output must reach the disk before the job succeeds, even under `--no-sync`.
     pub durable: bool,
 
+    /// If set, it stands in for the fields above that describe the input and the output's form.
+    pub own_formats: Option<Arc<dyn OwnFormats>>,
     /// Names and values of settings of this job alone, which outrank the user's.
     pub settings: Vec<(String, String)>,
     /// Lists of `path[#name]` to ship, beside those of the generic options.
@@ -93,6 +96,7 @@ impl JobSpec {
             output_format: OutputFormat::Text,
             lazy_output: false,
             durable: false,
+            own_formats: None,
             settings: Vec::new(),
             ships: Vec::new(),
         }

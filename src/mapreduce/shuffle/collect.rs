@@ -12,7 +12,7 @@ use super::wrapped::Wrapped;
 use crate::base::error::Result;
 use crate::base::parallel::guarded;
 use crate::base::sys;
-use crate::hadoop::record::{Batch, Layout, RecordType, Sink};
+use crate::hadoop::record::{Batch, Layout, Prepared, RecordType, Sink};
 
 /// How many records ahead of the one being copied are prefetched.
 const PREFETCH_DISTANCE: usize = 24;
@@ -148,7 +148,13 @@ impl<'a> Collector<'a> {
                 &data[record.key()]
             }
         };
-        let partition_of = |record| shuffle.unguarded_partition_of(key_of(record));
+        let is_partitioned = shuffle.order.prepared == Prepared::Partitioned;
+        let partition_of = |record: Layout| {
+            if is_partitioned {
+                return Ok(Prepared::partition_in(&data[record.value()]));
+            }
+            shuffle.unguarded_partition_of(key_of(record))
+        };
         let partition_of = if shuffle.partitions > 1 {
             Some(partition_of)
         } else {
@@ -191,6 +197,33 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
+    /// Copies a batch that is in order already into a run, and empties it.
+    fn keep_as_run(&mut self, batch: &mut Batch) -> Result<()> {
+        if batch.is_empty() {
+            return Ok(());
+        }
+        let data = batch.data();
+        let spiller = self
+            .short_lived_spiller
+            .as_mut()
+            .unwrap_or(&mut self.spiller);
+        let mut writer = RunWriter::new(self.shuffle, data.len() as u64, spiller)?;
+        let mut current_partition = None;
+        let mut start = 0;
+        for record in batch.layouts() {
+            let partition = Prepared::partition_in(&data[record.value()]);
+            if current_partition != Some(partition) {
+                writer.start_partition(partition);
+                current_partition = Some(partition);
+            }
+            writer.push(&data[start..record.end])?;
+            start = record.end;
+        }
+        self.runs.push(writer.finish()?);
+        batch.clear();
+        Ok(())
+    }
+
     /// Whether a batch can be sorted where it lies, without being gathered into ours first.
     fn sorts_in_place(&self, batch: &Batch) -> bool {
         !self.shuffle.is_wrapped() && batch.limit() != Batch::SMALL
@@ -213,6 +246,9 @@ impl Sink for Collector<'_> {
 
     fn accept(&mut self, batch: &mut Batch) -> Result<()> {
         self.shuffle.check_classes(batch)?;
+        if self.shuffle.order.prepared == Prepared::Sorted {
+            return self.keep_as_run(batch);
+        }
         if self.sorts_in_place(batch) {
             self.run_of_gathered()?;
             return self.make_run(batch);

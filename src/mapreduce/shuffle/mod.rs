@@ -40,5 +40,5 @@ pub use groups::Groups;
 pub use heaviest::HeaviestKeys;
 pub use key_range::KeyRange;
 pub use plan::Shuffle;
-pub use run::Run;
+pub use run::{Run, RunReader};
 pub use sorted::SortedRuns;

@@ -174,6 +174,30 @@ impl Run {
     }
 }
 
+/// Reads one partition of a run as plain bytes.
+pub struct RunReader<'a> {
+    run: &'a Run,
+    unread: Range<u64>,
+}
+
+impl<'a> RunReader<'a> {
+    pub(super) fn new(run: &'a Run, partition: usize) -> Self {
+        Self {
+            run,
+            unread: run.span(partition),
+        }
+    }
+
+    /// Replaces `out` with the next bytes, at most `wanted` of them. It is empty at the end.
+    pub fn read(&mut self, wanted: usize, out: &mut Vec<u8>) -> Result<()> {
+        let length = (self.unread.end - self.unread.start).min(wanted as u64);
+        out.resize(length as usize, 0);
+        self.run.read(self.unread.start, out)?;
+        self.unread.start += length;
+        Ok(())
+    }
+}
+
 /// Writes one run. It must be given the records in their order.
 pub struct RunWriter<'a> {
     shuffle: &'a Shuffle,

@@ -12,10 +12,11 @@ use super::groups::Groups;
 use super::key_range::{KeyRange, cut_partition};
 use super::merge::{MAX_CURSORS, Merge};
 use super::plan::Shuffle;
-use super::run::{Run, RunWriter, Spiller};
+use super::run::{Run, RunReader, RunWriter, Spiller};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::units::{KIB, MIB};
+use crate::hadoop::record::Prepared;
 
 const MIN_BUFFER_BYTES: usize = 8 * KIB;
 const MAX_BUFFER_BYTES: usize = 64 * KIB;
@@ -25,13 +26,16 @@ const MAX_BYTES_FREED_ALONE: u64 = 64 * MIB as u64;
 /// Runs that one merge can take all at once.
 pub struct SortedRuns<'a> {
     pub shuffle: &'a Shuffle,
-    /// At most [`MAX_CURSORS`]. Among equal keys, those of an earlier run came first.
+    /// At most [`MAX_CURSORS`], unless the job's code merges them. Among equal keys, those of an earlier run came first.
     runs: Vec<Run>,
 }
 
 impl<'a> SortedRuns<'a> {
     /// Merges neighbouring runs, on so many workers, until one merge can take them all.
     pub fn new(shuffle: &'a Shuffle, runs: Vec<Run>, workers: usize) -> Result<Self> {
+        if shuffle.order.prepared == Prepared::Sorted {
+            return Ok(Self { shuffle, runs });
+        }
         let mut merges = plan_merges(shuffle, runs);
         while merges.len() > 1 {
             let longer_runs = merge_pass(shuffle, merges, workers)?;
@@ -49,6 +53,17 @@ impl<'a> SortedRuns<'a> {
 
     pub fn groups(&self, key_range: &KeyRange) -> Result<Groups<'_>> {
         Ok(Groups::new(self.shuffle, self.merge(key_range)?))
+    }
+
+    /// A reader of each run that has records of a partition, for code that merges by itself.
+    pub fn readers(&self, partition: usize) -> Vec<RunReader<'_>> {
+        let mut readers = Vec::new();
+        for run in &self.runs {
+            if run.bytes(partition) > 0 {
+                readers.push(RunReader::new(run, partition));
+            }
+        }
+        readers
     }
 
     /// Calls `each` with the partition, the key and the value of every record, in order.

@@ -42,7 +42,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 pub use files::{Cut, Sizing, Why};
-pub use range::{FileRange, MAX_SPLITS, Split, input_files};
+pub use range::{FileRange, MAX_SPLITS, OwnSplit, Split, input_files};
 pub use rules::{Api, Bound, Method, Model, SplitRules};
 
 use crate::base::error::Result;

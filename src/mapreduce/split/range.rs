@@ -62,6 +62,18 @@ pub struct Split {
     pub hosts: Vec<String>,
     /// Its place in listing order, before the splits were sorted.
     pub listed: usize,
+    /// Set if the job's own input format made it. It may then have no ranges at all.
+    pub own_form: Option<Arc<OwnSplit>>,
+}
+
+/// A split as the job's own input format describes it.
+#[derive(Debug)]
+pub struct OwnSplit {
+    /// Its entry in `job.split`: the name of its class, and that class's fields.
+    pub stored: Vec<u8>,
+    pub length: u64,
+    /// Its name in messages, if it has no ranges.
+    pub label: String,
 }
 
 impl Split {
@@ -70,21 +82,25 @@ impl Split {
             ranges,
             hosts,
             listed: 0,
+            own_form: None,
         }
     }
 
     pub fn length(&self) -> u64 {
-        self.ranges.iter().map(|range| range.length).sum()
+        match &self.own_form {
+            Some(own) => own.length,
+            None => self.ranges.iter().map(|range| range.length).sum(),
+        }
     }
 }
 
 impl fmt::Display for Split {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.ranges[..] {
-            [] => f.write_str("no input"),
+            [] => f.write_str(self.own_form.as_ref().map_or("no input", |own| &own.label)),
             [only] => only.fmt(f),
             [first, rest @ ..] => {
-                write!(f, "{first}, and {}", count(rest.len() as u64, "more part"))
+                write!(f, "{first}, and {}", count(rest.len() as u64, "more range"))
             }
         }
     }

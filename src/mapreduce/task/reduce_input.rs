@@ -6,7 +6,7 @@ use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::parallel::{self, OrderedWriter, Segment};
 use crate::hadoop::record::RecordType;
-use crate::mapreduce::shuffle::{Groups, HeaviestKeys, KeyRange, SortedRuns};
+use crate::mapreduce::shuffle::{Groups, HeaviestKeys, KeyRange, RunReader, SortedRuns};
 
 /// Merges the maps' runs into groups while a reducer reads them, and counts what it has read.
 pub struct ReduceInput<'a> {
@@ -38,6 +38,10 @@ impl<'a> ReduceInput<'a> {
 
     pub fn record_type(&self) -> RecordType {
         self.sorted.shuffle.record_type
+    }
+
+    pub fn partition(&self) -> usize {
+        self.range.partition
     }
 
     /// Whether no map sent a record to this partition.
@@ -87,6 +91,16 @@ impl<'a> ReduceInput<'a> {
             }
             Ok(())
         })
+    }
+
+    /// The partition's runs, unmerged, for a reducer that alone knows their order.
+    pub fn runs(&self) -> Vec<RunReader<'a>> {
+        self.sorted.readers(self.range.partition)
+    }
+
+    /// Replaces the tally, for a reducer that forms its groups by itself.
+    pub fn set_tally(&self, tally: Tally) {
+        *self.tally.lock() = tally;
     }
 
     /// The groups and records that have been read.

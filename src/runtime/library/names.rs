@@ -1,6 +1,7 @@
 //! Finds one of Hadoop's classes by its name.
 
 use crate::base::error::{Cause, Error, Result};
+use crate::base::failure::How;
 use crate::base::text::{nearest, show};
 
 pub const MAPRED: &str = "org.apache.hadoop.mapred.";
@@ -68,8 +69,11 @@ fn unknown_class<T>(role: &str, name: &str, known: &[KnownClass<T>]) -> Error {
     let meant = nearest(short_name, known.iter().map(|class| class.name));
     match known.iter().find(|class| Some(class.name) == meant) {
         Some(class) => error.advise(format!("did you mean {}?", class.full_name())),
-        None => error
-            .advise("mr runs no Java, and only a mapper, combiner or reducer can be a script")
-            .advise("use one of these classes, or run the job on Hadoop with mr submit"),
+        None => {
+            let class = name.trim().to_owned();
+            error
+                .with_how(How::LacksClass { class })
+                .advise("use one of these classes, or name the jar of your own with -libjars")
+        }
     }
 }

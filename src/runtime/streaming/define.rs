@@ -12,6 +12,7 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
 use crate::base::failure::Role;
 use crate::base::id::{PerPhase, Phase};
+use crate::base::failure::How;
 use crate::base::text::show;
 use crate::engine::{Arguments, Chain, Program};
 use crate::hadoop::config::{Config, Shipment, keys, task_variables};
@@ -213,7 +214,9 @@ fn declared_kind(config: &Config, setting: &str, default: Kind) -> Result<Kind> 
     };
     Kind::from_class(class.trim()).ok_or_else(|| {
         let problem = config.wrong(setting, "is not one of the standard Writables");
-        let advice = format!("mr runs no Java, so it cannot load {}", show(&class));
-        Error::new(Cause::Unsupported, problem.message()).advise(advice)
+        let advice = format!("name the jar that holds {} with -libjars", show(&class));
+        Error::new(Cause::Unsupported, problem.message())
+            .with_how(How::LacksClass { class })
+            .advise(advice)
     })
 }

@@ -130,7 +130,7 @@ impl SplitSubject {
         let session = &cli.session;
         let listing = storage::list(
             &self.inputs,
-            &Namespace::local()?,
+            &cli.namespace()?,
             rules.descent,
             session.resources.threads,
             &session.reporter,
@@ -156,7 +156,7 @@ fn has_imagined_files(args: &SplitsArgs) -> bool {
 
 /// Returns the paths among the words, and puts the generic options between them into `config`.
 fn read_paths(cli: &Cli, mut words: &[String], config: &mut Config) -> Result<Vec<String>> {
-    let namespace = Namespace::local()?;
+    let namespace = cli.namespace()?;
     let reporter = &cli.session.reporter;
     let mut paths = Vec::new();
     loop {

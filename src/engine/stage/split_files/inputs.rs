@@ -38,6 +38,7 @@ pub(super) fn restore(
             ranges,
             hosts: Vec::new(),
             listed,
+            own_form: None,
         });
     }
     Ok(splits)

@@ -55,6 +55,10 @@ pub(super) fn put_split(
     method: Method,
     namespace: &Namespace,
 ) {
+    if let Some(own) = &split.own_form {
+        out.extend_from_slice(&own.stored);
+        return;
+    }
     wire::put_text(out, class_name(api, method).as_bytes());
     match split.ranges.as_slice() {
         [rows] if matches!(method, Method::Rows(_)) => {

@@ -1,0 +1,173 @@
+//! Runs a Java program, for `mr run`, `mr jar` and the stand-in's `hadoop jar`.
+
+use std::env;
+use std::io;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::base::error::{Cause, Error, Result};
+use crate::base::failure::How;
+use crate::base::memory::Resources;
+use crate::base::os_text::to_text;
+use crate::base::units::MIB;
+use crate::cli::context::Cli;
+use crate::cli::launch::{tell_ending, tell_staging};
+use crate::cli::render::job_document;
+use crate::engine::history::JobRecord;
+use crate::engine::stage::StagingReport;
+use crate::engine::{Invocation, Session};
+use crate::hadoop::config::{Config, Secrets};
+use crate::hadoop::storage::Namespace;
+use crate::runtime::jvm::setup::Toolchain;
+use crate::runtime::jvm::{self, DriverEnding, JavaProgram, JobWatcher, Launch};
+use crate::runtime::streaming;
+
+/// The bridge and Hadoop's classes need this much, whatever `--memory` says.
+const MIN_HEAP_BYTES: usize = 128 * MIB;
+
+/// Where a Java program's classes come from.
+#[derive(Clone, Copy)]
+pub enum JavaOrigin {
+    /// The first words are a jar or sources.
+    User,
+    /// The first word is a program of Hadoop's examples jar.
+    Examples,
+    /// The first word is `streaming`.
+    Streaming,
+    /// The first word is a class of Hadoop's.
+    Hadoop,
+}
+
+/// A Java program with its words, and the place where it is to run.
+pub struct JavaCommand {
+    pub origin: JavaOrigin,
+    pub words: Vec<String>,
+    pub namespace: Namespace,
+    pub site: Config,
+    /// Whether Hadoop's client log tells of the jobs, so that `mr`'s own lines would repeat it.
+    pub is_narrated: bool,
+}
+
+/// Tells the user of each job.
+struct Teller<'a> {
+    cli: &'a Cli<'a>,
+    is_narrated: bool,
+}
+
+impl JobWatcher for Teller<'_> {
+    fn found_secrets(&self, secrets: &Secrets) {
+        self.cli.console.keep_secret(secrets);
+    }
+
+    fn staged(&self, report: &StagingReport) {
+        tell_staging(self.cli, report);
+    }
+
+    fn ended(&self, record: &JobRecord) {
+        if !self.is_narrated {
+            tell_ending(self.cli, record, true);
+        }
+    }
+}
+
+/// Returns the program's own exit code.
+pub fn run_java(cli: &Cli, command: JavaCommand) -> Result<u8> {
+    if matches!(command.origin, JavaOrigin::User) {
+        JavaProgram::check_files(&command.words)?;
+    }
+    cli.catch_signals()?;
+    let toolchain = jvm::prepare(&cli.session, cli.options.hadoop.as_deref())?;
+    let program = find_program(cli, &command, &toolchain)?;
+
+    // The JVM and the shuffle share a budget that the user has given.
+    let memory = match cli.options.memory {
+        Some(budget) => budget / 2,
+        None => cli.session.resources.memory,
+    };
+    let session = Session {
+        resources: Resources::new(cli.options.threads, Some(memory)),
+        ..cli.session.clone()
+    };
+    let launch = Launch {
+        toolchain,
+        invocation: Invocation {
+            is_java: true,
+            ..cli.invocation(command.words, command.namespace)
+        },
+        site: command.site,
+        reducers: cli.options.reducers,
+        heap_bytes: memory.max(MIN_HEAP_BYTES),
+        stdout: if cli.options.json { to_stderr } else { Stdio::inherit },
+        new_archive: None,
+    };
+    let teller = Teller {
+        cli,
+        is_narrated: command.is_narrated,
+    };
+    let ending = jvm::run_driver(&session, &program, &launch, &teller)?;
+    if cli.options.json {
+        print_document(cli, &ending);
+    }
+    if let Some(error) = &ending.error {
+        cli.console.explain(error);
+    }
+    Ok(ending.exit_code)
+}
+
+fn to_stderr() -> Stdio {
+    io::stderr().into()
+}
+
+fn find_program(cli: &Cli, command: &JavaCommand, toolchain: &Toolchain) -> Result<JavaProgram> {
+    let reporter = &cli.session.reporter;
+    let words = &command.words;
+    match command.origin {
+        JavaOrigin::User => JavaProgram::of_words(words, toolchain, reporter),
+        JavaOrigin::Examples => {
+            let jar = toolchain.examples_jar(reporter)?;
+            JavaProgram::of_jar(&jar, words, toolchain, reporter)
+        }
+        JavaOrigin::Streaming => {
+            let jar = toolchain.streaming_jar(reporter)?;
+            JavaProgram::of_jar(&jar, &words[1..], toolchain, reporter)
+        }
+        JavaOrigin::Hadoop => JavaProgram::of_class(&words[0], words[1..].to_vec(), toolchain),
+    }
+}
+
+/// The document is the last job's, as for a chain, with the program's exit code.
+fn print_document(cli: &Cli, ending: &DriverEnding) {
+    let mut document = json!({ "earlier_jobs": [] });
+    if let Some((last, earlier)) = ending.records.split_last() {
+        document = job_document(last);
+        document["earlier_jobs"] = earlier.iter().map(job_document).collect();
+    }
+    document["exit_code"] = json!(ending.exit_code);
+    if let Some(error) = &ending.error {
+        document["error"] = json!(error);
+    }
+    cli.console.document(document);
+}
+
+/// Whether a streaming job failed to be defined only for want of a class that a JVM may have.
+pub fn needs_java(words: &[String], error: &Error) -> bool {
+    let is_streaming = words.first().is_some_and(|name| name == streaming::NAME);
+    let Some(How::LacksClass { class }) = error.how() else {
+        return false;
+    };
+    let brings_classes =
+        words.iter().any(|word| word == "-libjars") || !jvm::hadoop_class_path().is_empty();
+    is_streaming && (brings_classes || class.starts_with("org.apache.hadoop."))
+}
+
+/// `mr classpath`: prints the jars that a job is compiled against.
+pub fn classpath(cli: &Cli) -> Result<u8> {
+    let version = cli.options.hadoop.as_deref();
+    let toolchain = Toolchain::prepare(version, &cli.session.reporter)?;
+    // The first is the bridge, which is no part of Hadoop.
+    let joined = env::join_paths(&toolchain.class_path[1..])
+        .map_err(|error| Error::new(Cause::Io, format!("cannot list Hadoop's jars: {error}")))?;
+    cli.console.out(to_text(joined));
+    Ok(0)
+}

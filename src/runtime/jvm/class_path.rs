@@ -1,0 +1,87 @@
+//! The places in which a JVM looks for the user's classes.
+
+use std::env;
+use std::fs::{self, File};
+use std::io;
+use std::path::{self, Path, PathBuf};
+
+use tempfile::TempDir;
+use zip::ZipArchive;
+
+use super::classes::JarContents;
+use super::process::private_folder;
+use crate::base::error::{At, Cause, Error, Result};
+use crate::base::text::show_path;
+
+/// Jars and folders of classes, in the order in which they are searched.
+#[derive(Default)]
+pub struct ClassPath {
+    pub entries: Vec<PathBuf>,
+    /// The folders into which jars inside jars were unpacked.
+    unpacked: Vec<TempDir>,
+}
+
+impl ClassPath {
+    /// Adds a job's jar. As under `hadoop jar`, its `classes/` and the jars in its `lib/` count too.
+    pub fn add_job_jar(&mut self, jar: &Path) -> Result<()> {
+        let jar = path::absolute(jar).at("read", jar)?;
+        if jar.as_os_str().as_encoded_bytes().contains(&b':') {
+            let message = format!("Java cannot load {}, whose path holds a colon", show_path(&jar));
+            return Err(Error::new(Cause::BadInput, message).advise("move it to another folder"));
+        }
+        self.entries.push(jar.clone());
+        if !JarContents::read(&jar)?.has_nested {
+            return Ok(());
+        }
+        let folder = private_folder()?;
+        unpack_nested(&jar, folder.path()).at("unpack", &jar)?;
+        self.entries.push(folder.path().join("classes"));
+        self.entries.extend(jars_in(&folder.path().join("lib")));
+        self.unpacked.push(folder);
+        Ok(())
+    }
+}
+
+fn unpack_nested(jar: &Path, folder: &Path) -> io::Result<()> {
+    let mut archive = ZipArchive::new(File::open(jar)?)?;
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index)?;
+        // A name that would lead out of the folder has no enclosed form.
+        let Some(name) = entry.enclosed_name() else {
+            continue;
+        };
+        if entry.is_file() && (name.starts_with("lib") || name.starts_with("classes")) {
+            let target = folder.join(name);
+            fs::create_dir_all(target.parent().unwrap_or(folder))?;
+            io::copy(&mut entry, &mut File::create(target)?)?;
+        }
+    }
+    Ok(())
+}
+
+/// The entries of `HADOOP_CLASSPATH`, in which `folder/*` stands for the jars in that folder.
+pub fn from_environment() -> Vec<PathBuf> {
+    let mut entries = Vec::new();
+    for entry in env::split_paths(&env::var_os("HADOOP_CLASSPATH").unwrap_or_default()) {
+        let Ok(entry) = path::absolute(entry) else {
+            continue;
+        };
+        match entry.parent() {
+            Some(folder) if entry.ends_with("*") => entries.extend(jars_in(folder)),
+            _ => entries.push(entry),
+        }
+    }
+    entries
+}
+
+fn jars_in(folder: &Path) -> Vec<PathBuf> {
+    let mut jars = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if path.extension().is_some_and(|ending| ending == "jar") {
+            jars.push(path);
+        }
+    }
+    jars.sort();
+    jars
+}

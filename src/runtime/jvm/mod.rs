@@ -1,0 +1,42 @@
+//! Runs a Java program's jobs. The program runs in a JVM on real Hadoop's client, and takes `mr`
+//! for its cluster.
+//!
+//! ```text
+//! mr ─ starts ─▶ JVM: main ─▶ Job.submit ─▶ settings and splits ─▶ mr stages the job
+//! mr schedules ─▶ JVM: RecordReader ─▶ map ─▶ batches ─▶ mr sorts, spills and merges
+//! mr commits   ◀─ JVM: RecordWriter ◀─ reduce ◀─ batches ◀──────┘
+//! ```
+//!
+//! | File | Its job |
+//! | --- | --- |
+//! | [`setup`] | Finds the JDK and Hadoop's jars, and compiles the bridge and the user's sources. |
+//! | `program.rs` | Finds the class path and the main class. |
+//! | `driver.rs`, `service.rs` | Run the program, and each job that it submits. |
+//! | `submission.rs`, `job.rs` | Turn a submitted job into one of `mr`'s. |
+//! | `task.rs`, `records.rs` | Have the JVM run a mapper or a reducer, and carry its records. |
+//! | `statics.rs`, [`classes`] | Decide whether tasks may run side by side. |
+//! | `exception.rs` | Words an exception as an error. |
+//! | `process.rs`, `wire.rs` | Start a JVM, and talk to it. |
+//! | `bridge/` | The JVM's side of all this, in Java. |
+
+mod archive;
+mod class_path;
+pub mod classes;
+mod driver;
+mod exception;
+mod job;
+mod process;
+mod program;
+mod records;
+mod service;
+pub mod setup;
+mod statics;
+mod submission;
+mod task;
+mod wire;
+
+pub use archive::prepare;
+pub use class_path::from_environment as hadoop_class_path;
+pub use driver::{DriverEnding, Launch, run_driver};
+pub use service::JobWatcher;
+pub use program::{JavaProgram, is_users_jar, names_java_program};

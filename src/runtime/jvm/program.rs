@@ -1,0 +1,219 @@
+//! Finds the classes of a Java program, and the one whose `main` is to run.
+
+use std::path::{Path, PathBuf};
+
+use super::class_path::{self, ClassPath};
+use super::classes::{JarContents, UserClasses};
+use super::setup::Toolchain;
+use crate::base::error::{Cause, Error, Result};
+use crate::base::event::Reporter;
+use crate::base::os_text::to_os;
+use crate::base::rule::Rule;
+use crate::base::text::{nearest, show, show_path};
+
+/// How many main classes an error lists.
+const MAX_LISTED: usize = 8;
+
+/// Whether this word, standing for a job's name, means a Java program.
+pub fn names_java_program(word: &str) -> bool {
+    word.ends_with(".jar") || word.ends_with(".java")
+}
+
+/// Whether this is a jar with other classes than Hadoop's.
+pub fn is_users_jar(word: &str) -> bool {
+    let jar = PathBuf::from(to_os(word));
+    jar.is_file() && JarContents::read(&jar).is_ok_and(|contents| contents.has_own_classes)
+}
+
+/// A Java program that is ready to start.
+pub struct JavaProgram {
+    pub(super) class_path: ClassPath,
+    pub(super) classes: UserClasses,
+    pub(super) main_class: String,
+    pub(super) arguments: Vec<String>,
+}
+
+impl JavaProgram {
+    /// Fails if the jar or a source that the words start with is absent. This needs no JDK.
+    pub fn check_files(words: &[String]) -> Result<()> {
+        for word in &words[..source_count(words).max(1)] {
+            if !Path::new(&to_os(word)).is_file() {
+                let message = format!("there is no file {}", show(word));
+                return Err(Error::new(Cause::MissingInput, message)
+                    .advise("give the path of the program's jar, or of its .java files"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `JAR [CLASS] ARGUMENTS...` or `SOURCE.java... [CLASS] ARGUMENTS...`.
+    pub fn of_words(words: &[String], toolchain: &Toolchain, reporter: &Reporter) -> Result<Self> {
+        let (sources, rest) = words.split_at(source_count(words));
+        if sources.is_empty() {
+            let jar = PathBuf::from(to_os(&words[0]));
+            return Self::of_jar(&jar, &words[1..], toolchain, reporter);
+        }
+        let sources: Vec<PathBuf> = sources.iter().map(|word| to_os(word).into()).collect();
+        let jar = toolchain.compile(&sources, &compile_libraries(rest, toolchain))?;
+        let mut program = Self::with_classes(Some(&jar), toolchain)?;
+        let own_classes = UserClasses::open(&[jar])?;
+        match rest.split_first() {
+            Some((first, arguments)) if own_classes.has_main(first) => {
+                program.main_class = first.clone();
+                program.arguments = arguments.to_vec();
+            }
+            _ => {
+                program.main_class = main_class_of_sources(&own_classes, &sources[0])?;
+                program.arguments = rest.to_vec();
+            }
+        }
+        Ok(program)
+    }
+
+    /// As under `hadoop jar`, the first word is the main class unless the manifest names one.
+    pub fn of_jar(
+        jar: &Path,
+        words: &[String],
+        toolchain: &Toolchain,
+        reporter: &Reporter,
+    ) -> Result<Self> {
+        let mut program = Self::with_classes(Some(jar), toolchain)?;
+        if let Some(class) = JarContents::read(jar)?.main_class {
+            if let Some(first) = words.first()
+                && program.classes.has_main(first)
+            {
+                let message = format!(
+                    "the jar's manifest names the main class, so {} is the program's first \
+                     argument, as in Hadoop; leave it out if that is not meant",
+                    show(first)
+                );
+                reporter.warn_each(Rule::IgnoredOption, message);
+            }
+            program.main_class = class.replace('/', ".");
+            program.arguments = words.to_vec();
+        } else if let Some((class, arguments)) = words.split_first() {
+            program.main_class = class.replace('/', ".");
+            program.arguments = arguments.to_vec();
+        }
+        program.check_main_class(jar, toolchain)?;
+        Ok(program)
+    }
+
+    /// One of Hadoop's own programs, or of the bridge's.
+    pub fn of_class(class: &str, arguments: Vec<String>, toolchain: &Toolchain) -> Result<Self> {
+        Ok(Self {
+            main_class: class.to_owned(),
+            arguments,
+            ..Self::with_classes(None, toolchain)?
+        })
+    }
+
+    fn with_classes(jar: Option<&Path>, toolchain: &Toolchain) -> Result<Self> {
+        let mut class_path = ClassPath::default();
+        if let Some(jar) = jar {
+            class_path.add_job_jar(jar)?;
+        }
+        class_path.entries.extend(users_libraries(toolchain));
+        Ok(Self {
+            classes: UserClasses::open(&class_path.entries)?,
+            class_path,
+            main_class: String::new(),
+            arguments: Vec::new(),
+        })
+    }
+
+    fn check_main_class(&self, jar: &Path, toolchain: &Toolchain) -> Result<()> {
+        let class = &self.main_class;
+        if let Some(needed) = self.classes.java_version(class)
+            && needed > toolchain.java_version
+        {
+            let present = toolchain.java_version;
+            let message = format!(
+                "{} was compiled for Java {needed}, and the JDK here is Java {present}",
+                show(class)
+            );
+            return Err(Error::new(Cause::CannotStart, message).advise(format!(
+                "compile it with javac --release {present}, or set JAVA_HOME to a newer JDK"
+            )));
+        }
+        // The JVM finds Hadoop's own classes, and tells best what is wrong with one that is there.
+        if self.classes.contains(class) || class.starts_with("org.apache.hadoop.") {
+            return Ok(());
+        }
+        let message = if class.is_empty() {
+            format!("the manifest of {} names no main class", show_path(jar))
+        } else {
+            format!("{} has no class {}", show_path(jar), show(class))
+        };
+        let candidates = main_classes(&UserClasses::open(&[jar.to_owned()])?);
+        Err(Error::usage(message).advise(advice_on_main_class(class, &candidates)))
+    }
+}
+
+fn source_count(words: &[String]) -> usize {
+    let sources = words.iter().take_while(|word| word.ends_with(".java"));
+    sources.count()
+}
+
+/// What `HADOOP_CLASSPATH` adds to Hadoop's own jars.
+fn users_libraries(toolchain: &Toolchain) -> Vec<PathBuf> {
+    let is_hadoops = |entry: &Path| {
+        let mut own_jars = toolchain.class_path.iter();
+        own_jars.any(|jar| jar.file_name() == entry.file_name())
+    };
+    let mut libraries = class_path::from_environment();
+    libraries.retain(|entry| !is_hadoops(entry));
+    libraries
+}
+
+/// Sources are compiled against `HADOOP_CLASSPATH`, and against the jars that `-libjars` ships.
+fn compile_libraries(arguments: &[String], toolchain: &Toolchain) -> Vec<PathBuf> {
+    let mut libraries = users_libraries(toolchain);
+    for pair in arguments.windows(2) {
+        if pair[0] == "-libjars" {
+            libraries.extend(pair[1].split(',').map(|jar| PathBuf::from(to_os(jar))));
+        }
+    }
+    libraries
+}
+
+fn main_classes(classes: &UserClasses) -> Vec<String> {
+    let mut names = classes.names();
+    names.retain(|name| !name.starts_with("org.apache.hadoop.util.") && classes.has_main(name));
+    names.sort();
+    names
+}
+
+fn simple_name(class: &str) -> &str {
+    class.rsplit('.').next().unwrap_or(class)
+}
+
+/// The class that the first source is named after, or else the only one with a `main`.
+fn main_class_of_sources(classes: &UserClasses, first_source: &Path) -> Result<String> {
+    let candidates = main_classes(classes);
+    let stem = first_source.file_stem().unwrap_or_default();
+    if let Some(class) = candidates.iter().find(|class| stem == simple_name(class)) {
+        return Ok(class.clone());
+    }
+    if let [only] = &candidates[..] {
+        return Ok(only.clone());
+    }
+    let message = format!("{} has no main method", show_path(first_source));
+    Err(Error::usage(message).advise(advice_on_main_class("", &candidates)))
+}
+
+fn advice_on_main_class(given: &str, candidates: &[String]) -> String {
+    if candidates.is_empty() {
+        return "give one class a public static void main(String[]) that submits the job".into();
+    }
+    let with_package = candidates.iter().find(|class| simple_name(class) == given);
+    let with_package = with_package.map(String::as_str);
+    if let Some(meant) = with_package.or(nearest(given, candidates.iter().map(String::as_str))) {
+        return format!("did you mean {}?", show(meant));
+    }
+    let listed = &candidates[..candidates.len().min(MAX_LISTED)];
+    format!(
+        "name the main class before the program's arguments: {}",
+        show(listed.join(", "))
+    )
+}
