@@ -1,0 +1,291 @@
+//! The class file format (chapter 4 of the JVM's specification). Malformed bytes give `None`.
+
+use std::sync::Arc;
+
+pub const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
+const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+const PUBLIC: u16 = 0x1;
+const STATIC: u16 = 0x8;
+const FINAL: u16 = 0x10;
+
+/// A field or a method, as code refers to it. Class names are dotted.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Member {
+    pub class: Arc<str>,
+    pub name: Arc<str>,
+    /// The type as the JVM writes it, such as `(ILjava/lang/String;)V`.
+    pub descriptor: Arc<str>,
+}
+
+/// A method or field that a class declares. Fields and abstract methods have no code.
+pub struct Declaration {
+    pub id: Member,
+    flags: u16,
+    pub code: Vec<u8>,
+}
+
+impl Declaration {
+    pub fn is_public(&self) -> bool {
+        self.flags & PUBLIC != 0
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.flags & STATIC != 0
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.flags & FINAL != 0
+    }
+}
+
+/// An entry of the constant pool. The numbers are places of other entries.
+enum PoolEntry {
+    Text(Arc<str>),
+    Class(u16),
+    Member { class: u16, signature: u16 },
+    Signature { name: u16, descriptor: u16 },
+    Handle(u16),
+    CallSite { bootstrap: u16, signature: u16 },
+    Other,
+}
+
+/// The parts of a class file that `mr` needs.
+#[derive(Default)]
+pub struct ClassFile {
+    pub name: Arc<str>,
+    /// The superclass, then the interfaces.
+    pub supertypes: Vec<Arc<str>>,
+    pub fields: Vec<Declaration>,
+    pub methods: Vec<Declaration>,
+    pub source_file: Option<Arc<str>>,
+    pub is_final: bool,
+    pool: Vec<PoolEntry>,
+    bootstrap_arguments: Vec<Vec<u16>>,
+}
+
+/// Bytes that are read from the front, with the high byte of a number first.
+pub struct ClassBytes<'a>(pub &'a [u8]);
+
+impl<'a> ClassBytes<'a> {
+    pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..count)
+    }
+
+    pub fn u8(&mut self) -> Option<u8> {
+        self.0.split_off_first().copied()
+    }
+
+    pub fn u16(&mut self) -> Option<u16> {
+        Some(u16::from_be_bytes(self.take(2)?.try_into().ok()?))
+    }
+
+    pub fn i32(&mut self) -> Option<i32> {
+        Some(i32::from_be_bytes(self.take(4)?.try_into().ok()?))
+    }
+
+    /// Bytes that follow their own length.
+    fn block(&mut self) -> Option<&'a [u8]> {
+        let length = usize::try_from(self.i32()?).ok()?;
+        self.take(length)
+    }
+
+    /// Numbers that follow their own count.
+    fn list(&mut self) -> Option<Vec<u16>> {
+        (0..self.u16()?).map(|_| self.u16()).collect()
+    }
+}
+
+/// Reads only the header, which is the same in every version.
+pub fn java_version(bytes: &[u8]) -> Option<u32> {
+    let mut bytes = ClassBytes(bytes.strip_prefix(&MAGIC)?);
+    let _minor = bytes.u16()?;
+    u32::from(bytes.u16()?).checked_sub(44)
+}
+
+impl ClassFile {
+    pub fn parse(bytes: &[u8]) -> Option<ClassFile> {
+        let mut bytes = ClassBytes(bytes.strip_prefix(&MAGIC)?);
+        let _version = bytes.take(4)?;
+        let mut class = ClassFile {
+            pool: read_pool(&mut bytes)?,
+            ..ClassFile::default()
+        };
+        class.is_final = bytes.u16()? & FINAL != 0;
+        class.name = class.class_at(bytes.u16()?)?;
+        let superclass = bytes.u16()?;
+        class.supertypes.extend(class.class_at(superclass));
+        for interface in bytes.list()? {
+            class.supertypes.push(class.class_at(interface)?);
+        }
+        class.fields = class.read_declarations(&mut bytes)?;
+        class.methods = class.read_declarations(&mut bytes)?;
+        for _ in 0..bytes.u16()? {
+            class.read_attribute(&mut bytes)?;
+        }
+        Some(class)
+    }
+
+    fn read_attribute(&mut self, bytes: &mut ClassBytes) -> Option<()> {
+        let name = self.text_at(bytes.u16()?)?;
+        let mut body = ClassBytes(bytes.block()?);
+        if &*name == "SourceFile" {
+            self.source_file = self.text_at(body.u16()?);
+        } else if &*name == "BootstrapMethods" {
+            for _ in 0..body.u16()? {
+                let _factory = body.u16()?;
+                self.bootstrap_arguments.push(body.list()?);
+            }
+        }
+        Some(())
+    }
+
+    fn read_declarations(&self, bytes: &mut ClassBytes) -> Option<Vec<Declaration>> {
+        let mut declarations = Vec::new();
+        for _ in 0..bytes.u16()? {
+            let flags = bytes.u16()?;
+            let id = Member {
+                class: self.name.clone(),
+                name: self.text_at(bytes.u16()?)?,
+                descriptor: self.text_at(bytes.u16()?)?,
+            };
+            let mut code = Vec::new();
+            for _ in 0..bytes.u16()? {
+                let attribute = self.text_at(bytes.u16()?)?;
+                let mut body = ClassBytes(bytes.block()?);
+                if &*attribute == "Code" {
+                    let _stack_and_local_sizes = body.take(4)?;
+                    code = body.block()?.to_vec();
+                }
+            }
+            declarations.push(Declaration { id, flags, code });
+        }
+        Some(declarations)
+    }
+
+    pub fn method(&self, name: &str, descriptor: &str) -> Option<&Declaration> {
+        self.methods
+            .iter()
+            .find(|method| &*method.id.name == name && &*method.id.descriptor == descriptor)
+    }
+
+    fn entry(&self, place: u16) -> Option<&PoolEntry> {
+        self.pool.get(usize::from(place))
+    }
+
+    fn text_at(&self, place: u16) -> Option<Arc<str>> {
+        let PoolEntry::Text(text) = self.entry(place)? else {
+            return None;
+        };
+        Some(text.clone())
+    }
+
+    pub fn class_at(&self, place: u16) -> Option<Arc<str>> {
+        let PoolEntry::Class(name) = self.entry(place)? else {
+            return None;
+        };
+        Some(self.text_at(*name)?.replace('/', ".").into())
+    }
+
+    /// The field, method or call site at this place. A call site has no class.
+    pub fn member_at(&self, place: u16) -> Option<Member> {
+        let (class, signature) = match self.entry(place)? {
+            PoolEntry::Member { class, signature } => (self.class_at(*class)?, signature),
+            PoolEntry::CallSite { signature, .. } => (Arc::default(), signature),
+            _ => return None,
+        };
+        let PoolEntry::Signature { name, descriptor } = self.entry(*signature)? else {
+            return None;
+        };
+        Some(Member {
+            class,
+            name: self.text_at(*name)?,
+            descriptor: self.text_at(*descriptor)?,
+        })
+    }
+
+    /// The methods that the call site at this place is made from, such as a lambda's body.
+    pub fn call_site_targets(&self, place: u16) -> Option<Vec<Member>> {
+        let PoolEntry::CallSite { bootstrap, .. } = self.entry(place)? else {
+            return None;
+        };
+        let mut targets = Vec::new();
+        for &argument in self.bootstrap_arguments.get(usize::from(*bootstrap))? {
+            if let PoolEntry::Handle(target) = self.entry(argument)? {
+                targets.push(self.member_at(*target)?);
+            }
+        }
+        Some(targets)
+    }
+}
+
+fn read_pool(bytes: &mut ClassBytes) -> Option<Vec<PoolEntry>> {
+    let count = usize::from(bytes.u16()?);
+    // Places count from 1.
+    let mut pool = vec![PoolEntry::Other];
+    while pool.len() < count {
+        let tag = bytes.u8()?;
+        pool.push(read_pool_entry(tag, bytes)?);
+        // A long or a double takes two places.
+        if matches!(tag, 5 | 6) {
+            pool.push(PoolEntry::Other);
+        }
+    }
+    Some(pool)
+}
+
+fn read_pool_entry(tag: u8, bytes: &mut ClassBytes) -> Option<PoolEntry> {
+    Some(match tag {
+        1 => {
+            let length = usize::from(bytes.u16()?);
+            PoolEntry::Text(String::from_utf8_lossy(bytes.take(length)?).into())
+        }
+        7 => PoolEntry::Class(bytes.u16()?),
+        9..=11 => PoolEntry::Member {
+            class: bytes.u16()?,
+            signature: bytes.u16()?,
+        },
+        12 => PoolEntry::Signature {
+            name: bytes.u16()?,
+            descriptor: bytes.u16()?,
+        },
+        15 => {
+            let _kind = bytes.u8()?;
+            PoolEntry::Handle(bytes.u16()?)
+        }
+        18 => PoolEntry::CallSite {
+            bootstrap: bytes.u16()?,
+            signature: bytes.u16()?,
+        },
+        8 | 16 | 19 | 20 => bytes.take(2).and(Some(PoolEntry::Other))?,
+        3 | 4 | 17 => bytes.take(4).and(Some(PoolEntry::Other))?,
+        5 | 6 => bytes.take(8).and(Some(PoolEntry::Other))?,
+        _ => return None,
+    })
+}
+
+/// Splits a method's descriptor into its parameters' types and its result's type.
+pub fn split_descriptor(descriptor: &str) -> Option<(Vec<&str>, &str)> {
+    let (mut rest, result) = descriptor.strip_prefix('(')?.split_once(')')?;
+    let mut parameters = Vec::new();
+    while !rest.is_empty() {
+        let start = rest.find(|letter| letter != '[')?;
+        let last = if rest[start..].starts_with('L') {
+            rest.find(';')?
+        } else {
+            start
+        };
+        let (parameter, after) = rest.split_at_checked(last + 1)?;
+        parameters.push(parameter);
+        rest = after;
+    }
+    Some((parameters, result))
+}
+
+/// How many slots of the operand stack a value of this type takes.
+pub fn slots_of(descriptor: &str) -> usize {
+    match descriptor {
+        "V" => 0,
+        "J" | "D" => 2,
+        _ => 1,
+    }
+}
