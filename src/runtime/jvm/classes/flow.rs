@@ -4,32 +4,13 @@ use std::collections::BTreeMap;
 
 use super::bytecode::{Operation, PlacedOperation};
 use super::class_file::{Member, slots_of, split_descriptor};
+use super::effect::{Effect, FieldUse, effect_on_receiver};
 use super::frame::{MethodFrame, Origins};
 use super::known;
 use super::scope::OwnCode;
 
 /// Compiled code settles in two or three passes.
 const MAX_PASSES: usize = 32;
-
-/// What a method does to a field or to the object in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    Read,
-    /// Replaces the value, whatever it was: `word.set(..)`.
-    Overwrite,
-    /// Builds on the old value: `count++`, `list.add(..)`.
-    Update,
-    /// Uses the object in a way that the scan cannot follow.
-    Unknown,
-}
-
-/// One use of a static field.
-pub struct FieldUse {
-    pub field: Member,
-    pub effect: Effect,
-    /// Whether the field itself is assigned.
-    pub assigns: bool,
-}
 
 /// The uses of static fields in a method, or `None` if its code is malformed. What follows an
 /// overwrite in the same method counts as part of the overwrite.
@@ -291,24 +272,17 @@ impl Simulation<'_> {
         }
         if has_receiver {
             for field in self.frame.pop(1) {
-                self.note(&field, self.effect_on_receiver(method, is_library), false);
+                let effect = if known::is_cursor(&field) {
+                    Effect::Update
+                } else {
+                    effect_on_receiver(method, is_library)
+                };
+                self.note(&field, effect, false);
                 returned.insert(field);
             }
         }
         self.push_typed(returned, result);
         Some(())
-    }
-
-    fn effect_on_receiver(&self, method: &Member, is_library: bool) -> Effect {
-        if known::is_immutable(&method.class) || (is_library && known::reads_receiver(method)) {
-            Effect::Read
-        } else if known::overwrites_receiver(method) {
-            Effect::Overwrite
-        } else if known::updates_receiver(method) {
-            Effect::Update
-        } else {
-            Effect::Unknown
-        }
     }
 
     fn call_site(&mut self, site: &Member, targets: &[Member]) -> Option<()> {

@@ -77,6 +77,14 @@ pub fn reads_receiver(method: &Member) -> bool {
     has_prefix(PLAIN_FAMILIES, &method.class) && is_listed(READERS, &method.name)
 }
 
+/// Whether the field's own object is a position, which reading moves on.
+pub fn is_cursor(field: &Member) -> bool {
+    is_listed(
+        "Ljava/util/Iterator; Ljava/util/ListIterator; Ljava/util/Scanner;",
+        &field.descriptor,
+    )
+}
+
 /// Whether a library's method neither changes nor keeps its arguments.
 pub fn reads_arguments(method: &Member) -> bool {
     let name = &*method.name;
@@ -98,7 +106,8 @@ pub fn wraps_argument(method: &Member) -> bool {
 
 /// Whether the method discards all that its receiver held.
 pub fn overwrites_receiver(method: &Member) -> bool {
-    let sets_one_element = &*method.name == "set" && method.class.starts_with("java.util.");
+    let has_elements = has_prefix("java.util. org.apache.hadoop.conf.", &method.class);
+    let sets_one_element = has_elements && &*method.name == "set";
     is_listed(OVERWRITERS, &method.name) && !sets_one_element
 }
 

@@ -6,6 +6,7 @@
 
 mod bytecode;
 mod class_file;
+mod effect;
 mod flow;
 mod frame;
 mod jar;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::bytecode::{Operation, PlacedOperation, decode};
 use super::class_file::Member;
-use super::flow::{Effect, FieldUse, field_uses};
+use super::effect::{Effect, FieldUse};
+use super::flow::field_uses;
 use super::scope::OwnCode;
 
 const TOOL_RUN_DESCRIPTOR: &str = "([Ljava/lang/String;)I";
@@ -34,8 +35,8 @@ pub struct ReachedUse {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct ReachedMethod {
     id: Member,
-    /// Whether it runs as a part of a class's static initializer.
-    initializing: bool,
+    /// The class whose static initializer it runs for, if any.
+    initializing: Option<Arc<str>>,
 }
 
 /// The code that one party reaches.
@@ -96,16 +97,16 @@ impl<'a> CallWalk<'a> {
         for class in self.own.lineage(class) {
             for method in &class.methods {
                 if wanted(&method.id, method.is_static()) {
-                    self.add(&method.id, false);
+                    self.add(&method.id, None);
                 }
             }
         }
     }
 
-    fn add(&mut self, id: &Member, initializing: bool) {
+    fn add(&mut self, id: &Member, initializing: Option<&Arc<str>>) {
         let method = ReachedMethod {
             id: id.clone(),
-            initializing,
+            initializing: initializing.cloned(),
         };
         if self.seen.insert(method.clone()) {
             self.waiting.push(method);
@@ -123,7 +124,7 @@ impl<'a> CallWalk<'a> {
                 continue;
             };
             if let Some(initializer) = class.method("<clinit>", "()V") {
-                self.add(&initializer.id, true);
+                self.add(&initializer.id, Some(&name));
             }
             names.extend(class.supertypes.iter().cloned());
         }
@@ -143,7 +144,7 @@ impl<'a> CallWalk<'a> {
         let declared = class.method(&method.id.name, &method.id.descriptor)?;
         let code = decode(&class, &declared.code)?;
         for placed in &code {
-            self.follow(&placed.operation, method.initializing);
+            self.follow(&placed.operation, method.initializing.as_ref());
         }
         // The callers of an accessor are taken to read its field themselves.
         if !self.touches_statics(&code) || self.own.field_behind(&method.id).is_some() {
@@ -151,8 +152,8 @@ impl<'a> CallWalk<'a> {
         }
         for mut usage in field_uses(self.own, &method.id, &code)? {
             // An initializer changes nothing, but it may read what another class was given.
-            if method.initializing {
-                if usage.field.class == method.id.class {
+            if let Some(initialized) = &method.initializing {
+                if usage.field.class == *initialized {
                     continue;
                 }
                 usage.effect = Effect::Read;
@@ -178,7 +179,7 @@ impl<'a> CallWalk<'a> {
         })
     }
 
-    fn follow(&mut self, operation: &Operation, initializing: bool) {
+    fn follow(&mut self, operation: &Operation, initializing: Option<&Arc<str>>) {
         match operation {
             Operation::GetStatic(field) | Operation::PutStatic(field) => self.load(&field.class),
             Operation::Call { method, .. } => self.call(method, initializing),
@@ -190,16 +191,16 @@ impl<'a> CallWalk<'a> {
                         self.add_object(&target.class);
                     }
                     // A lambda that an initializer makes may run at any later time.
-                    self.call(target, false);
+                    self.call(target, None);
                 }
             }
             // In an initializer, a literal is nearly always the name of a logger.
-            Operation::ClassLiteral(class) if !initializing => self.follow_literal(class),
+            Operation::ClassLiteral(class) if initializing.is_none() => self.follow_literal(class),
             _ => {}
         }
     }
 
-    fn call(&mut self, named: &Member, initializing: bool) {
+    fn call(&mut self, named: &Member, initializing: Option<&Arc<str>>) {
         self.load(&named.class);
         if let Some(method) = self.own.method(named) {
             self.add(&method, initializing);

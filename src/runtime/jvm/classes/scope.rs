@@ -1,5 +1,7 @@
 //! Which classes the scan reads, and what names and types mean among them.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::bytecode::{Operation, decode};
@@ -16,6 +18,8 @@ pub struct OwnCode<'a> {
     pub classes: &'a UserClasses,
     /// Packages of the job's own that look like a library's, each with a final dot.
     own_packages: Vec<String>,
+    /// The answers of `owns`, which is asked at every call and may have to look on disk.
+    owned: RefCell<HashMap<String, bool>>,
 }
 
 /// The package of a class, which is empty for the default package.
@@ -33,15 +37,21 @@ impl<'a> OwnCode<'a> {
         OwnCode {
             classes,
             own_packages,
+            owned: RefCell::default(),
         }
     }
 
     pub fn owns(&self, class: &str) -> bool {
+        if let Some(&owned) = self.owned.borrow().get(class) {
+            return owned;
+        }
         let in_own_package = self
             .own_packages
             .iter()
             .any(|package| class.starts_with(package));
-        (in_own_package || !known::is_library(class)) && self.classes.contains(class)
+        let owned = (in_own_package || !known::is_library(class)) && self.classes.contains(class);
+        self.owned.borrow_mut().insert(class.to_string(), owned);
+        owned
     }
 
     /// The class and its supertypes, as far as they are the user's.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::class_file::Member;
-use super::flow::Effect;
+use super::effect::Effect;
 use super::job_classes::{JobClasses, side_of_class};
 use super::reach::{CallWalk, Party, ReachedUse};
 use super::scope::{OwnCode, package_of};

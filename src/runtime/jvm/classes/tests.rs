@@ -23,7 +23,15 @@ const LIBRARY: [(&str, &str); 3] = [
 ];
 
 /// A job's fields and the bodies of `main`, `map` and `reduce`, between bars; then the verdict.
-const JOBS: [(&str, &str); 16] = [
+const JOBS: [(&str, &str); 18] = [
+    (
+        "static Iterator<String> f; | | write(f.next()); |",
+        "carried",
+    ),
+    (
+        "static int f; static int get() { return f; } static class C { static int c = get(); } | f = 1; | write(C.c); |",
+        "shared",
+    ),
     (
         "private static Text f = new Text(); | | write(s == null ? f : s); | write(f);",
         "constant",
@@ -96,6 +104,7 @@ fn source_of(name: &str, job: &str) -> String {
 
 /// Compiles for Java 8, which has accessor methods. It is false if there is no JDK.
 fn compile(folder: &Path) -> bool {
+    fs::create_dir(folder.join("stubs")).unwrap();
     let mut javac = Command::new("javac");
     javac
         .current_dir(folder)
@@ -106,7 +115,10 @@ fn compile(folder: &Path) -> bool {
         javac.arg(file);
     };
     for (name, source) in LIBRARY {
-        add(name, format!("package org.apache.hadoop.io; {source}"));
+        add(
+            &format!("stubs/{name}"),
+            format!("package org.apache.hadoop.io; {source}"),
+        );
     }
     for (number, (job, _)) in JOBS.iter().enumerate() {
         let name = format!("J{number}");
@@ -170,18 +182,18 @@ fn compiled_jobs_get_their_verdicts() {
 }
 
 fn check_damaged_classes(folder: &Path) {
-    let file = folder.join("J6$M.class");
+    let file = folder.join("J8$M.class");
     let whole = fs::read(&file).unwrap();
     for place in 0..whole.len() {
         let mut damaged = whole.clone();
         damaged[place] ^= 0x55;
         fs::write(&file, damaged).unwrap();
         // Some of these are still valid classes, so any verdict will do, but no panic.
-        scan(folder, "J6");
+        scan(folder, "J8");
     }
     fs::write(&file, &whole[..whole.len() / 2]).unwrap();
-    let fields = vec!["J6$M.*".to_string()];
-    assert_eq!(scan(folder, "J6"), Statics::Shared { fields });
+    let fields = vec!["J8$M.*".to_string()];
+    assert_eq!(scan(folder, "J8"), Statics::Shared { fields });
 }
 
 #[test]
