@@ -43,7 +43,8 @@ def shell(command: str) -> str:
 
 
 def clear_output(make_folder: bool) -> None:
-    shutil.rmtree("out", ignore_errors=True)
+    for folder in ("out", "out-rounds"):
+        shutil.rmtree(folder, ignore_errors=True)
     if make_folder:
         os.mkdir("out")
     os.sync()
@@ -83,11 +84,14 @@ def race(title: str, names: list[str], runs: int) -> float:
     workload = WORKLOADS[title]
     if not os.path.exists(workload.folder):
         shell(f"set -e; rm -rf new; mkdir new; {DERIVED[workload.folder]}; mv new {workload.folder}")
+    shell(workload.setup)
     limit(workload.folder, 0)  # brings the input into the cache
     results: dict[str, list[Result]] = {name: [] for name in names}
     for run in range(runs):
-        # Hadoop takes minutes, beside which its noise is nothing.
-        for name in (name for name in names if name != "hadoop" or run == 0 or workload.folder == "tiny"):
+        for name in names:
+            # On a large input Hadoop takes so long that its noise is nothing.
+            if name == "hadoop" and run > 0 and workload.folder not in ("tiny", "graph"):
+                continue
             if result := timed(name, workload):
                 results[name].append(result)
     best = {name: min(found) for name, found in results.items() if found}

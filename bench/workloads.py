@@ -17,6 +17,7 @@ BY_KEY_FIELDS = (
     "-D stream.num.map.output.key.fields=2 -D 'mapreduce.partition.keycomparator.options=-k2,2nr -k1,1' "
     "-D mapreduce.job.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
 )
+JAVA_BUILD = "java-build"
 LIB = "org.apache.hadoop.mapreduce.lib"
 TEXTS = "-outKey org.apache.hadoop.io.Text -outValue org.apache.hadoop.io.Text"
 FROM_LINES = f"{TEXTS} -inFormat {LIB}.input.KeyValueTextInputFormat"
@@ -27,6 +28,7 @@ class Workload:
     folder: str
     commands: dict[str, str]
     answer: str = "cat out/part*"  # untimed: prints the output in a form that all contestants share
+    setup: str = ":"  # untimed: runs before the first contestant
 
 
 def from_sql(rows: int, line: str) -> str:
@@ -60,6 +62,9 @@ DERIVED = {
     "reversed": f"{SORT} -r rows/* > new/data",
     "large": from_sql(600, "hex(hash(n)) || chr(9) || repeat(md5(n::text), 32768)"),
     "many": "split -d -a 6 -n l/100000 sample/text new/",
+    "few": "split -d -a 4 -n l/2000 sample/text new/",
+    "visits": f"python3 {HERE}/java/inputs.py visits > new/text",
+    "graph": f"python3 {HERE}/java/inputs.py graph > new/text",
 }
 
 
@@ -108,6 +113,22 @@ def example(job: str, java_class: str, folder: str, arguments: str = "") -> Work
         "hadoop": f"{HADOOP}examples.{java_class} {TUNED} {arguments} out",
     }
     return Workload(folder, commands, "$MR cat out")
+
+
+def java(job: str, folder: str, sort_megabytes: int = 1024) -> Workload:
+    """The same jar on both sides. Hadoop gets a sort buffer that suits the input, and hardly sleeps between polls."""
+    tuned = (
+        f"{TUNED} -D mapreduce.task.io.sort.mb={sort_megabytes} -D mapreduce.local.reduce.tasks.maximum={CORES} "
+        "-D mapreduce.client.completion.pollinterval=10 -D mapreduce.client.progressmonitor.pollinterval=10 "
+        "-D fs.file.impl=QuickFiles -D io.file.buffer.size=65536"
+    )
+    hadoop = f'java -Xmx8g -XX:+UseParallelGC -cp "$HADOOP_CLASSPATH:{JAVA_BUILD}/tuning:{JAVA_BUILD}/jobs.jar"'
+    commands = {
+        # mr would add HADOOP_CLASSPATH to the job's classpath, but here it only names the peer.
+        "mr": f"env -u HADOOP_CLASSPATH $MR run {JAVA_BUILD}/jobs.jar {job} {folder} out",
+        "hadoop": f"{hadoop} {job} {tuned} {folder} out",
+    }
+    return Workload(folder, commands, setup=f"bash {HERE}/java/build.sh {JAVA_BUILD}")
 
 
 SORT_LINES = f"sort {FROM_LINES} -outFormat {LIB}.output.TextOutputFormat"
@@ -163,4 +184,12 @@ WORKLOADS = {
     "terasort-sorted": sort("sorted", "terasort"),
     "terasort-reversed": sort("reversed", "terasort"),
     "terasort-1000": sort("rows", "--reducers 1000 terasort"),
+    "java-tiny": java("CountWords", "tiny", sort_megabytes=1),
+    "java-rounds": java("RankPages", "graph", sort_megabytes=8),
+    "java-files": java("CountWords", "few", sort_megabytes=1),
+    "java-prose": java("CountWords", "prose"),
+    "java-code": java("CountWords", "code"),
+    "java-sort": java("SortLines", "pairs"),
+    "java-bigrams": java("CountBigrams", "sample"),
+    "java-sessions": java("CountSessions", "visits"),
 }
