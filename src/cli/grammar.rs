@@ -33,7 +33,9 @@ pub struct CommandLine {
 #[derive(Subcommand)]
 pub enum Verb {
     /// Run a job here. With no job, list the jobs
-    #[command(after_help = "Examples:\n  mr run wordcount -D mapreduce.job.reduces=2 in out\n  mr run WordCount.java in out\n  mr run --overwrite wc.jar WordCount in out")]
+    #[command(
+        after_help = "Examples:\n  mr run wordcount -D mapreduce.job.reduces=2 in out\n  mr run WordCount.java in out\n  mr run --overwrite wc.jar WordCount in out"
+    )]
     Run {
         /// The job's name, generic options and arguments. After a jar or .java files, every word is
         /// the program's

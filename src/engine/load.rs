@@ -83,7 +83,10 @@ impl LoadedChain {
     pub fn restore(programs: &[Program], folder: &Path, reporter: &Reporter) -> Result<Self> {
         let (invocation, mut config) = read_stored(folder)?;
         if invocation.is_java {
-            let error = Error::new(Cause::Unsupported, "a Java job cannot be run again task by task");
+            let error = Error::new(
+                Cause::Unsupported,
+                "a Java job cannot be run again task by task",
+            );
             return Err(error.advise("mr job show and mr job logs tell what its tasks did"));
         }
         for [name, value, origin] in &invocation.overridden {

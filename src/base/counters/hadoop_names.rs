@@ -178,7 +178,10 @@ impl CounterGroup {
 
     /// The constant of the enum for a name in the log.
     pub fn constant(&self, shown_name: &str) -> Option<&'static str> {
-        let (constant, _) = self.counters.iter().find(|(_, shown)| *shown == shown_name)?;
+        let (constant, _) = self
+            .counters
+            .iter()
+            .find(|(_, shown)| *shown == shown_name)?;
         Some(constant)
     }
 

@@ -190,7 +190,8 @@ impl ClientLogWriter {
             Event::Printed(text) => console.out(text),
             Event::JobSucceeded { id, counters } => state.succeeded(console, *id, counters),
             Event::JobFailed { id, error } => state.failed(console, *id, error),
-            Event::Status { .. } | Event::Note(_) => {}
+            Event::Note(text) => line(console, "INFO mr.Job", text),
+            Event::Status { .. } => {}
         }
     }
 }

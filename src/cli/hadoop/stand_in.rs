@@ -17,8 +17,7 @@ use crate::runtime::streaming;
 use crate::tools::cluster;
 use crate::tools::fs_shell::VERSION;
 
-const USAGE: &str =
-    "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, classpath, \
+const USAGE: &str = "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, classpath, \
      version";
 
 const JOB_FAILED: u8 = 1;
@@ -90,7 +89,10 @@ fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result
         return launch_java(cli, origin, words, site_folder);
     }
     let ending = launch(cli, words.clone(), site_folder.clone());
-    if ending.as_ref().is_err_and(|error| needs_java(&words, error)) {
+    if ending
+        .as_ref()
+        .is_err_and(|error| needs_java(&words, error))
+    {
         return launch_java(cli, JavaOrigin::Streaming, words, site_folder);
     }
     if words[0] == streaming::NAME {

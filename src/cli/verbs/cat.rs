@@ -27,8 +27,10 @@ pub fn cat(cli: &Cli, patterns: &[String]) -> Result<u8> {
         return cat_with_java(cli, jars, patterns, namespace);
     }
     if let Some(option) = patterns.iter().find(|word| is_unknown_option(word)) {
-        return Err(Error::usage(format!("mr cat does not take {}", show(option)))
-            .advise("write mr cat [-libjars LIST] PATH..."));
+        return Err(
+            Error::usage(format!("mr cat does not take {}", show(option)))
+                .advise("write mr cat [-libjars LIST] PATH..."),
+        );
     }
     DataOut::with(|out| {
         for pattern in patterns {

@@ -40,12 +40,7 @@ pub fn check(cli: &Cli, args: &CheckArgs) -> Result<u8> {
     let only_rules = rules_named(args.only.as_slice())?;
     // Warnings become findings, so they are not printed as they arise.
     let reporter = Reporter::muted();
-    let loaded = cli.define_in(
-        args.job.clone(),
-        cli.namespace()?,
-        Config::new(),
-        &reporter,
-    )?;
+    let loaded = cli.define_in(args.job.clone(), cli.namespace()?, Config::new(), &reporter)?;
     cli.catch_signals()?;
     let sample_bytes = args.sample.unwrap_or(DEFAULT_SAMPLE);
     let mut report = check_chain(&cli.session, &loaded, &reporter, sample_bytes)?;

@@ -98,7 +98,11 @@ pub fn run_java(cli: &Cli, command: JavaCommand) -> Result<u8> {
         site: command.site,
         reducers: cli.options.reducers,
         heap_bytes: memory.max(MIN_HEAP_BYTES),
-        stdout: if cli.options.json { to_stderr } else { Stdio::inherit },
+        stdout: if cli.options.json {
+            to_stderr
+        } else {
+            Stdio::inherit
+        },
         new_archive: None,
     };
     let teller = Teller {

@@ -22,6 +22,7 @@ pub fn run_in(cli: &Cli, words: Vec<String>, namespace: Namespace, config: Confi
         return Ok(0);
     }
     let reporter = &cli.session.reporter;
+    // This calls the program's function, such as `word_count`, which only describes the job.
     let loaded = match cli.define_in(words.clone(), namespace.clone(), config.clone(), reporter) {
         Err(error) if needs_java(&words, &error) => {
             return run_java_in(cli, JavaOrigin::Streaming, words, namespace, config);

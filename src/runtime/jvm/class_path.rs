@@ -26,7 +26,10 @@ impl ClassPath {
     pub fn add_job_jar(&mut self, jar: &Path) -> Result<()> {
         let jar = path::absolute(jar).at("read", jar)?;
         if jar.as_os_str().as_encoded_bytes().contains(&b':') {
-            let message = format!("Java cannot load {}, whose path holds a colon", show_path(&jar));
+            let message = format!(
+                "Java cannot load {}, whose path holds a colon",
+                show_path(&jar)
+            );
             return Err(Error::new(Cause::BadInput, message).advise("move it to another folder"));
         }
         self.entries.push(jar.clone());

@@ -137,7 +137,10 @@ fn ending(status: ExitStatus, thrown: Option<Exception>, ledger: JobLedger) -> D
     }
     // A job that was cut off must not pass for a success, whatever code the JVM ended with.
     let errors = ledger.records.iter().flat_map(|record| &record.error);
-    if errors.map(Error::how).any(|how| how == Some(&How::JvmEnded)) {
+    if errors
+        .map(Error::how)
+        .any(|how| how == Some(&How::JvmEnded))
+    {
         exit_code = exit_code.max(1);
     }
     DriverEnding {

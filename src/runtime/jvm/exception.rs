@@ -145,10 +145,14 @@ impl Exception {
         let in_driver = self.role.is_none();
         match (advice_for(root.simple_class(), in_driver), frames.first()) {
             (Some(advice), _) => error.advise(advice),
-            (None, Some(frame)) if frame.is_users() && frame.line > 0 => {
-                error.advise(format!("look at line {} of {}", frame.line, show(&frame.file)))
+            (None, Some(frame)) if frame.is_users() && frame.line > 0 => error.advise(format!(
+                "look at line {} of {}",
+                frame.line,
+                show(&frame.file)
+            )),
+            (None, _) => {
+                error.advise("check the classes and settings that the driver gives the job")
             }
-            (None, _) => error.advise("check the classes and settings that the driver gives the job"),
         }
     }
 }

@@ -38,5 +38,5 @@ mod wire;
 pub use archive::prepare;
 pub use class_path::from_environment as hadoop_class_path;
 pub use driver::{DriverEnding, Launch, run_driver};
-pub use service::JobWatcher;
 pub use program::{JavaProgram, is_users_jar, names_java_program};
+pub use service::JobWatcher;

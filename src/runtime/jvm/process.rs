@@ -87,6 +87,7 @@ impl Jvm {
         let mut command = Command::new(java);
         command
             .args(tuning(options))
+            .args(collector())
             .args(users_options())
             .args(bridge_properties(options, folder.path(), work.class_path))
             .arg("-cp")
@@ -192,9 +193,6 @@ fn tuning(options: &JvmOptions) -> Vec<OsString> {
         "-XX:-UsePerfData".into(),
         // A failure deep in a job must still name the user's frames.
         "-XX:-OmitStackTraceInFastThrow".into(),
-        // This picks the collector that is quickest for batch work, unless the user picks another.
-        "-XX:+NeverActAsServerClassMachine".into(),
-        "-XX:+TieredCompilation".into(),
     ]
 }
 
@@ -206,6 +204,18 @@ fn users_options() -> Vec<String> {
         options.extend(text.split_whitespace().map(str::to_owned));
     }
     options
+}
+
+/// The collector that is quickest for batch work. A JVM refuses two, so the user's own comes first.
+fn collector() -> Option<&'static str> {
+    let java_options = env::var("JAVA_TOOL_OPTIONS").unwrap_or_default();
+    let mut options = users_options();
+    options.extend(java_options.split_whitespace().map(str::to_owned));
+    let is_collector = |option: &String| option.starts_with("-XX:+Use") && option.ends_with("GC");
+    if options.iter().any(is_collector) {
+        return None;
+    }
+    Some("-XX:+UseParallelGC")
 }
 
 /// The system properties that `Launch.java` reads.

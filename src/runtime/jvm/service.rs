@@ -121,14 +121,23 @@ impl JobService<'_> {
         let with_shipped_jars = self.classes_with_shipped_jars(&submission)?;
         let classes = with_shipped_jars.as_ref().unwrap_or(&self.program.classes);
         let main_class = &self.program.main_class;
-        let statics = plan_statics(&submission, classes, main_class, invocation.isolate, reporter);
+        let statics = plan_statics(
+            &submission,
+            classes,
+            main_class,
+            invocation.isolate,
+            reporter,
+        );
         let job = JavaJob::new(submission, statics, Arc::clone(&self.driver));
         let chain = Chain::of(spec_of(Arc::new(job)));
         Ok(LoadedChain::assemble(invocation, config, chain))
     }
 
     /// The program's classes together with those that the job ships, if it ships any.
-    fn classes_with_shipped_jars(&self, submission: &JavaSubmission) -> Result<Option<UserClasses>> {
+    fn classes_with_shipped_jars(
+        &self,
+        submission: &JavaSubmission,
+    ) -> Result<Option<UserClasses>> {
         let mut entries = self.driver.class_path.clone();
         for cached in &submission.shipped {
             if cached.is_on_class_path {
@@ -142,7 +151,10 @@ impl JobService<'_> {
     }
 
     fn warn_of_other_reducers(&self, reducers: usize, reporter: &Reporter) {
-        if self.reducers.is_some_and(|asked| asked as usize != reducers) {
+        if self
+            .reducers
+            .is_some_and(|asked| asked as usize != reducers)
+        {
             let message = format!("--reducers is ignored: the driver sets {reducers} for this job");
             reporter.warn_each(Rule::IgnoredOption, message);
         }

@@ -41,7 +41,11 @@ pub fn plan_statics(
             }
         }
         Statics::Shared { fields } if is_isolated => {
-            warn_of_shared(&fields, "under --isolate, as on a cluster, each task has its own", reporter);
+            warn_of_shared(
+                &fields,
+                "under --isolate, as on a cluster, each task has its own",
+                reporter,
+            );
             StaticsPlan {
                 fresh_packages: users_packages(classes),
                 is_one_at_a_time: false,

@@ -227,9 +227,12 @@ fn is_worth_waiting(kind: ErrorKind) -> bool {
 }
 
 fn jvm_is_gone() -> Error {
-    Error::new(Cause::CannotStart, "the JVM ended while the job was running")
-        .with_how(How::JvmEnded)
-        .advise("look for System.exit in a task, or in a driver that does not wait for its job")
+    Error::new(
+        Cause::CannotStart,
+        "the JVM ended while the job was running",
+    )
+    .with_how(How::JvmEnded)
+    .advise("look for System.exit in a task, or in a driver that does not wait for its job")
 }
 
 pub fn out_of_step() -> Error {

@@ -9,7 +9,7 @@ use crate::base::text::nearest;
 use crate::base::units;
 use crate::cli::context::Cli;
 use crate::hadoop::config::{self, Config, keys};
-use crate::hadoop::storage::{self, InputFile, Listing, Namespace};
+use crate::hadoop::storage::{self, InputFile, Listing};
 use crate::mapreduce::read::FileFormat;
 use crate::mapreduce::split::{Api, Method, Model, SplitRules};
 use crate::tools::explain;
