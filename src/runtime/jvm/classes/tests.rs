@@ -177,7 +177,6 @@ fn compiled_jobs_get_their_verdicts() {
     assert!(classes.has_main("J0") && !classes.has_main("J0$M"));
     assert!(classes.names().contains(&"J0$M".to_string()));
     assert_eq!(classes.java_version("J0"), Some(8));
-    assert_eq!(classes.source_file("J0$M").as_deref(), Some("J0.java"));
     check_damaged_classes(folder);
 }
 

@@ -81,11 +81,6 @@ impl UserClasses {
         class_file::java_version(&self.bytes(name)?)
     }
 
-    /// The name of the file that the class was compiled from.
-    pub fn source_file(&self, name: &str) -> Option<String> {
-        self.class(name)?.source_file.as_deref().map(String::from)
-    }
-
     /// The parsed class, unless it is absent or malformed.
     pub(super) fn class(&self, name: &str) -> Option<Arc<ClassFile>> {
         let mut parsed = self.parsed.lock();
