@@ -57,7 +57,6 @@ pub struct ClassFile {
     pub supertypes: Vec<Arc<str>>,
     pub fields: Vec<Declaration>,
     pub methods: Vec<Declaration>,
-    pub source_file: Option<Arc<str>>,
     pub is_final: bool,
     pool: Vec<PoolEntry>,
     bootstrap_arguments: Vec<Vec<u16>>,
@@ -128,9 +127,7 @@ impl ClassFile {
     fn read_attribute(&mut self, bytes: &mut ClassBytes) -> Option<()> {
         let name = self.text_at(bytes.u16()?)?;
         let mut body = ClassBytes(bytes.block()?);
-        if &*name == "SourceFile" {
-            self.source_file = self.text_at(body.u16()?);
-        } else if &*name == "BootstrapMethods" {
+        if &*name == "BootstrapMethods" {
             for _ in 0..body.u16()? {
                 let _factory = body.u16()?;
                 self.bootstrap_arguments.push(body.list()?);
