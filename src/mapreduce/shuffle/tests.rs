@@ -176,6 +176,7 @@ fn caseless_sort() -> Order {
         group: None,
         within: Some(Arc::new(|key, out| out.extend(key.to_ascii_lowercase()))),
         groups_identical_keys: true,
+        ..Order::default()
     }
 }
 

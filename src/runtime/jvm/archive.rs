@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use super::driver::{Launch, run_driver};
-use super::process::private_folder;
+use super::private_folder::private_folder;
 use super::program::JavaProgram;
 use super::service::JobWatcher;
 use super::setup::Toolchain;

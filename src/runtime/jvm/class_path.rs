@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use zip::ZipArchive;
 
 use super::classes::JarContents;
-use super::process::private_folder;
+use super::private_folder::private_folder;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
 
@@ -17,6 +17,8 @@ use crate::base::text::show_path;
 #[derive(Default)]
 pub struct ClassPath {
     pub entries: Vec<PathBuf>,
+    /// Those of the entries that `HADOOP_CLASSPATH` gives. Hadoop's own classes can see them too.
+    pub libraries: Vec<PathBuf>,
     /// The folders into which jars inside jars were unpacked.
     unpacked: Vec<TempDir>,
 }

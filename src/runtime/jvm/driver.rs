@@ -20,6 +20,7 @@ use crate::base::units::MIB;
 use crate::engine::history::JobRecord;
 use crate::engine::{Invocation, Session};
 use crate::hadoop::config::{Config, keys, xml};
+use crate::hadoop::storage;
 
 /// The block size of a default cluster.
 const CLUSTER_BLOCK_BYTES: u64 = 128 * MIB as u64;
@@ -57,7 +58,7 @@ pub fn run_driver(
     let mut words = vec![program.main_class.clone()];
     words.extend_from_slice(&program.arguments);
     let work = JvmWork {
-        class_path: &program.class_path.entries,
+        class_path: &program.class_path,
         words: &words,
         folder: &launch.invocation.namespace.working_folder,
         stdin: Stdio::inherit(),
@@ -157,10 +158,13 @@ fn jvm_options(session: &Session, launch: &Launch) -> Result<JvmOptions> {
         None if !model.cluster => Some(1),
         maps => maps,
     };
+    let hdfs_root = session.home.hdfs();
+    // If it cannot be made, a program that uses it will say so.
+    let _ = storage::private_folder(&hdfs_root);
     Ok(JvmOptions {
         toolchain: launch.toolchain.clone(),
         heap_bytes: launch.heap_bytes,
-        hdfs_root: session.home.hdfs(),
+        hdfs_root,
         site_xml: xml::to_xml(&site_settings(launch)?),
         maps_hint,
         overwrite: launch.invocation.overwrite,

@@ -149,7 +149,7 @@ impl JavaJob {
             class_path.add_job_jar(&context.namespace.path_of_uri(jar.as_bytes()))?;
         }
         let work = JvmWork {
-            class_path: &class_path.entries,
+            class_path: &class_path,
             words: &[],
             folder: &context.dirs.work.path,
             stdin: Stdio::null(),

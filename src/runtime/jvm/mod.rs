@@ -25,6 +25,7 @@ pub mod classes;
 mod driver;
 mod exception;
 mod job;
+mod private_folder;
 mod process;
 mod program;
 mod records;

@@ -5,9 +5,8 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -16,6 +15,8 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tempfile::TempDir;
 
+use super::class_path::ClassPath;
+use super::private_folder::private_folder;
 use super::setup::Toolchain;
 use super::wire::Connection;
 use crate::base::cancel::Cancel;
@@ -24,9 +25,6 @@ use crate::base::os_text::to_os;
 use crate::base::sys;
 use crate::base::units::MIB;
 use crate::hadoop::storage;
-
-/// A socket's whole path must fit in about 100 bytes.
-const MAX_TEMPORARY_PATH_BYTES: usize = 70;
 
 /// How long a wait lasts before it looks whether the work should stop.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -49,7 +47,7 @@ pub struct JvmOptions {
 
 /// What one JVM is to run.
 pub struct JvmWork<'a> {
-    pub class_path: &'a [PathBuf],
+    pub class_path: &'a ClassPath,
     /// The main class and its words. Without any, the JVM only runs tasks.
     pub words: &'a [String],
     pub folder: &'a Path,
@@ -83,15 +81,21 @@ impl Jvm {
         let listener = UnixListener::bind(&socket).at("listen at", &socket)?;
         listener.set_nonblocking(true).at("listen at", &socket)?;
 
+        let mut system_class_path = options.toolchain.class_path.clone();
+        system_class_path.extend_from_slice(&work.class_path.libraries);
         let java = &options.toolchain.java;
         let mut command = Command::new(java);
         command
             .args(tuning(options))
             .args(collector())
             .args(users_options())
-            .args(bridge_properties(options, folder.path(), work.class_path))
+            .args(bridge_properties(
+                options,
+                folder.path(),
+                &work.class_path.entries,
+            ))
             .arg("-cp")
-            .arg(joined(&options.toolchain.class_path))
+            .arg(joined(&system_class_path))
             .arg("mr.bridge.Main")
             .args(work.words.iter().map(|word| to_os(word)))
             .current_dir(work.folder)
@@ -164,19 +168,6 @@ impl Drop for Jvm {
         self.kill();
         let _ = self.child.wait();
     }
-}
-
-/// A folder that only this user can enter, so that nobody else can reach the sockets in it.
-pub fn private_folder() -> Result<TempDir> {
-    let mut parent = env::temp_dir();
-    if parent.as_os_str().len() > MAX_TEMPORARY_PATH_BYTES || parent.is_relative() {
-        parent = PathBuf::from("/tmp");
-    }
-    tempfile::Builder::new()
-        .prefix("mr-")
-        .permissions(Permissions::from_mode(0o700))
-        .tempdir_in(&parent)
-        .at("make a folder in", &parent)
 }
 
 fn tuning(options: &JvmOptions) -> Vec<OsString> {

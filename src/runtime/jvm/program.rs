@@ -113,7 +113,8 @@ impl JavaProgram {
         if let Some(jar) = jar {
             class_path.add_job_jar(jar)?;
         }
-        class_path.entries.extend(users_libraries(toolchain));
+        class_path.libraries = users_libraries(toolchain);
+        class_path.entries.extend_from_slice(&class_path.libraries);
         Ok(Self {
             classes: UserClasses::open(&class_path.entries)?,
             class_path,

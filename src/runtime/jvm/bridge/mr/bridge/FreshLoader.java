@@ -27,7 +27,7 @@ final class FreshLoader extends ClassLoader {
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         Class<?> shared = getParent().loadClass(name);
         // A user's package may have the name of one of Hadoop's, whose classes must stay as they are.
-        if (shared.getClassLoader() == FreshLoader.class.getClassLoader()) {
+        if (isHadoops(shared)) {
             return shared;
         }
         try (InputStream file = getParent().getResourceAsStream(name.replace('.', '/') + ".class")) {
@@ -36,5 +36,15 @@ final class FreshLoader extends ClassLoader {
         } catch (IOException unreadable) {
             throw new ClassNotFoundException(name, unreadable);
         }
+    }
+
+    /** The loader of Hadoop's classes also loads the user's that HADOOP_CLASSPATH names. */
+    private static boolean isHadoops(Class<?> loaded) {
+        if (loaded.getClassLoader() != FreshLoader.class.getClassLoader()) {
+            return false;
+        }
+        String file = loaded.getName().replace('.', '/') + ".class";
+        return loaded.getName().startsWith("org.apache.hadoop.")
+                || UserLoader.INSTANCE.findResource(file) == null;
     }
 }
