@@ -45,11 +45,14 @@ final class Failure {
 
     static Message describe(Throwable thrown, Place place) {
         List<Throwable> chain = new ArrayList<>();
-        for (Throwable next = thrown; next != null && chain.size() < MAX_CAUSES; next = next.getCause()) {
+        for (Throwable next = thrown;
+                next != null && chain.size() < MAX_CAUSES;
+                next = next.getCause()) {
             chain.add(next);
         }
         Message message = new Message(Tag.FAILED).text(place.role).number(place.recordNumber);
-        message.flag(place.key != null || place.value != null).text(shown(place.key)).text(shown(place.value));
+        boolean hasRecord = place.key != null || place.value != null;
+        message.flag(hasRecord).text(shown(place.key)).text(shown(place.value));
         message.number(chain.size());
         for (Throwable next : chain) {
             message.text(next.getClass().getName()).text(next.getMessage());

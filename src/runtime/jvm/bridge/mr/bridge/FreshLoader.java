@@ -14,7 +14,8 @@ final class FreshLoader extends ClassLoader {
     }
 
     @Override
-    protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    protected synchronized Class<?> loadClass(String name, boolean resolve)
+            throws ClassNotFoundException {
         String packageName = name.substring(0, Math.max(name.lastIndexOf('.'), 0));
         if (!packages.contains(packageName)) {
             return super.loadClass(name, resolve);
@@ -26,11 +27,12 @@ final class FreshLoader extends ClassLoader {
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         Class<?> shared = getParent().loadClass(name);
-        // A user's package may have the name of one of Hadoop's, whose classes must stay as they are.
+        // A user's package may be named as one of Hadoop's, whose classes must stay as they are.
         if (isHadoops(shared)) {
             return shared;
         }
-        try (InputStream file = getParent().getResourceAsStream(name.replace('.', '/') + ".class")) {
+        String resource = name.replace('.', '/') + ".class";
+        try (InputStream file = getParent().getResourceAsStream(resource)) {
             byte[] bytes = file.readAllBytes();
             return defineClass(name, bytes, 0, bytes.length, shared.getProtectionDomain());
         } catch (IOException unreadable) {

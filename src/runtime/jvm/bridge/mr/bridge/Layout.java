@@ -45,7 +45,9 @@ final class Layout {
             return;
         }
         buffer.reserve(LONG_HEADER - SHORT_HEADER);
-        System.arraycopy(buffer.bytes, start + SHORT_HEADER, buffer.bytes, start + LONG_HEADER, keyLength + restLength);
+        int length = keyLength + restLength;
+        byte[] bytes = buffer.bytes;
+        System.arraycopy(bytes, start + SHORT_HEADER, bytes, start + LONG_HEADER, length);
         buffer.bytes[start] = (byte) LONG_MARK;
         buffer.numbers.putInt(start + 1, keyLength);
         buffer.numbers.putInt(start + 1 + Integer.BYTES, restLength);

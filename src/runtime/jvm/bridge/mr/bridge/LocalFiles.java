@@ -17,7 +17,7 @@ public final class LocalFiles extends LocalFileSystem {
         setWriteChecksum(false);
     }
 
-    /** Many drivers name Hadoop's own class, to get around a fault of jars that hold their libraries. */
+    /** Many drivers name Hadoop's own class, to avoid a fault of jars that hold libraries. */
     static void insist(Configuration settings) throws IOException {
         if (!LocalFiles.class.getName().equals(settings.get(SETTING))) {
             settings.set(SETTING, LocalFiles.class.getName());

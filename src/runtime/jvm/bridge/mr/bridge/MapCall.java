@@ -32,7 +32,8 @@ final class MapCall implements Consumer<Failure.Place> {
         attempt.recordFinder = this;
     }
 
-    Message run(byte[] storedSplit) throws IOException, InterruptedException, ClassNotFoundException {
+    Message run(byte[] storedSplit)
+            throws IOException, InterruptedException, ClassNotFoundException {
         Object split = Splits.restore(storedSplit, settings);
         if (attempt.isNewApi) {
             runNewApi((InputSplit) split);
@@ -43,19 +44,24 @@ final class MapCall implements Consumer<Failure.Place> {
     }
 
     private Emitter openOutput() throws IOException, InterruptedException, ClassNotFoundException {
-        return settings.getNumReduceTasks() == 0 ? new Emitter.ToPart(attempt) : new Emitter.ToReducers(attempt);
+        boolean isMapOnly = settings.getNumReduceTasks() == 0;
+        return isMapOnly ? new Emitter.ToPart(attempt) : new Emitter.ToReducers(attempt);
     }
 
     @SuppressWarnings("unchecked")
-    private void runNewApi(InputSplit split) throws IOException, InterruptedException, ClassNotFoundException {
+    private void runNewApi(InputSplit split)
+            throws IOException, InterruptedException, ClassNotFoundException {
         TaskAttemptContext task = attempt.context;
-        var mapper = (Mapper<Object, Object, Object, Object>) ReflectionUtils.newInstance(task.getMapperClass(), settings);
-        var format = (InputFormat<Object, Object>) ReflectionUtils.newInstance(task.getInputFormatClass(), settings);
+        Object newMapper = ReflectionUtils.newInstance(task.getMapperClass(), settings);
+        var mapper = (Mapper<Object, Object, Object, Object>) newMapper;
+        Object newFormat = ReflectionUtils.newInstance(task.getInputFormatClass(), settings);
+        var format = (InputFormat<Object, Object>) newFormat;
         Emitter output;
         Mapper<Object, Object, Object, Object>.Context context;
         try (RecordReader<Object, Object> reader = format.createRecordReader(split, task)) {
             output = openOutput();
-            context = new WrappedMapper<Object, Object, Object, Object>().getMapContext(new CountingContext(reader, output, split));
+            var counting = new CountingContext(reader, output, split);
+            context = new WrappedMapper<Object, Object, Object, Object>().getMapContext(counting);
             reader.initialize(split, context);
             try {
                 mapper.run(context);
@@ -101,17 +107,20 @@ final class MapCall implements Consumer<Failure.Place> {
         }
         attempt.reporter.split = split;
         Emitter output;
-        try (CountingReader reader = new CountingReader(settings.getInputFormat().getRecordReader(split, settings, attempt.reporter))) {
+        var records = settings.getInputFormat().getRecordReader(split, settings, attempt.reporter);
+        try (CountingReader reader = new CountingReader(records)) {
             settings.setBoolean(MRJobConfig.SKIP_RECORDS, false);
             output = openOutput();
-            MapRunnable<Object, Object, Object, Object> runner = ReflectionUtils.newInstance(settings.getMapRunnerClass(), settings);
+            MapRunnable<Object, Object, Object, Object> runner =
+                    ReflectionUtils.newInstance(settings.getMapRunnerClass(), settings);
             runner.run(reader, output, attempt.reporter);
         }
         output.close(attempt.context);
     }
 
     /** The old API's reader, which also counts the records. */
-    private final class CountingReader implements org.apache.hadoop.mapred.RecordReader<Object, Object> {
+    private final class CountingReader
+            implements org.apache.hadoop.mapred.RecordReader<Object, Object> {
         private final org.apache.hadoop.mapred.RecordReader<Object, Object> reader;
         private final Object[] record = new Object[2];
 

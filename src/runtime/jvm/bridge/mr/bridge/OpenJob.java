@@ -21,7 +21,7 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** The tasks' side of a job: its settings, its classes, and its committer's work for the whole job. */
+/** The tasks' side of a job: its settings, its classes, and its committer's job-wide work. */
 final class OpenJob {
     /** How long an aborted job waits for its tasks to notice. */
     private static final long STOP_MILLISECONDS = 2000;
@@ -56,7 +56,8 @@ final class OpenJob {
         }
         List<String> classPath = message.texts();
         if (!classPath.isEmpty()) {
-            settings.setClassLoader(new URLClassLoader(UserLoader.urls(classPath), settings.getClassLoader()));
+            ClassLoader parent = settings.getClassLoader();
+            settings.setClassLoader(new URLClassLoader(UserLoader.urls(classPath), parent));
         }
         freshPackages = new HashSet<>(message.texts());
         output = new File(message.text());
@@ -82,7 +83,7 @@ final class OpenJob {
         return freshPackages.isEmpty() ? shared : new FreshLoader(shared, freshPackages);
     }
 
-    /** Returns whether the committer is one of Hadoop's for files, which always make the output folder. */
+    /** Returns whether the committer is Hadoop's for files, which always makes the folder. */
     boolean setUp() throws IOException, InterruptedException, ClassNotFoundException {
         Thread.currentThread().setContextClassLoader(settings.getClassLoader());
         if (!hidden.getPath().isEmpty()) {
@@ -91,12 +92,14 @@ final class OpenJob {
         if (settings.getUseNewMapper()) {
             TaskAttemptID first = new TaskAttemptID(new TaskID(id, TaskType.MAP, 0), 0);
             TaskAttemptContextImpl context = new TaskAttemptContextImpl(settings, first);
-            committer = ReflectionUtils.newInstance(context.getOutputFormatClass(), settings).getOutputCommitter(context);
+            var format = ReflectionUtils.newInstance(context.getOutputFormatClass(), settings);
+            committer = format.getOutputCommitter(context);
         } else {
             committer = settings.getOutputCommitter();
         }
         committer.setupJob(new JobContextImpl(settings, id));
-        return committer instanceof FileOutputCommitter || committer instanceof org.apache.hadoop.mapred.FileOutputCommitter;
+        return committer instanceof FileOutputCommitter
+                || committer instanceof org.apache.hadoop.mapred.FileOutputCommitter;
     }
 
     void commit() throws IOException {

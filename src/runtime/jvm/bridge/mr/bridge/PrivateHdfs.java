@@ -29,7 +29,8 @@ public class PrivateHdfs extends DiskFiles {
 
     @Override
     public void initialize(URI name, Configuration settings) throws IOException {
-        address = name.getAuthority() == null ? NO_HOST : URI.create("hdfs://" + name.getRawAuthority());
+        String authority = name.getRawAuthority();
+        address = authority == null ? NO_HOST : URI.create("hdfs://" + authority);
         super.initialize(name, settings);
         workingFolder = getHomeDirectory();
         // Programs take their home folder for granted.
@@ -83,7 +84,8 @@ public class PrivateHdfs extends DiskFiles {
     @Override
     protected File plainFile(Path path) {
         // Java's paths, unlike Hadoop's, drop a ".." that would climb above the root.
-        String inside = java.nio.file.Path.of(makeQualified(path).toUri().getPath()).normalize().toString();
+        String absolute = makeQualified(path).toUri().getPath();
+        String inside = java.nio.file.Path.of(absolute).normalize().toString();
         return new File(Launch.HDFS_ROOT, inside);
     }
 

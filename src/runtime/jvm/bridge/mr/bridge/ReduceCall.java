@@ -31,14 +31,16 @@ final class ReduceCall implements Consumer<Failure.Place> {
         ShuffleInput input = new ShuffleInput(attempt, runs);
         RawComparator<?> grouping = settings.getOutputValueGroupingComparator();
         if (attempt.isNewApi) {
-            runNewApi(attempt.context.getReducerClass(), input, grouping, MRJobConfig.GROUP_COMPARATOR_CLASS, output);
+            Class<?> code = attempt.context.getReducerClass();
+            runNewApi(code, input, grouping, MRJobConfig.GROUP_COMPARATOR_CLASS, output);
         } else {
             runOldApi(settings.getReducerClass(), input, grouping, output);
         }
         return tally.done();
     }
 
-    Message combine(int partition, int runs) throws IOException, InterruptedException, ClassNotFoundException {
+    Message combine(int partition, int runs)
+            throws IOException, InterruptedException, ClassNotFoundException {
         attempt.place.role = "combiner";
         Emitter output = new Emitter.ToSamePartition(attempt, partition);
         ShuffleInput input = new ShuffleInput(attempt, runs);
@@ -47,31 +49,43 @@ final class ReduceCall implements Consumer<Failure.Place> {
         if (settings.getCombinerClass() != null) {
             runOldApi(settings.getCombinerClass(), input, grouping, output);
         } else {
-            runNewApi(attempt.context.getCombinerClass(), input, grouping, MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS, output);
+            Class<?> code = attempt.context.getCombinerClass();
+            runNewApi(code, input, grouping, MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS, output);
         }
         return tally.done();
     }
 
     @SuppressWarnings("unchecked")
-    private void runNewApi(Class<?> code, ShuffleInput input, RawComparator<?> grouping, String groupingSetting, Emitter output)
+    private void runNewApi(
+            Class<?> code,
+            ShuffleInput input,
+            RawComparator<?> grouping,
+            String groupingSetting,
+            Emitter output)
             throws IOException, InterruptedException {
         boolean groupsByBytes = attempt.job.isSortedByMr && settings.get(groupingSetting) == null;
-        KeyOrder order = groupsByBytes ? null : new KeyOrder(grouping, settings.getMapOutputKeyClass(), settings);
+        Class<?> keyClass = settings.getMapOutputKeyClass();
+        KeyOrder order = groupsByBytes ? null : new KeyOrder(grouping, keyClass, settings);
         NewApiGroups groups = new NewApiGroups(input, settings, order);
         tally.groups = groups;
-        var reducer = (Reducer<Object, Object, Object, Object>) ReflectionUtils.newInstance(code, settings);
-        var context = new WrappedReducer<Object, Object, Object, Object>().getReducerContext(new GroupsContext(attempt, groups, output));
+        Object instance = ReflectionUtils.newInstance(code, settings);
+        var reducer = (Reducer<Object, Object, Object, Object>) instance;
+        var wrapper = new WrappedReducer<Object, Object, Object, Object>();
+        var context = wrapper.getReducerContext(new GroupsContext(attempt, groups, output));
         reducer.run(context);
         attempt.recordFinder = null;
         output.close(context);
     }
 
     @SuppressWarnings("unchecked")
-    private void runOldApi(Class<?> code, ShuffleInput input, RawComparator<?> grouping, Emitter output)
+    private void runOldApi(
+            Class<?> code, ShuffleInput input, RawComparator<?> grouping, Emitter output)
             throws IOException, InterruptedException {
         OldApiGroups groups = new OldApiGroups(input, settings, grouping);
         tally.groups = groups;
-        try (var reducer = (org.apache.hadoop.mapred.Reducer<Object, Object, Object, Object>) ReflectionUtils.newInstance(code, settings)) {
+        Object instance = ReflectionUtils.newInstance(code, settings);
+        var reducer = (org.apache.hadoop.mapred.Reducer<Object, Object, Object, Object>) instance;
+        try (reducer) {
             while (groups.nextGroup()) {
                 reducer.reduce(groups.key, groups, output, attempt.reporter);
             }

@@ -22,7 +22,8 @@ import org.apache.hadoop.util.GenericOptionsParser;
 final class Rehearsal {
     private Rehearsal() {}
 
-    public static void main(String[] words) throws IOException, InterruptedException, ClassNotFoundException {
+    public static void main(String[] words)
+            throws IOException, InterruptedException, ClassNotFoundException {
         Configuration settings = new Configuration();
         Path folder = new Path(new GenericOptionsParser(settings, words).getRemainingArgs()[0]);
         Path input = new Path(folder, "in");

@@ -25,7 +25,8 @@ final class Shipping {
         append(settings, MRJobConfig.CACHE_ARCHIVES, settings.getStringCollection("tmparchives"));
         List<Item> items = new ArrayList<>();
         add(items, "files", MRJobConfig.CACHE_FILES, MRJobConfig.CLASSPATH_FILES, settings);
-        add(items, "archives", MRJobConfig.CACHE_ARCHIVES, MRJobConfig.CLASSPATH_ARCHIVES, settings);
+        add(items, "archives", MRJobConfig.CACHE_ARCHIVES, MRJobConfig.CLASSPATH_ARCHIVES,
+                settings);
         add(items, "libjars", "tmpjars", "tmpjars", settings);
         return items;
     }
@@ -38,7 +39,8 @@ final class Shipping {
         }
     }
 
-    private static void add(List<Item> items, String kind, String list, String classPathList, JobConf settings)
+    private static void add(
+            List<Item> items, String kind, String list, String classPathList, JobConf settings)
             throws IOException {
         Collection<String> classPath = settings.getStringCollection(classPathList);
         for (String entry : settings.getStringCollection(list)) {
@@ -49,7 +51,8 @@ final class Shipping {
                 throw new FileNotFoundException("File " + path + " does not exist");
             }
             String name = address.getFragment() != null ? address.getFragment() : path.getName();
-            boolean isOnClassPath = classPath.stream().anyMatch(listed -> listed.endsWith(path.getName()));
+            String fileName = path.getName();
+            boolean isOnClassPath = classPath.stream().anyMatch(each -> each.endsWith(fileName));
             items.add(new Item(kind, file, name, isOnClassPath));
         }
     }
@@ -65,7 +68,8 @@ final class Shipping {
     static void describe(List<Item> items, Message message) {
         message.number(items.size());
         for (Item item : items) {
-            message.text(item.kind()).text(item.file().getPath()).text(item.name()).flag(item.isOnClassPath());
+            message.text(item.kind()).text(item.file().getPath());
+            message.text(item.name()).flag(item.isOnClassPath());
         }
     }
 }

@@ -22,7 +22,7 @@ final class Splits {
     /** Bytes of a file on this machine. */
     record Range(File file, long start, long length) {}
 
-    /** A split with its stored form. Its ranges are known only if it is of one of Hadoop's classes. */
+    /** A split with its stored form. Its ranges are known only if its class is Hadoop's. */
     record Described(OutputBytes stored, long length, String label, List<Range> ranges) {}
 
     /** The splits in the order of their maps: the largest first. */
@@ -30,13 +30,15 @@ final class Splits {
             throws IOException, InterruptedException, ClassNotFoundException {
         List<Described> splits = new ArrayList<>();
         if (settings.getUseNewMapper()) {
-            InputFormat<?, ?> format = ReflectionUtils.newInstance(job.getInputFormatClass(), settings);
+            var formatClass = job.getInputFormatClass();
+            InputFormat<?, ?> format = ReflectionUtils.newInstance(formatClass, settings);
             for (InputSplit split : format.getSplits(job)) {
                 splits.add(describe(split, split.getLength(), settings));
             }
         } else {
             int hint = settings.getNumMapTasks();
-            for (org.apache.hadoop.mapred.InputSplit split : settings.getInputFormat().getSplits(settings, hint)) {
+            var format = settings.getInputFormat();
+            for (org.apache.hadoop.mapred.InputSplit split : format.getSplits(settings, hint)) {
                 splits.add(describe(split, split.getLength(), settings));
             }
         }
@@ -51,7 +53,8 @@ final class Splits {
         }
     };
 
-    private static Described describe(Object split, long length, JobConf settings) throws IOException {
+    private static Described describe(Object split, long length, JobConf settings)
+            throws IOException {
         OutputBytes stored = new OutputBytes();
         Text.writeString(stored.data(), split.getClass().getName());
         new Serialization(split.getClass(), settings).write(split, stored);
@@ -63,7 +66,8 @@ final class Splits {
             addRange(ranges, one.getPath(), one.getStart(), one.getLength(), settings);
         } else if (split instanceof CombineFileSplit many) {
             for (int index = 0; index < many.getNumPaths(); index++) {
-                addRange(ranges, many.getPath(index), many.getOffset(index), many.getLength(index), settings);
+                Path path = many.getPath(index);
+                addRange(ranges, path, many.getOffset(index), many.getLength(index), settings);
             }
         }
         return new Described(stored, length, ranges.isEmpty() ? label(split) : "", ranges);
@@ -76,7 +80,8 @@ final class Splits {
         return text == null || text.startsWith(className + "@") ? "a " + className : text;
     }
 
-    private static void addRange(List<Range> ranges, Path path, long start, long length, JobConf settings)
+    private static void addRange(
+            List<Range> ranges, Path path, long start, long length, JobConf settings)
             throws IOException {
         File file = path == null ? null : DiskFiles.fileOf(path, settings);
         if (file != null) {
@@ -87,7 +92,8 @@ final class Splits {
     static void describe(List<Described> splits, Message message) {
         message.number(splits.size());
         for (Described split : splits) {
-            message.bytes(split.stored().bytes, split.stored().length).number(split.length()).text(split.label());
+            message.bytes(split.stored().bytes, split.stored().length);
+            message.number(split.length()).text(split.label());
             message.number(split.ranges().size());
             for (Range range : split.ranges()) {
                 message.text(range.file().getPath()).number(range.start()).number(range.length());
@@ -96,7 +102,8 @@ final class Splits {
     }
 
     /** The split whose stored form this is. */
-    static Object restore(byte[] stored, JobConf settings) throws IOException, ClassNotFoundException {
+    static Object restore(byte[] stored, JobConf settings)
+            throws IOException, ClassNotFoundException {
         InputBytes input = new InputBytes();
         input.reset(stored, 0, stored.length);
         Class<?> splitClass = settings.getClassByName(Text.readString(input.data()));

@@ -17,7 +17,7 @@ import org.apache.hadoop.security.Credentials;
 
 /** The driver's side of a job that mr is running. */
 final class SubmittedJob implements Runnable {
-    /** A status call waits this long for the end, so that the client need not sleep between calls. */
+    /** A status call waits this long for the end, so the client need not sleep between calls. */
     private static final long WAIT_MILLISECONDS = 50;
 
     private static final AtomicLong NEXT_TOKEN = new AtomicLong();
@@ -40,7 +40,8 @@ final class SubmittedJob implements Runnable {
     /** A status whose end Hadoop's own class would not let us set. */
     private static final class Status extends org.apache.hadoop.mapred.JobStatus {
         Status(SubmittedJob job, State state, String failure) {
-            super(job.id, progress(state), progress(state), state.getValue(), Launch.USER, job.name, job.jobFile, "");
+            super(job.id, progress(state), progress(state), state.getValue(),
+                    Launch.USER, job.name, job.jobFile, "");
             setStartTime(job.startTime);
             if (state != State.RUNNING) {
                 setFinishTime(System.currentTimeMillis());

@@ -42,6 +42,7 @@ final class Tally {
     }
 
     Message done() {
-        return new Message(Tag.DONE).number(groupsIn()).number(in()).number(out()).number(bytesOut());
+        Message message = new Message(Tag.DONE);
+        return message.number(groupsIn()).number(in()).number(out()).number(bytesOut());
     }
 }

@@ -9,6 +9,7 @@ import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.StatusReporter;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.counters.FrameworkCounterGroup.FrameworkCounter;
 
 /** Takes one attempt's counters and status, under both APIs. */
 final class TaskReporter extends StatusReporter implements Reporter {
@@ -46,7 +47,8 @@ final class TaskReporter extends StatusReporter implements Reporter {
     @Override
     public Counters.Counter getCounter(String group, String name) {
         Counters.Counter counter = counters().findCounter(group, name);
-        if (counter != null && counter.getUnderlyingCounter() instanceof org.apache.hadoop.mapreduce.counters.FrameworkCounterGroup.FrameworkCounter<?> framework) {
+        if (counter != null
+                && counter.getUnderlyingCounter() instanceof FrameworkCounter<?> framework) {
             return getCounter(framework.getKey());
         }
         return counter;
@@ -73,7 +75,8 @@ final class TaskReporter extends StatusReporter implements Reporter {
                 continue;
             }
             for (Counters.Counter counter : group) {
-                fields.addAll(List.of(group.getName(), counter.getName(), Long.toString(counter.getValue())));
+                String value = Long.toString(counter.getValue());
+                fields.addAll(List.of(group.getName(), counter.getName(), value));
             }
         }
         return fields;

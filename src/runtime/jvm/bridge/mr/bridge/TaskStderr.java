@@ -5,7 +5,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 
-/** Stands in for {@code System.err}. What a task writes goes to its log, and the rest goes through. */
+/** Stands in for {@code System.err}. A task's writes go to its log, and the rest goes through. */
 final class TaskStderr extends OutputStream {
     private final PrintStream real = System.err;
 

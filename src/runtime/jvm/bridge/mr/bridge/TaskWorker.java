@@ -34,13 +34,15 @@ final class TaskWorker implements Runnable {
             // The heap may be full, and describing the failure needs some.
             outputBuffer = new OutputBytes();
             repeatIndex = new RepeatIndex();
-            Message failure = Failure.describe(thrown, attempt == null ? new Failure.Place() : attempt.describePlace());
+            Failure.Place place = attempt == null ? new Failure.Place() : attempt.describePlace();
+            Message failure = Failure.describe(thrown, place);
             abortAttempt();
             return failure;
         }
     }
 
-    private Message perform(Message request) throws IOException, InterruptedException, ClassNotFoundException {
+    private Message perform(Message request)
+            throws IOException, InterruptedException, ClassNotFoundException {
         Message done = new Message(Tag.DONE);
         switch (request.tag) {
             case OPEN_JOB -> done.flag(new OpenJob(request).setUp());
@@ -50,7 +52,11 @@ final class TaskWorker implements Runnable {
                 begin(request);
                 done = new MapCall(attempt).run(request.bytes());
             }
-            case COMBINE -> done = new ReduceCall(attempt).combine(request.count(), request.count());
+            case COMBINE -> {
+                int partition = request.count();
+                int runs = request.count();
+                done = new ReduceCall(attempt).combine(partition, runs);
+            }
             case REDUCE -> {
                 begin(request);
                 done = new ReduceCall(attempt).reduce(request.count());
@@ -68,7 +74,8 @@ final class TaskWorker implements Runnable {
         return done;
     }
 
-    private void begin(Message request) throws IOException, InterruptedException, ClassNotFoundException {
+    private void begin(Message request)
+            throws IOException, InterruptedException, ClassNotFoundException {
         attempt = new TaskAttempt(this, connection, request);
         attempt.setUp();
     }

@@ -117,7 +117,8 @@ public final class Tracker implements ClientProtocol {
     }
 
     @Override
-    public ProtocolSignature getProtocolSignature(String protocol, long version, int methodsHash) throws IOException {
+    public ProtocolSignature getProtocolSignature(String protocol, long version, int methodsHash)
+            throws IOException {
         return ProtocolSignature.getProtocolSignature(this, protocol, version, methodsHash);
     }
 

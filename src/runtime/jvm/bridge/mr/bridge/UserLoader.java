@@ -26,7 +26,8 @@ final class UserLoader extends URLClassLoader {
     static final UserLoader INSTANCE = new UserLoader();
 
     private UserLoader() {
-        super(urls(List.of(Launch.CLASS_PATH.split(File.pathSeparator))), UserLoader.class.getClassLoader());
+        super(urls(List.of(Launch.CLASS_PATH.split(File.pathSeparator))),
+                UserLoader.class.getClassLoader());
     }
 
     static URL[] urls(List<String> paths) {
