@@ -11,6 +11,7 @@ import org.apache.hadoop.fs.FileSystem;
 @SuppressWarnings("removal")
 public class RunJobs {
   static class Exit extends SecurityException {
+    private static final long serialVersionUID = 1;
     final int status;
 
     Exit(int status) {
