@@ -11,6 +11,7 @@ mod debugging;
 mod docs;
 mod formats;
 mod fs_shell;
+mod java;
 mod jobs;
 mod library;
 mod options;
