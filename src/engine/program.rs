@@ -70,10 +70,17 @@ impl Program {
         if let Some(program) = programs.iter().find(|program| program.name == name) {
             return Ok(program);
         }
+        if name.ends_with(".jar") || name.ends_with(".java") {
+            let message = format!(
+                "this command does not take a Java job, such as {}",
+                show(name)
+            );
+            return Err(Error::usage(message)
+                .advise("mr run and mr jar run it here, and mr submit sends a jar to a cluster"));
+        }
         let names: Vec<&str> = programs.iter().map(|program| program.name).collect();
-        let advice = if name.ends_with(".jar") || name.ends_with(".java") {
-            "a Java job runs under mr run and mr jar, and mr submit sends a jar to a cluster"
-                .to_owned()
+        let advice = if name.ends_with(".class") {
+            "give its .java file, or a jar that holds it".to_owned()
         } else if let Some(meant) = nearest(name, names.iter().copied()) {
             format!("did you mean {meant}?")
         } else {

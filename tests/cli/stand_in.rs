@@ -168,7 +168,7 @@ fn jobs_end_with_hadoops_exit_codes() {
     as_hadoop(&sandbox, "hadoop jar hadoop-examples.jar wordcount in").exits(2);
     as_hadoop(&sandbox, "hadoop jar mine.jar Main")
         .exits(1)
-        .says(&["does not run Java classes", "mr submit"]);
+        .says(&["there is no file mine.jar"]);
     sandbox
         .sh("mr hadoop-home full")
         .exits(1)

@@ -65,7 +65,9 @@ impl JobWatcher for Teller<'_> {
     }
 
     fn ended(&self, record: &JobRecord) {
-        if !self.is_narrated {
+        // A signal ends the whole command, which then says so once.
+        let is_signalled = self.cli.session.cancel.signal().is_some();
+        if !self.is_narrated && !is_signalled {
             tell_ending(self.cli, record, true);
         }
     }

@@ -12,4 +12,4 @@ mod work_folder;
 pub use copies::{ShippedScript, TaskFiles};
 pub use shipping::{check_names, refuse_special, ship, staged_path};
 pub use task_folder::TaskFolder;
-pub use work_folder::{WORK, WorkFolder};
+pub use work_folder::{WORK, WorkFolder, remove_dead_links};

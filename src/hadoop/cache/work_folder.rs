@@ -230,6 +230,15 @@ fn lacks_run_bit(path: &Path) -> bool {
         && storage::first_bytes(path, 2).is_ok_and(|start| matches!(&start[..], b"#!" | b"\x7fE"))
 }
 
+/// Removes every link that killed jobs have left in a launch folder.
+pub fn remove_dead_links(launch: &Path) {
+    for entry in fs::read_dir(launch).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+            remove_dead_link(&entry.path());
+        }
+    }
+}
+
 /// Removes a link that a killed job left in the launch folder. A job's folder is locked for as long
 /// as it lives.
 fn remove_dead_link(link: &Path) {

@@ -161,7 +161,8 @@ fn no_match(input: &str, is_hidden: bool, in_hdfs: Option<PathBuf>) -> Error {
     }
     match in_hdfs {
         Some(path) => missing.advise(format!(
-            "here it means {} in HDFS; mr fs -put copies files there, and mr run reads local ones",
+            "here it means {} in the private HDFS, which mr fs -put fills; mr run reads local \
+             paths, and mr submit sends the job to a cluster",
             show(path.as_os_str().as_bytes())
         )),
         None => missing.advise("check the spelling and the current folder"),

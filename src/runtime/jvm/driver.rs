@@ -20,7 +20,7 @@ use crate::base::units::MIB;
 use crate::engine::history::JobRecord;
 use crate::engine::{Invocation, Session};
 use crate::hadoop::config::{Config, keys, xml};
-use crate::hadoop::storage;
+use crate::hadoop::{cache, storage};
 
 /// The block size of a default cluster.
 const CLUSTER_BLOCK_BYTES: u64 = 128 * MIB as u64;
@@ -54,6 +54,8 @@ pub fn run_driver(
     launch: &Launch,
     watcher: &dyn JobWatcher,
 ) -> Result<DriverEnding> {
+    // A Java task may open any name, and must not find a killed job's file under it.
+    cache::remove_dead_links(&launch.invocation.namespace.working_folder);
     let options = jvm_options(session, launch)?;
     let mut words = vec![program.main_class.clone()];
     words.extend_from_slice(&program.arguments);

@@ -11,15 +11,20 @@ const MAX_USER_FRAMES: usize = 8;
 /// How many frames are shown of an exception that never passed through the user's code.
 const MAX_OTHER_FRAMES: usize = 4;
 
+const BRIDGE: &str = "mr.bridge.";
+
 /// The packages whose frames are not the user's.
 const FRAMEWORK_PACKAGES: [&str; 6] = [
     "java.",
     "javax.",
     "jdk.",
     "sun.",
-    "mr.bridge.",
+    BRIDGE,
     "org.apache.hadoop.",
 ];
+
+/// The bridge's classes through which a map calls its record reader start with this.
+const READER_WRAPPERS: &str = "mr.bridge.MapCall$Counting";
 
 /// `mr` could not stage a job, and has told the driver so with an exception of this class.
 const REFUSAL: &str = "mr.bridge.SubmittedJob$Refusal";
@@ -83,7 +88,10 @@ impl Exception {
 
     /// The error of a task, or of a job's committer. A map has a `split`.
     pub fn into_task_error(self, split: Option<&Split>) -> Error {
-        let culprit = self.role.map_or("output committer", Role::name);
+        let mut culprit = self.role.map_or("output committer", Role::name);
+        if self.role == Some(Role::Mapper) && self.came_from_reader() {
+            culprit = "record reader";
+        }
         let mut error = self.error(Cause::TaskFailed, culprit);
         if let Some(split) = split
             && self.role != Some(Role::Combiner)
@@ -112,6 +120,11 @@ impl Exception {
         self.explain(self.error(cause, "program"))
     }
 
+    fn came_from_reader(&self) -> bool {
+        let mut frames = self.chain.iter().flat_map(|thrown| &thrown.frames);
+        frames.any(|frame| frame.class.starts_with(READER_WRAPPERS))
+    }
+
     /// The deepest cause, except that a listing's complaint says more than what it wraps.
     fn root(&self) -> Option<&Thrown> {
         let mut chain = self.chain.iter();
@@ -138,7 +151,8 @@ impl Exception {
             error = error.detail(format!("at {}", frame.text()));
         }
         for wrapper in self.chain.iter().rev() {
-            if !std::ptr::eq(wrapper, root) {
+            let repeats_root = wrapper.message == root.message;
+            if !repeats_root {
                 error = error.detail(format!("passed on as {}", wrapper.title()));
             }
         }
@@ -223,12 +237,20 @@ impl Thrown {
     }
 
     fn frames_to_show(&self) -> Vec<&StackFrame> {
-        let users = self.frames.iter().filter(|frame| frame.is_users());
-        let users: Vec<_> = users.take(MAX_USER_FRAMES).collect();
-        if users.is_empty() {
-            return self.frames.iter().take(MAX_OTHER_FRAMES).collect();
+        let mut shown: Vec<_> = self
+            .frames
+            .iter()
+            .filter(|frame| frame.is_users())
+            .collect();
+        // The compiler adds a method of the same name for each generic one that is overridden.
+        shown.dedup_by(|a, b| a.class == b.class && a.method == b.method);
+        shown.truncate(MAX_USER_FRAMES);
+        if shown.is_empty() {
+            shown = self.frames.iter().collect();
+            shown.retain(|frame| !frame.class.starts_with(BRIDGE));
+            shown.truncate(MAX_OTHER_FRAMES);
         }
-        users
+        shown
     }
 }
 

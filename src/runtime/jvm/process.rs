@@ -101,6 +101,10 @@ impl Jvm {
             .current_dir(work.folder)
             .stdin(work.stdin)
             .stdout(work.stdout);
+        if has_ascii_locale() {
+            // Such a JVM could not name other files. Hadoop's own scripts choose UTF-8 too.
+            command.env("LC_ALL", "C.UTF-8");
+        }
         let _alone = sys::spawn_lock();
         let child = command.spawn().at("start", java)?;
         Ok(Self {
@@ -185,6 +189,16 @@ fn tuning(options: &JvmOptions) -> Vec<OsString> {
         // A failure deep in a job must still name the user's frames.
         "-XX:-OmitStackTraceInFastThrow".into(),
     ]
+}
+
+fn has_ascii_locale() -> bool {
+    for variable in ["LC_ALL", "LC_CTYPE", "LANG"] {
+        let locale = env::var(variable).unwrap_or_default();
+        if !locale.is_empty() {
+            return locale == "C" || locale == "POSIX";
+        }
+    }
+    true
 }
 
 /// The options that the `hadoop` command would pass on.

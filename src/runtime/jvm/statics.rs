@@ -52,8 +52,8 @@ pub fn plan_statics(
             }
         }
         Statics::Shared { fields } => {
-            let outcome = "tasks run one at a time and share it, as in Hadoop's local mode, but on \
-                           a cluster each task has its own";
+            let outcome = "tasks run one at a time and share it and all other static fields, as in \
+                           Hadoop's local mode, but on a cluster each task has its own";
             warn_of_shared(&fields, outcome, reporter);
             StaticsPlan {
                 fresh_packages: Vec::new(),

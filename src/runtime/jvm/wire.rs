@@ -232,7 +232,10 @@ fn jvm_is_gone() -> Error {
         "the JVM ended while the job was running",
     )
     .with_how(How::JvmEnded)
-    .advise("look for System.exit in a task, or in a driver that does not wait for its job")
+    .advise(
+        "unless it was killed, look for System.exit in a task, or in a driver that does not \
+             wait for its job",
+    )
 }
 
 pub fn out_of_step() -> Error {

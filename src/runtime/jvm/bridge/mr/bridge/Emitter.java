@@ -91,10 +91,15 @@ abstract class Emitter extends RecordWriter<Object, Object> implements OutputCol
         @Override
         public synchronized void write(Object key, Object value) throws IOException {
             int partition = 0;
-            if (newPartitioner != null) {
-                partition = newPartitioner.getPartition(key, value, partitions);
-            } else if (oldPartitioner != null) {
-                partition = oldPartitioner.getPartition(key, value, partitions);
+            try {
+                if (newPartitioner != null) {
+                    partition = newPartitioner.getPartition(key, value, partitions);
+                } else if (oldPartitioner != null) {
+                    partition = oldPartitioner.getPartition(key, value, partitions);
+                }
+            } catch (RuntimeException thrown) {
+                attempt.place.role = "partitioner";
+                throw thrown;
             }
             if (partition < 0 || partition >= partitions) {
                 attempt.place.role = "partitioner";

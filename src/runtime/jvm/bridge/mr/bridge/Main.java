@@ -1,10 +1,12 @@
 package mr.bridge;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapreduce.util.ConfigUtil;
 
 /**
@@ -60,6 +62,7 @@ public final class Main {
             lifeline.receive();
         } catch (IOException closed) {
             ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+            FileUtil.fullyDelete(new File(Launch.FOLDER));
             Runtime.getRuntime().halt(1);
         }
     }

@@ -8,8 +8,8 @@ import java.util.Arrays;
 
 /** A growing array of bytes. Unlike Java's own, it takes no lock and shows its array. */
 final class OutputBytes extends OutputStream {
-    /** The array is always this much longer than its content, so that a whole long can be read. */
-    private static final int PADDING = Long.BYTES;
+    /** The array is always this much longer than its content, so that two longs can be read. */
+    private static final int PADDING = 2 * Long.BYTES;
 
     byte[] bytes = new byte[64];
     /** The same array, for reading and writing little-endian numbers. */

@@ -15,39 +15,81 @@ final class RepeatIndex {
     private static final int START_BITS = 25;
     private static final int START_MASK = (1 << START_BITS) - 1;
     private static final long MULTIPLIER = 0x9e3779b97f4a7c15L;
+    private static final int FIRST_SLOTS = 1 << 12;
 
-    /** A record must start before this place in the buffer. */
-    static final int MAX_BYTES = START_MASK;
+    /** Every new record must start within this many bytes. */
+    static final int NEW_BYTES = 4 << 10;
+    /** No more may have been kept when new records come. */
+    static final int MAX_KEPT_BYTES = START_MASK - 2 * NEW_BYTES;
+
+    /** Two longs are read at once. The mask at an index keeps that many bytes of them. */
+    private static final int PAIR = 2 * Long.BYTES;
+    private static final long[] FIRST_MASKS = masks(0);
+    private static final long[] SECOND_MASKS = masks(Long.BYTES);
 
     /** Never more than half full. Its length is a power of two. */
-    private int[] slots = new int[1 << 10];
+    private int[] slots = new int[FIRST_SLOTS];
     private int used;
+    /** The hashes of the new records' keys. */
+    private final long[] hashes = new long[NEW_BYTES / Layout.NUMBERS];
+    /** Takes what is read only to fill the cache, so that the compiler keeps those reads. */
+    private int touched;
     private final Layout added = new Layout();
     private final Layout known = new Layout();
 
-    /** Takes the buffer's last record, which starts at {@code start}, back out if it is a repeat. */
-    void absorb(OutputBytes buffer, int start) {
-        added.locate(buffer, start);
-        long hash = hash(buffer.numbers, added);
+    private static long[] masks(int skipped) {
+        long[] masks = new long[PAIR + 1];
+        for (int length = 0; length <= PAIR; length++) {
+            int bytes = Math.max(length - skipped, 0);
+            masks[length] = bytes >= Long.BYTES ? -1 : (1L << Byte.SIZE * bytes) - 1;
+        }
+        return masks;
+    }
+
+    /** Counts each of the new records on an equal one in {@code kept}, or else appends it there. */
+    void absorb(OutputBytes fresh, OutputBytes kept) {
+        int count = 0;
+        for (int start = 0; start < fresh.length; start = added.end) {
+            added.locate(fresh, start);
+            hashes[count++] = hash(fresh.numbers, added);
+        }
+        if (2 * (used + count) > slots.length) {
+            grow(kept);
+        }
+        fillCache(count, kept);
+        int start = 0;
+        for (int number = 0; number < count; number++) {
+            absorbOne(fresh, start, hashes[number], kept);
+            start = added.end;
+        }
+        fresh.length = 0;
+    }
+
+    /** Most look-ups miss the processor's cache. In a loop without branches, those waits overlap. */
+    private void fillCache(int count, OutputBytes kept) {
+        int sum = 0;
+        for (int number = 0; number < count; number++) {
+            sum += kept.bytes[slots[home(hashes[number])] & START_MASK];
+        }
+        touched += sum;
+    }
+
+    private void absorbOne(OutputBytes fresh, int start, long hash, OutputBytes kept) {
+        added.locate(fresh, start);
         int mark = (int) hash & ~START_MASK;
-        int mask = slots.length - 1;
-        int index = (int) (hash >>> Integer.SIZE) & mask;
-        for (int slot = slots[index]; slot != 0; slot = slots[index]) {
-            if ((slot & ~START_MASK) == mark && isSameKey(buffer, (slot & START_MASK) - 1)) {
-                if (countRepeat(buffer)) {
-                    buffer.length = start;
-                } else {
-                    slots[index] = mark | start + 1;
-                }
-                return;
-            }
-            index = index + 1 & mask;
+        int index = home(hash);
+        int slot = slots[index];
+        while (slot != 0 && ((slot & ~START_MASK) != mark || !isSameKey(fresh, kept, slot))) {
+            index = index + 1 & slots.length - 1;
+            slot = slots[index];
         }
-        slots[index] = mark | start + 1;
-        used++;
-        if (2 * used > slots.length) {
-            grow(buffer);
+        if (slot == 0) {
+            used++;
+        } else if (countRepeat(fresh, kept)) {
+            return;
         }
+        slots[index] = mark | kept.length + 1;
+        kept.write(fresh.bytes, start, added.end - start);
     }
 
     void clear() {
@@ -57,35 +99,40 @@ final class RepeatIndex {
         }
     }
 
-    private boolean isSameKey(OutputBytes buffer, int knownStart) {
-        known.locate(buffer, knownStart);
-        return known.keyLength() == added.keyLength() && areEqual(buffer.numbers, known.key, added.key, added.keyLength());
+    private int home(long hash) {
+        return (int) (hash >>> Integer.SIZE) & slots.length - 1;
     }
 
-    /** Counts the added record on the known one, if their partitions and values agree too. */
-    private boolean countRepeat(OutputBytes buffer) {
-        int valueLength = added.end - added.value();
-        int repeats = known.repeats(buffer);
-        if (known.end - known.value() != valueLength
-                || known.partition(buffer) != added.partition(buffer)
-                || !areEqual(buffer.numbers, known.value(), added.value(), valueLength)
+    /** The partition, which follows the key, counts as a part of it here. */
+    private boolean isSameKey(OutputBytes fresh, OutputBytes kept, int slot) {
+        known.locate(kept, (slot & START_MASK) - 1);
+        int length = added.keyLength() + Layout.REPEATS_OFFSET;
+        return known.keyLength() == added.keyLength()
+                && areEqual(kept.numbers, known.key, fresh.numbers, added.key, length);
+    }
+
+    /** Counts the added record on the known one, if their values agree too. */
+    private boolean countRepeat(OutputBytes fresh, OutputBytes kept) {
+        int length = added.end - added.value();
+        int repeats = known.repeats(kept);
+        if (known.end - known.value() != length
+                || !areEqual(kept.numbers, known.value(), fresh.numbers, added.value(), length)
                 || repeats == Integer.MAX_VALUE) {
             return false;
         }
-        buffer.numbers.putInt(known.keyEnd + Layout.REPEATS_OFFSET, repeats + 1);
+        kept.numbers.putInt(known.keyEnd + Layout.REPEATS_OFFSET, repeats + 1);
         return true;
     }
 
-    private void grow(OutputBytes buffer) {
+    private void grow(OutputBytes kept) {
         int[] old = slots;
-        slots = new int[2 * old.length];
-        int mask = slots.length - 1;
+        slots = new int[4 * old.length];
         for (int slot : old) {
             if (slot != 0) {
-                known.locate(buffer, (slot & START_MASK) - 1);
-                int index = (int) (hash(buffer.numbers, known) >>> Integer.SIZE) & mask;
+                known.locate(kept, (slot & START_MASK) - 1);
+                int index = home(hash(kept.numbers, known));
                 while (slots[index] != 0) {
-                    index = index + 1 & mask;
+                    index = index + 1 & slots.length - 1;
                 }
                 slots[index] = slot;
             }
@@ -95,29 +142,31 @@ final class RepeatIndex {
     private static long hash(ByteBuffer bytes, Layout record) {
         long hash = 0;
         int at = record.key;
-        while (record.keyEnd - at >= Long.BYTES) {
-            hash = (hash ^ bytes.getLong(at)) * MULTIPLIER;
-            hash ^= hash >>> Integer.SIZE;
-            at += Long.BYTES;
-        }
-        hash = (hash ^ firstBytes(bytes.getLong(at), record.keyEnd - at)) * MULTIPLIER;
-        return (hash ^ hash >>> Integer.SIZE) * MULTIPLIER;
+        do {
+            int length = Math.min(record.keyEnd - at, PAIR);
+            hash = mix(hash ^ bytes.getLong(at) & FIRST_MASKS[length]);
+            hash = mix(hash ^ bytes.getLong(at + Long.BYTES) & SECOND_MASKS[length]);
+            at += PAIR;
+        } while (at < record.keyEnd);
+        return hash;
     }
 
-    /** Compares eight bytes at a time, which for short keys is quicker than Arrays.equals. */
-    private static boolean areEqual(ByteBuffer bytes, int first, int second, int length) {
+    private static long mix(long bits) {
+        long product = bits * MULTIPLIER;
+        return product ^ product >>> Integer.SIZE;
+    }
+
+    /** For short keys this is quicker than Arrays.equals, which branches on their length. */
+    private static boolean areEqual(ByteBuffer a, int aStart, ByteBuffer b, int bStart, int length) {
+        long difference = 0;
         int done = 0;
-        while (length - done >= Long.BYTES) {
-            if (bytes.getLong(first + done) != bytes.getLong(second + done)) {
-                return false;
-            }
+        do {
+            int left = Math.min(length - done, PAIR);
+            difference |= (a.getLong(aStart + done) ^ b.getLong(bStart + done)) & FIRST_MASKS[left];
             done += Long.BYTES;
-        }
-        return firstBytes(bytes.getLong(first + done) ^ bytes.getLong(second + done), length - done) == 0;
-    }
-
-    /** Keeps fewer than eight bytes of a little-endian long. */
-    private static long firstBytes(long bytes, int count) {
-        return bytes & (1L << Byte.SIZE * count) - 1;
+            difference |= (a.getLong(aStart + done) ^ b.getLong(bStart + done)) & SECOND_MASKS[left];
+            done += Long.BYTES;
+        } while (done < length);
+        return difference == 0;
     }
 }

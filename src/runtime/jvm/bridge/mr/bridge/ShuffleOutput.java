@@ -19,7 +19,10 @@ final class ShuffleOutput {
     private final TaskAttempt attempt;
     private final Serialization keys;
     private final Serialization values;
+    /** The latest records. */
     private final OutputBytes buffer;
+    /** The records that are to be sent. It is the same buffer, unless repeats are counted. */
+    private final OutputBytes kept;
     /** Null unless the records go to a combiner. */
     private final RepeatIndex repeats;
     /** Null if mr sorts the records, or if they are in order already. */
@@ -38,15 +41,16 @@ final class ShuffleOutput {
         this.attempt = attempt;
         keys = new Serialization(settings.getMapOutputKeyClass(), settings);
         values = new Serialization(settings.getMapOutputValueClass(), settings);
-        buffer = attempt.worker.outputBuffer;
-        buffer.length = 0;
+        kept = attempt.worker.outputBuffer;
+        kept.length = 0;
         repeats = isMappers && attempt.job.hasCombiner ? attempt.worker.repeatIndex : null;
         if (repeats != null) {
             repeats.clear();
         }
+        buffer = repeats != null ? new OutputBytes() : kept;
         sorter = isMappers && sortsHere ? new RunSorter(attempt.sortOrder()) : null;
         frameBytes = sortsHere ? RUN_BYTES : BATCH_BYTES;
-        bufferBytes = repeats != null ? RepeatIndex.MAX_BYTES : frameBytes;
+        bufferBytes = repeats != null ? RepeatIndex.NEW_BYTES : frameBytes;
     }
 
     static ShuffleOutput ofMapper(TaskAttempt attempt) {
@@ -72,10 +76,16 @@ final class ShuffleOutput {
             buffer.length = start;
             throw thrown;
         }
-        if (repeats != null) {
-            repeats.absorb(buffer, start);
-        }
         if (buffer.length >= bufferBytes) {
+            emptyBuffer();
+        }
+    }
+
+    private void emptyBuffer() throws IOException {
+        if (repeats != null) {
+            repeats.absorb(buffer, kept);
+        }
+        if (repeats == null || kept.length >= RepeatIndex.MAX_KEPT_BYTES) {
             flush();
         }
     }
@@ -94,24 +104,27 @@ final class ShuffleOutput {
 
     /** The words are Hadoop's, since people search for them. */
     private static IOException mismatch(String side, Class<?> declared, Object datum) {
-        return new Failure.WrongClass("Type mismatch in " + side + " from map: expected " + declared.getName()
-                + ", received " + datum.getClass().getName());
+        return new Failure.WrongClass("Type mismatch in " + side + " from map: expected "
+                + declared.getName() + ", received " + datum.getClass().getName());
     }
 
-    /** Sends the buffer in frames of whole records. */
+    /** Sends all the records so far, in frames of whole records. */
     void flush() throws IOException {
+        if (repeats != null) {
+            repeats.absorb(buffer, kept);
+        }
         int from = 0;
-        while (from < buffer.length) {
+        while (from < kept.length) {
             int to = endOfFrame(from);
             if (sorter == null) {
-                attempt.connection.send(Tag.RECORDS, buffer.bytes, from, to - from);
+                attempt.connection.send(Tag.RECORDS, kept.bytes, from, to - from);
             } else {
                 OutputBytes run = sort(from, to);
                 attempt.connection.send(Tag.RECORDS, run.bytes, 0, run.length);
             }
             from = to;
         }
-        buffer.length = 0;
+        kept.length = 0;
         if (repeats != null) {
             repeats.clear();
         }
@@ -119,11 +132,11 @@ final class ShuffleOutput {
 
     private int endOfFrame(int from) {
         if (repeats == null) {
-            return buffer.length;
+            return kept.length;
         }
         int to = from;
-        while (to < buffer.length && to - from < frameBytes) {
-            layout.locate(buffer, to);
+        while (to < kept.length && to - from < frameBytes) {
+            layout.locate(kept, to);
             to = layout.end;
         }
         return to;
@@ -132,7 +145,7 @@ final class ShuffleOutput {
     private OutputBytes sort(int from, int to) throws IOException {
         String role = attempt.place.role;
         attempt.place.role = "key order";
-        OutputBytes run = sorter.sort(buffer, from, to);
+        OutputBytes run = sorter.sort(kept, from, to);
         attempt.place.role = role;
         return run;
     }

@@ -53,7 +53,7 @@ final class TaskAttempt {
         TaskID task = new TaskID(job.id, isMap ? TaskType.MAP : TaskType.REDUCE, request.count());
         id = new TaskAttemptID(task, request.count());
 
-        settings = new JobConf(job.settings);
+        settings = new TaskSettings(job.settings);
         settings.setClassLoader(job.taskLoader());
         settings.set(MRJobConfig.TASK_ID, task.toString());
         settings.set(MRJobConfig.TASK_ATTEMPT_ID, id.toString());
