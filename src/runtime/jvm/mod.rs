@@ -24,6 +24,7 @@ mod class_path;
 pub mod classes;
 mod driver;
 mod exception;
+mod flags;
 mod job;
 mod private_folder;
 mod process;

@@ -16,6 +16,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tempfile::TempDir;
 
 use super::class_path::ClassPath;
+use super::flags;
 use super::private_folder::private_folder;
 use super::setup::Toolchain;
 use super::wire::Connection;
@@ -23,7 +24,6 @@ use crate::base::cancel::Cancel;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_os;
 use crate::base::sys;
-use crate::base::units::MIB;
 use crate::hadoop::storage;
 
 /// How long a wait lasts before it looks whether the work should stop.
@@ -86,9 +86,12 @@ impl Jvm {
         let java = &options.toolchain.java;
         let mut command = Command::new(java);
         command
-            .args(tuning(options))
-            .args(collector())
-            .args(users_options())
+            .arg(archive_option(options))
+            .args(flags::tuning(
+                options.toolchain.java_version,
+                options.heap_bytes,
+            ))
+            .args(flags::of_user())
             .args(bridge_properties(
                 options,
                 folder.path(),
@@ -174,21 +177,11 @@ impl Drop for Jvm {
     }
 }
 
-fn tuning(options: &JvmOptions) -> Vec<OsString> {
-    let archive = match &options.new_archive {
+fn archive_option(options: &JvmOptions) -> OsString {
+    match &options.new_archive {
         Some(path) => with_path("-XX:ArchiveClassesAtExit=", path),
         None => with_path("-XX:SharedArchiveFile=", &options.toolchain.archive),
-    };
-    vec![
-        archive,
-        format!("-Xmx{}m", options.heap_bytes / MIB).into(),
-        // The JVM's own log would go to the program's standard output.
-        "-Xlog:disable".into(),
-        "-XX:+DisplayVMOutputToStderr".into(),
-        "-XX:-UsePerfData".into(),
-        // A failure deep in a job must still name the user's frames.
-        "-XX:-OmitStackTraceInFastThrow".into(),
-    ]
+    }
 }
 
 fn has_ascii_locale() -> bool {
@@ -199,28 +192,6 @@ fn has_ascii_locale() -> bool {
         }
     }
     true
-}
-
-/// The options that the `hadoop` command would pass on.
-fn users_options() -> Vec<String> {
-    let mut options = Vec::new();
-    for variable in ["HADOOP_OPTS", "HADOOP_CLIENT_OPTS"] {
-        let text = env::var(variable).unwrap_or_default();
-        options.extend(text.split_whitespace().map(str::to_owned));
-    }
-    options
-}
-
-/// The collector that is quickest for batch work. A JVM refuses two, so the user's own comes first.
-fn collector() -> Option<&'static str> {
-    let java_options = env::var("JAVA_TOOL_OPTIONS").unwrap_or_default();
-    let mut options = users_options();
-    options.extend(java_options.split_whitespace().map(str::to_owned));
-    let is_collector = |option: &String| option.starts_with("-XX:+Use") && option.ends_with("GC");
-    if options.iter().any(is_collector) {
-        return None;
-    }
-    Some("-XX:+UseParallelGC")
 }
 
 /// The system properties that `Launch.java` reads.

@@ -28,8 +28,8 @@ final class Layout {
         int restLength = buffer.bytes[start + 1] & 0xff;
         key = start + SHORT_HEADER;
         if (keyLength == LONG_MARK) {
-            keyLength = buffer.numbers.getInt(start + 1);
-            restLength = buffer.numbers.getInt(start + 1 + Integer.BYTES);
+            keyLength = buffer.getInt(start + 1);
+            restLength = buffer.getInt(start + 1 + Integer.BYTES);
             key = start + LONG_HEADER;
         }
         keyEnd = key + keyLength;
@@ -49,8 +49,8 @@ final class Layout {
         byte[] bytes = buffer.bytes;
         System.arraycopy(bytes, start + SHORT_HEADER, bytes, start + LONG_HEADER, length);
         buffer.bytes[start] = (byte) LONG_MARK;
-        buffer.numbers.putInt(start + 1, keyLength);
-        buffer.numbers.putInt(start + 1 + Integer.BYTES, restLength);
+        buffer.putInt(start + 1, keyLength);
+        buffer.putInt(start + 1 + Integer.BYTES, restLength);
     }
 
     int keyLength() {
@@ -62,10 +62,10 @@ final class Layout {
     }
 
     int partition(OutputBytes buffer) {
-        return buffer.numbers.getInt(keyEnd);
+        return buffer.getInt(keyEnd);
     }
 
     int repeats(OutputBytes buffer) {
-        return buffer.numbers.getInt(keyEnd + REPEATS_OFFSET);
+        return buffer.getInt(keyEnd + REPEATS_OFFSET);
     }
 }

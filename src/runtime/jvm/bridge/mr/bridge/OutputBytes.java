@@ -8,19 +8,16 @@ import java.util.Arrays;
 
 /** A growing array of bytes. Unlike Java's own, it takes no lock and shows its array. */
 final class OutputBytes extends OutputStream {
-    /** The array is always this much longer than its content, so that two longs can be read. */
-    private static final int PADDING = 2 * Long.BYTES;
-
     byte[] bytes = new byte[64];
     /** The same array, for reading and writing little-endian numbers. */
-    ByteBuffer numbers = view(bytes);
+    private ByteBuffer numbers = view(bytes);
     int length;
     private DataOutputStream data;
 
     /** Adds so many bytes for the caller to fill, and returns where they start. */
     int reserve(int count) {
         int start = length;
-        if (count > bytes.length - PADDING - start) {
+        if (count > bytes.length - start) {
             grow(count);
         }
         length = start + count;
@@ -28,13 +25,25 @@ final class OutputBytes extends OutputStream {
     }
 
     private void grow(int count) {
-        int needed = Math.addExact(length + PADDING, count);
+        int needed = Math.addExact(length, count);
         bytes = Arrays.copyOf(bytes, Math.max(needed, bytes.length + bytes.length / 2));
         numbers = view(bytes);
     }
 
     private static ByteBuffer view(byte[] bytes) {
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    int getInt(int at) {
+        return numbers.getInt(at);
+    }
+
+    void putInt(int at, int number) {
+        numbers.putInt(at, number);
+    }
+
+    long getLong(int at) {
+        return numbers.getLong(at);
     }
 
     /** Takes out the first bytes, and moves the rest to the start. */
@@ -45,7 +54,7 @@ final class OutputBytes extends OutputStream {
 
     /** Gives back the memory that one large record took, if the array is far beyond this size. */
     void shrinkTo(int size) {
-        if (bytes.length > 8L * size && length + PADDING <= size) {
+        if (bytes.length > 8L * size && length <= size) {
             bytes = Arrays.copyOf(bytes, size);
             numbers = view(bytes);
         }

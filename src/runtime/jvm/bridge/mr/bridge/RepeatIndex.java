@@ -1,6 +1,5 @@
 package mr.bridge;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -11,85 +10,52 @@ import java.util.Arrays;
  * and the combiner still gets a million values.
  */
 final class RepeatIndex {
-    /** A slot holds a record's start plus one in its low bits, and some of its hash above them. */
     private static final int START_BITS = 25;
     private static final int START_MASK = (1 << START_BITS) - 1;
+    private static final long ONE_REPEAT = 1L << Integer.SIZE;
     private static final long MULTIPLIER = 0x9e3779b97f4a7c15L;
-    private static final int FIRST_SLOTS = 1 << 12;
 
     /** Every new record must start within this many bytes. */
     static final int NEW_BYTES = 4 << 10;
     /** No more may have been kept when new records come. */
     static final int MAX_KEPT_BYTES = START_MASK - 2 * NEW_BYTES;
 
-    /** Two longs are read at once. The mask at an index keeps that many bytes of them. */
-    private static final int PAIR = 2 * Long.BYTES;
-    private static final long[] FIRST_MASKS = masks(0);
-    private static final long[] SECOND_MASKS = masks(Long.BYTES);
-
-    /** Never more than half full. Its length is a power of two. */
-    private int[] slots = new int[FIRST_SLOTS];
+    /**
+     * From its lowest bit, a slot holds a record's start plus one, a few bits of its key's hash, and
+     * in the upper half its repeats. At most half the slots are used, and their number is a power of
+     * two. A kept record says 1 for its repeats until it is settled, so that it equals a new one.
+     */
+    private long[] slots = new long[1 << 12];
     private int used;
-    /** The hashes of the new records' keys. */
+    /** Where each new record starts, and the hash of its key. */
+    private final int[] starts = new int[NEW_BYTES / Layout.NUMBERS];
     private final long[] hashes = new long[NEW_BYTES / Layout.NUMBERS];
     /** Takes what is read only to fill the cache, so that the compiler keeps those reads. */
     private int touched;
     private final Layout added = new Layout();
     private final Layout known = new Layout();
 
-    private static long[] masks(int skipped) {
-        long[] masks = new long[PAIR + 1];
-        for (int length = 0; length <= PAIR; length++) {
-            int bytes = Math.max(length - skipped, 0);
-            masks[length] = bytes >= Long.BYTES ? -1 : (1L << Byte.SIZE * bytes) - 1;
-        }
-        return masks;
-    }
-
     /** Counts each of the new records on an equal one in {@code kept}, or else appends it there. */
     void absorb(OutputBytes fresh, OutputBytes kept) {
-        int count = 0;
-        for (int start = 0; start < fresh.length; start = added.end) {
-            added.locate(fresh, start);
-            hashes[count++] = hash(fresh.numbers, added);
-        }
+        int count = hashAll(fresh);
         if (2 * (used + count) > slots.length) {
             grow(kept);
         }
         fillCache(count, kept);
-        int start = 0;
         for (int number = 0; number < count; number++) {
-            absorbOne(fresh, start, hashes[number], kept);
-            start = added.end;
+            absorbOne(fresh, number, kept);
         }
         fresh.length = 0;
     }
 
-    /** Most look-ups miss the processor's cache. In a loop without branches, those waits overlap. */
-    private void fillCache(int count, OutputBytes kept) {
-        int sum = 0;
-        for (int number = 0; number < count; number++) {
-            sum += kept.bytes[slots[home(hashes[number])] & START_MASK];
+    /** Writes each record's repeats into it, and forgets all records. */
+    void settleAll(OutputBytes kept) {
+        for (long slot : slots) {
+            if (slot >= 2 * ONE_REPEAT) {
+                settle(slot, kept);
+            }
         }
-        touched += sum;
-    }
-
-    private void absorbOne(OutputBytes fresh, int start, long hash, OutputBytes kept) {
-        added.locate(fresh, start);
-        int mark = (int) hash & ~START_MASK;
-        int index = home(hash);
-        int slot = slots[index];
-        while (slot != 0 && ((slot & ~START_MASK) != mark || !isSameKey(fresh, kept, slot))) {
-            index = index + 1 & slots.length - 1;
-            slot = slots[index];
-        }
-        if (slot == 0) {
-            used++;
-        } else if (countRepeat(fresh, kept)) {
-            return;
-        }
-        slots[index] = mark | kept.length + 1;
-        kept.write(fresh.bytes, start, added.end - start);
+        clear();
     }
 
     void clear() {
@@ -99,55 +65,99 @@ final class RepeatIndex {
         }
     }
 
+    private int hashAll(OutputBytes fresh) {
+        int count = 0;
+        for (int start = 0; start < fresh.length; start = added.end) {
+            added.locate(fresh, start);
+            starts[count] = start;
+            hashes[count] = hash(fresh, added);
+            count++;
+        }
+        starts[count] = fresh.length;
+        return count;
+    }
+
+    /** Many look-ups miss the processor's cache. In a loop without branches, the waits overlap. */
+    private void fillCache(int count, OutputBytes kept) {
+        int sum = 0;
+        for (int number = 0; number < count; number++) {
+            sum += kept.bytes[(int) slots[home(hashes[number])] & START_MASK];
+        }
+        touched += sum;
+    }
+
+    private void absorbOne(OutputBytes fresh, int number, OutputBytes kept) {
+        int start = starts[number];
+        int length = starts[number + 1] - start;
+        int mark = (int) hashes[number] & ~START_MASK;
+        int index = home(hashes[number]);
+        for (long slot = slots[index]; slot != 0; slot = slots[index]) {
+            if (((int) slot & ~START_MASK) == mark) {
+                boolean canCount = slot + ONE_REPEAT > 0;
+                if (areEqual(kept, startOf(slot), fresh, start, length) && canCount) {
+                    slots[index] = slot + ONE_REPEAT;
+                    return;
+                }
+                if (isSameKey(slot, kept, fresh, start)) {
+                    settle(slot, kept);
+                    used--;
+                    break;
+                }
+            }
+            index = next(index);
+        }
+        slots[index] = ONE_REPEAT | Integer.toUnsignedLong(mark | kept.length + 1);
+        used++;
+        kept.write(fresh.bytes, start, length);
+    }
+
+    private static int startOf(long slot) {
+        return ((int) slot & START_MASK) - 1;
+    }
+
     private int home(long hash) {
         return (int) (hash >>> Integer.SIZE) & slots.length - 1;
     }
 
-    /** The partition, which follows the key, counts as a part of it here. */
-    private boolean isSameKey(OutputBytes fresh, OutputBytes kept, int slot) {
-        known.locate(kept, (slot & START_MASK) - 1);
-        int length = added.keyLength() + Layout.REPEATS_OFFSET;
-        return known.keyLength() == added.keyLength()
-                && areEqual(kept.numbers, known.key, fresh.numbers, added.key, length);
+    private int next(int index) {
+        return index + 1 & slots.length - 1;
     }
 
-    /** Counts the added record on the known one, if their values agree too. */
-    private boolean countRepeat(OutputBytes fresh, OutputBytes kept) {
-        int length = added.end - added.value();
-        int repeats = known.repeats(kept);
-        if (known.end - known.value() != length
-                || !areEqual(kept.numbers, known.value(), fresh.numbers, added.value(), length)
-                || repeats == Integer.MAX_VALUE) {
-            return false;
-        }
-        kept.numbers.putInt(known.keyEnd + Layout.REPEATS_OFFSET, repeats + 1);
-        return true;
+    private void settle(long slot, OutputBytes kept) {
+        known.locate(kept, startOf(slot));
+        kept.putInt(known.keyEnd + Layout.REPEATS_OFFSET, (int) (slot >>> Integer.SIZE));
+    }
+
+    /** The numbers that follow a key count as a part of it here, so each partition has its own. */
+    private boolean isSameKey(long slot, OutputBytes kept, OutputBytes fresh, int start) {
+        known.locate(kept, startOf(slot));
+        added.locate(fresh, start);
+        return known.keyLength() == added.keyLength()
+                && areEqual(kept, known.key, fresh, added.key, added.value() - added.key);
     }
 
     private void grow(OutputBytes kept) {
-        int[] old = slots;
-        slots = new int[4 * old.length];
-        for (int slot : old) {
+        long[] old = slots;
+        slots = new long[2 * old.length];
+        for (long slot : old) {
             if (slot != 0) {
-                known.locate(kept, (slot & START_MASK) - 1);
-                int index = home(hash(kept.numbers, known));
+                known.locate(kept, startOf(slot));
+                int index = home(hash(kept, known));
                 while (slots[index] != 0) {
-                    index = index + 1 & slots.length - 1;
+                    index = next(index);
                 }
                 slots[index] = slot;
             }
         }
     }
 
-    private static long hash(ByteBuffer bytes, Layout record) {
-        long hash = 0;
-        int at = record.key;
-        do {
-            int length = Math.min(record.keyEnd - at, PAIR);
-            hash = mix(hash ^ bytes.getLong(at) & FIRST_MASKS[length]);
-            hash = mix(hash ^ bytes.getLong(at + Long.BYTES) & SECOND_MASKS[length]);
-            at += PAIR;
-        } while (at < record.keyEnd);
+    /** Reads eight bytes at a time. Past a key's end it reads the numbers, which never vary. */
+    private static long hash(OutputBytes bytes, Layout record) {
+        long hash = mix(bytes.getLong(record.key));
+        hash = mix(hash ^ bytes.getLong(Math.min(record.key + Long.BYTES, record.keyEnd)));
+        for (int at = record.key + 2 * Long.BYTES; at < record.keyEnd; at += Long.BYTES) {
+            hash = mix(hash ^ bytes.getLong(at));
+        }
         return hash;
     }
 
@@ -156,17 +166,19 @@ final class RepeatIndex {
         return product ^ product >>> Integer.SIZE;
     }
 
-    /** For short keys this is quicker than Arrays.equals, which branches on their length. */
-    private static boolean areEqual(ByteBuffer a, int aStart, ByteBuffer b, int bStart, int length) {
-        long difference = 0;
-        int done = 0;
-        do {
-            int left = Math.min(length - done, PAIR);
-            difference |= (a.getLong(aStart + done) ^ b.getLong(bStart + done)) & FIRST_MASKS[left];
-            done += Long.BYTES;
-            difference |= (a.getLong(aStart + done) ^ b.getLong(bStart + done)) & SECOND_MASKS[left];
-            done += Long.BYTES;
-        } while (done < length);
+    /** Compares at least eight bytes. Its reads overlap, so a short record needs no branch. */
+    private static boolean areEqual(OutputBytes a, int inA, OutputBytes b, int inB, int length) {
+        if (length > a.length - inA) {
+            return false;
+        }
+        int last = length - Long.BYTES;
+        int second = Math.min(Long.BYTES, last);
+        long difference = a.getLong(inA) ^ b.getLong(inB);
+        difference |= a.getLong(inA + second) ^ b.getLong(inB + second);
+        difference |= a.getLong(inA + last) ^ b.getLong(inB + last);
+        for (int at = 2 * Long.BYTES; at < last; at += Long.BYTES) {
+            difference |= a.getLong(inA + at) ^ b.getLong(inB + at);
+        }
         return difference == 0;
     }
 }

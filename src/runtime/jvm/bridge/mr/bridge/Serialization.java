@@ -50,7 +50,7 @@ final class Serialization {
             System.arraycopy(text.getBytes(), 0, out.bytes, at + 1, text.getLength());
         } else if (isInt) {
             int at = out.reserve(Integer.BYTES);
-            out.numbers.putInt(at, Integer.reverseBytes(((IntWritable) datum).get()));
+            out.putInt(at, Integer.reverseBytes(((IntWritable) datum).get()));
         } else if (isWritable) {
             ((Writable) datum).write(out.data());
         } else {

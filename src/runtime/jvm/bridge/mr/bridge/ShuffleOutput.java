@@ -94,8 +94,8 @@ final class ShuffleOutput {
         int start = buffer.reserve(Layout.SHORT_HEADER);
         keys.write(key, buffer);
         int keyEnd = buffer.reserve(Layout.NUMBERS);
-        buffer.numbers.putInt(keyEnd, partition);
-        buffer.numbers.putInt(keyEnd + Layout.REPEATS_OFFSET, 1);
+        buffer.putInt(keyEnd, partition);
+        buffer.putInt(keyEnd + Layout.REPEATS_OFFSET, 1);
         values.write(value, buffer);
         records++;
         bytes += buffer.length - start - Layout.SHORT_HEADER - Layout.NUMBERS;
@@ -112,6 +112,7 @@ final class ShuffleOutput {
     void flush() throws IOException {
         if (repeats != null) {
             repeats.absorb(buffer, kept);
+            repeats.settleAll(kept);
         }
         int from = 0;
         while (from < kept.length) {
@@ -125,9 +126,6 @@ final class ShuffleOutput {
             from = to;
         }
         kept.length = 0;
-        if (repeats != null) {
-            repeats.clear();
-        }
     }
 
     private int endOfFrame(int from) {
