@@ -24,7 +24,7 @@ pub struct ClassPath {
 }
 
 impl ClassPath {
-    /// Adds a job's jar. As under `hadoop jar`, its `classes/` and the jars in its `lib/` count too.
+    /// Adds a job's jar. As under `hadoop jar`, its `classes/` and its `lib/*.jar` count too.
     pub fn add_job_jar(&mut self, jar: &Path) -> Result<()> {
         let jar = path::absolute(jar).at("read", jar)?;
         if jar.as_os_str().as_encoded_bytes().contains(&b':') {

@@ -1,4 +1,4 @@
-//! Words a Java exception as an error: its cause, its record, the user's own frames, and a next step.
+//! Words a Java exception as an error, with its record, the user's own frames and a next step.
 
 use super::wire::MessageFields;
 use crate::base::error::{Cause, Error, Result};
@@ -29,7 +29,7 @@ const READER_WRAPPERS: &str = "mr.bridge.MapCall$Counting";
 /// `mr` could not stage a job, and has told the driver so with an exception of this class.
 const REFUSAL: &str = "mr.bridge.SubmittedJob$Refusal";
 
-/// What the bridge throws in place of Hadoop's plain `IOException`, so that `mr` can tell them apart.
+/// What the bridge throws in place of Hadoop's plain `IOException`, so that `mr` knows the fault.
 const WRONG_CLASS: &str = "mr.bridge.Failure$WrongClass";
 const ILLEGAL_PARTITION: &str = "mr.bridge.Failure$IllegalPartition";
 
@@ -175,7 +175,7 @@ impl Exception {
 fn advice_for(class: &str, in_driver: bool) -> Option<&'static str> {
     Some(match class {
         "OutOfMemoryError" => {
-            "the JVM's heap is half of --memory, so raise that, or keep less in the job's own lists \
+            "raise --memory, half of which is the JVM's heap, or keep less in the job's own lists \
              and maps"
         }
         "StackOverflowError" => "look for a method that calls itself, or set HADOOP_OPTS=-Xss64m",

@@ -65,7 +65,8 @@ public class DiskFiles extends RawLocalFileSystem {
             mode |= HIGHEST_BIT >> permission.ordinal();
         }
         return new FileStatus(file.size(), file.isDirectory(), 1, getDefaultBlockSize(path),
-                file.lastModifiedTime().toMillis(), file.lastAccessTime().toMillis(), new FsPermission((short) mode),
+                file.lastModifiedTime().toMillis(), file.lastAccessTime().toMillis(),
+                new FsPermission((short) mode),
                 file.owner().getName(), file.group().getName(), makeQualified(path));
     }
 

@@ -11,7 +11,8 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /** Takes the records that the user's code emits, under either API. */
-abstract class Emitter extends RecordWriter<Object, Object> implements OutputCollector<Object, Object> {
+abstract class Emitter extends RecordWriter<Object, Object>
+        implements OutputCollector<Object, Object> {
     @Override
     public final void collect(Object key, Object value) throws IOException {
         try {
@@ -37,7 +38,9 @@ abstract class Emitter extends RecordWriter<Object, Object> implements OutputCol
             } else {
                 String number = Integer.toString(attempt.id.getTaskID().getId());
                 String name = "part-" + "0".repeat(Math.max(0, 5 - number.length())) + number;
-                oldWriter = settings.getOutputFormat().getRecordWriter(FileSystem.get(settings), settings, name, attempt.reporter);
+                var format = settings.getOutputFormat();
+                FileSystem files = FileSystem.get(settings);
+                oldWriter = format.getRecordWriter(files, settings, name, attempt.reporter);
             }
         }
 
@@ -81,9 +84,12 @@ abstract class Emitter extends RecordWriter<Object, Object> implements OutputCol
                 return;
             }
             if (attempt.isNewApi) {
-                newPartitioner = (Partitioner<Object, Object>) ReflectionUtils.newInstance(attempt.context.getPartitionerClass(), settings);
+                Class<?> code = attempt.context.getPartitionerClass();
+                newPartitioner =
+                        (Partitioner<Object, Object>) ReflectionUtils.newInstance(code, settings);
             } else {
-                oldPartitioner = ReflectionUtils.newInstance(settings.getPartitionerClass(), settings);
+                oldPartitioner =
+                        ReflectionUtils.newInstance(settings.getPartitionerClass(), settings);
             }
         }
 
@@ -103,7 +109,8 @@ abstract class Emitter extends RecordWriter<Object, Object> implements OutputCol
             }
             if (partition < 0 || partition >= partitions) {
                 attempt.place.role = "partitioner";
-                throw new Failure.IllegalPartition("Illegal partition for " + key + " (" + partition + ")");
+                throw new Failure.IllegalPartition(
+                        "Illegal partition for " + key + " (" + partition + ")");
             }
             output.add(key, value, partition);
         }

@@ -45,7 +45,10 @@ final class GroupsContext extends TaskInputOutputContextImpl<Object, Object, Obj
         return values;
     }
 
-    /** A group's values. After {@code mark}, they are kept in memory so that {@code reset} can go back. */
+    /**
+     * A group's values. After {@code mark}, they are kept in memory so that {@code reset} can go
+     * back.
+     */
     private final class Values implements Iterable<Object>, ReduceContext.ValueIterator<Object> {
         /** The stored values from the mark on, or null without a mark. */
         private List<byte[]> kept;

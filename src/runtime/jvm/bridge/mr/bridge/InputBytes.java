@@ -3,7 +3,9 @@ package mr.bridge;
 import java.io.DataInputStream;
 import java.io.InputStream;
 
-/** Reads some bytes of an array. Unlike Java's own, it takes no lock and can be pointed elsewhere. */
+/**
+ * Reads some bytes of an array. Unlike Java's own, it takes no lock and can be pointed elsewhere.
+ */
 final class InputBytes extends InputStream {
     private final DataInputStream data = new DataInputStream(this);
     private byte[] bytes;

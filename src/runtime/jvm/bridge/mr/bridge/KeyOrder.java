@@ -29,34 +29,47 @@ final class KeyOrder {
         private Object object;
 
         boolean hasBytesOf(Key other) {
-            return Arrays.equals(bytes, start, start + length, other.bytes, other.start, other.start + other.length);
+            int otherEnd = other.start + other.length;
+            return Arrays.equals(bytes, start, start + length, other.bytes, other.start, otherEnd);
         }
     }
 
     KeyOrder(RawComparator<?> comparator, Class<?> keyClass, Configuration settings) {
         this.comparator = comparator;
         onObjects = readsObjects(comparator) ? (WritableComparator) comparator : null;
-        keys = new Serialization(onObjects != null && onObjects.getKeyClass() != null ? onObjects.getKeyClass() : keyClass, settings);
+        boolean namesClass = onObjects != null && onObjects.getKeyClass() != null;
+        keys = new Serialization(namesClass ? onObjects.getKeyClass() : keyClass, settings);
+    }
+
+    /** The class of the map's keys, or null if the job names none. */
+    static String keyClassName(JobConf settings) {
+        String ofOutput = settings.get(MRJobConfig.OUTPUT_KEY_CLASS);
+        return settings.get(MRJobConfig.MAP_OUTPUT_KEY_CLASS, ofOutput);
     }
 
     /** Whether the job sorts one of Hadoop's own key classes in that class's own order. */
     static boolean isStandard(JobConf settings) {
-        String keyClass = settings.get(MRJobConfig.MAP_OUTPUT_KEY_CLASS, settings.get(MRJobConfig.OUTPUT_KEY_CLASS));
+        String keyClass = keyClassName(settings);
         if (keyClass != null && !keyClass.startsWith("org.apache.hadoop.io.")) {
             return false;
         }
-        if (settings.get(MRJobConfig.KEY_COMPARATOR) != null || !Serialization.prefersWritable(settings)) {
+        if (settings.get(MRJobConfig.KEY_COMPARATOR) != null
+                || !Serialization.prefersWritable(settings)) {
             return false;
         }
         // A driver can register a comparator of its own even for Hadoop's classes.
         return WritableComparable.class.isAssignableFrom(settings.getMapOutputKeyClass())
-                && settings.getOutputKeyComparator().getClass().getClassLoader() == WritableComparator.class.getClassLoader();
+                && settings.getOutputKeyComparator().getClass().getClassLoader()
+                        == WritableComparator.class.getClassLoader();
     }
 
     private static boolean readsObjects(RawComparator<?> comparator) {
         try {
-            Class<?>[] twoKeys = {byte[].class, int.class, int.class, byte[].class, int.class, int.class};
-            return comparator.getClass().getMethod("compare", twoKeys).getDeclaringClass() == WritableComparator.class;
+            Class<?>[] twoKeys = {
+                byte[].class, int.class, int.class, byte[].class, int.class, int.class
+            };
+            var compare = comparator.getClass().getMethod("compare", twoKeys);
+            return compare.getDeclaringClass() == WritableComparator.class;
         } catch (NoSuchMethodException impossible) {
             return false;
         }
@@ -74,8 +87,10 @@ final class KeyOrder {
 
     int compare(Key first, Key second) {
         if (onObjects != null) {
-            return onObjects.compare((WritableComparable<?>) first.object, (WritableComparable<?>) second.object);
+            return onObjects.compare(
+                    (WritableComparable<?>) first.object, (WritableComparable<?>) second.object);
         }
-        return comparator.compare(first.bytes, first.start, first.length, second.bytes, second.start, second.length);
+        return comparator.compare(
+                first.bytes, first.start, first.length, second.bytes, second.start, second.length);
     }
 }

@@ -43,14 +43,17 @@ public final class Main {
         }
     }
 
-    private static void runDriver(String className, String[] words) throws ReflectiveOperationException {
-        Method main = Class.forName(className, true, UserLoader.INSTANCE).getMethod("main", String[].class);
+    private static void runDriver(String className, String[] words)
+            throws ReflectiveOperationException {
+        Class<?> driver = Class.forName(className, true, UserLoader.INSTANCE);
+        Method main = driver.getMethod("main", String[].class);
         // The java command also runs a class that is not public.
         main.setAccessible(true);
         main.invoke(null, (Object) words);
     }
 
-    private static void fail(Connection lifeline, Throwable thrown) throws IOException, InterruptedException {
+    private static void fail(Connection lifeline, Throwable thrown)
+            throws IOException, InterruptedException {
         lifeline.send(Failure.describe(thrown, Failure.Place.DRIVER));
         SubmittedJob.awaitAll();
         System.exit(1);

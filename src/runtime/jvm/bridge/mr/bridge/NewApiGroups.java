@@ -81,7 +81,10 @@ final class NewApiGroups extends Groups {
             return false;
         }
         copyKey();
-        return grouping == null ? previous.key.hasBytesOf(latest.key) : grouping.compare(previous.key, latest.key) == 0;
+        if (grouping == null) {
+            return previous.key.hasBytesOf(latest.key);
+        }
+        return grouping.compare(previous.key, latest.key) == 0;
     }
 
     private void copyKey() throws IOException {

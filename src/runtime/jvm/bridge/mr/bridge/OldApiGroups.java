@@ -14,7 +14,8 @@ final class OldApiGroups extends Groups {
     private Object nextKey;
 
     @SuppressWarnings("unchecked")
-    OldApiGroups(ShuffleInput input, JobConf settings, Comparator<?> comparator) throws IOException {
+    OldApiGroups(ShuffleInput input, JobConf settings, Comparator<?> comparator)
+            throws IOException {
         super(input, settings);
         this.comparator = (Comparator<Object>) comparator;
         nextRecord();

@@ -21,9 +21,9 @@ final class RepeatIndex {
     static final int MAX_KEPT_BYTES = START_MASK - 2 * NEW_BYTES;
 
     /**
-     * From its lowest bit, a slot holds a record's start plus one, a few bits of its key's hash, and
-     * in the upper half its repeats. At most half the slots are used, and their number is a power of
-     * two. A kept record says 1 for its repeats until it is settled, so that it equals a new one.
+     * From its lowest bit, a slot holds a record's start plus one, a few bits of its key's hash,
+     * and in the upper half its repeats. At most half the slots are used, and their number is a
+     * power of two. Until it is settled, a kept record says 1 for its repeats, as a new one does.
      */
     private long[] slots = new long[1 << 12];
     private int used;

@@ -47,14 +47,18 @@ final class RunCursor {
         }
     }
 
-    /** Brings so many bytes from the current record's start into the buffer. False if there are fewer. */
+    /**
+     * Brings so many bytes from the current record's start into the buffer. False if there are
+     * fewer.
+     */
     private boolean fill(int wanted) throws IOException {
         buffer.discard(start);
         buffer.shrinkTo(2 * Math.max(wanted, blockBytes));
         start = 0;
         record.end = 0;
         while (buffer.length < wanted && !hasEnded) {
-            connection.send(new Message(Tag.MORE).number(number).number(Math.max(blockBytes, wanted - buffer.length)));
+            int asked = Math.max(blockBytes, wanted - buffer.length);
+            connection.send(new Message(Tag.MORE).number(number).number(asked));
             hasEnded = connection.receiveInto(buffer) == 0;
         }
         return buffer.length >= wanted;

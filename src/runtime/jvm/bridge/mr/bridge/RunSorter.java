@@ -8,7 +8,9 @@ final class RunSorter {
     private final KeyOrder order;
     private final Layout layout = new Layout();
     private final OutputBytes sorted = new OutputBytes();
-    /** The first {@code count} are in use. The others are kept, so that their keys are made once. */
+    /**
+     * The first {@code count} are in use. The others are kept, so that their keys are made once.
+     */
     private Entry[] entries = new Entry[0];
     private int count;
     /** Entries by their numbers, which are quicker to move than references. */

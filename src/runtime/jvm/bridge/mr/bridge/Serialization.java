@@ -66,7 +66,8 @@ final class Serialization {
         }
         if (isInt && reused != null) {
             int high = bytes[start] << 24 | (bytes[start + 1] & 0xff) << 16;
-            ((IntWritable) reused).set(high | (bytes[start + 2] & 0xff) << 8 | bytes[start + 3] & 0xff);
+            int low = (bytes[start + 2] & 0xff) << 8 | bytes[start + 3] & 0xff;
+            ((IntWritable) reused).set(high | low);
             return reused;
         }
         input.reset(bytes, start, length);
@@ -99,7 +100,8 @@ final class Serialization {
     private org.apache.hadoop.io.serializer.Serialization<Object> ofFactory() throws IOException {
         var found = new SerializationFactory(settings).getSerialization(anyClass());
         if (found == null) {
-            throw new Failure.WrongClass(type.getName() + " is no Writable, and io.serializations has nothing for it");
+            throw new Failure.WrongClass(
+                    type.getName() + " is no Writable, and io.serializations has nothing for it");
         }
         return found;
     }

@@ -22,7 +22,10 @@ final class ShuffleInput {
     /** Null for a single run, which needs no comparing. */
     private final KeyOrder order;
     private final KeyOrder.Key[] keys;
-    /** Run r is leaf {@code leaves + r}, node n holds the winner of 2n and 2n + 1, and 1 is the root. */
+    /**
+     * Run r is leaf {@code leaves + r}, node n holds the winner of 2n and 2n + 1, and 1 is the
+     * root.
+     */
     private final int[] winners;
     private final int leaves;
 
@@ -33,7 +36,8 @@ final class ShuffleInput {
         keys = new KeyOrder.Key[runs];
         leaves = runs <= 1 ? 1 : Integer.highestOneBit(runs - 1) * 2;
         winners = new int[2 * leaves];
-        int blockBytes = Math.max(MIN_BLOCK_BYTES, Math.min(MAX_BLOCK_BYTES, ALL_BLOCKS_BYTES / Math.max(runs, 1)));
+        int share = ALL_BLOCKS_BYTES / Math.max(runs, 1);
+        int blockBytes = Math.max(MIN_BLOCK_BYTES, Math.min(MAX_BLOCK_BYTES, share));
         for (int run = 0; run < leaves; run++) {
             winners[leaves + run] = ENDED;
             if (run < runs) {
@@ -73,14 +77,16 @@ final class ShuffleInput {
         }
         winners[leaves + run] = run;
         if (order != null) {
-            order.load(keys[run], cursor.buffer.bytes, cursor.record.key, cursor.record.keyLength());
+            Layout record = cursor.record;
+            order.load(keys[run], cursor.buffer.bytes, record.key, record.keyLength());
         }
     }
 
     private void play(int node) {
         int earlier = winners[2 * node];
         int later = winners[2 * node + 1];
-        boolean laterWins = later != ENDED && (earlier == ENDED || order.compare(keys[later], keys[earlier]) < 0);
+        boolean laterWins = later != ENDED
+                && (earlier == ENDED || order.compare(keys[later], keys[earlier]) < 0);
         winners[node] = laterWins ? later : earlier;
     }
 }

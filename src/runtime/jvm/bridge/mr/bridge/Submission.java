@@ -19,7 +19,8 @@ public final class Submission {
     private Submission() {}
 
     /** Checks the output and computes the splits with the job's own classes, as Hadoop does. */
-    public static JobStatus submit(Job job) throws IOException, InterruptedException, ClassNotFoundException {
+    public static JobStatus submit(Job job)
+            throws IOException, InterruptedException, ClassNotFoundException {
         JobConf settings = (JobConf) job.getConfiguration();
         LocalFiles.insist(settings);
         Path output = FileOutputFormat.getOutputPath(settings);
@@ -36,7 +37,7 @@ public final class Submission {
         SubmittedJob submitted = new SubmittedJob(snapshot, job.getCredentials());
         Message message = new Message(Tag.SUBMIT).number(submitted.token);
         message.text(outputFolder == null ? "" : outputFolder.getPath()).flag(isOutputNew);
-        message.text(settings.get(MRJobConfig.MAP_OUTPUT_KEY_CLASS, settings.get(MRJobConfig.OUTPUT_KEY_CLASS)));
+        message.text(KeyOrder.keyClassName(settings));
         message.flag(KeyOrder.isStandard(settings));
         describeSettings(snapshot, message);
         Shipping.describe(shipped, message);
@@ -66,11 +67,13 @@ public final class Submission {
 
     private static void checkOutputSpecs(Job job, JobConf settings)
             throws IOException, InterruptedException, ClassNotFoundException {
-        boolean isNewApi = settings.getNumReduceTasks() == 0 ? settings.getUseNewMapper() : settings.getUseNewReducer();
+        boolean isMapOnly = settings.getNumReduceTasks() == 0;
+        boolean isNewApi = isMapOnly ? settings.getUseNewMapper() : settings.getUseNewReducer();
         if (isNewApi) {
             ReflectionUtils.newInstance(job.getOutputFormatClass(), settings).checkOutputSpecs(job);
         } else {
-            settings.getOutputFormat().checkOutputSpecs(org.apache.hadoop.fs.FileSystem.get(settings), settings);
+            var files = org.apache.hadoop.fs.FileSystem.get(settings);
+            settings.getOutputFormat().checkOutputSpecs(files, settings);
         }
     }
 
@@ -79,7 +82,8 @@ public final class Submission {
         List<String> fields = new ArrayList<>();
         for (Map.Entry<String, String> setting : settings) {
             String[] origins = settings.getPropertySources(setting.getKey());
-            String origin = origins == null || origins.length == 0 ? "programmatically" : origins[0];
+            boolean hasOrigin = origins != null && origins.length > 0;
+            String origin = hasOrigin ? origins[0] : "programmatically";
             if (setting.getValue().isEmpty()) {
                 // An empty value does not survive job.xml, so Hadoop's tasks never see one.
                 settings.unset(setting.getKey());

@@ -60,7 +60,8 @@ final class TaskAttempt {
         settings.setBoolean(MRJobConfig.TASK_ISMAP, isMap);
         settings.setInt(MRJobConfig.TASK_PARTITION, task.getId());
         isNewApi = isMap ? settings.getUseNewMapper() : settings.getUseNewReducer();
-        context = new org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl(settings, id, reporter);
+        context = new org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl(
+                settings, id, reporter);
         committerContext = new TaskAttemptContextImpl(settings, id);
     }
 
@@ -79,14 +80,18 @@ final class TaskAttempt {
         job.checkNotAborted();
         Thread.currentThread().setContextClassLoader(settings.getClassLoader());
         if (isNewApi) {
-            outputFormat = (OutputFormat<Object, Object>) ReflectionUtils.newInstance(context.getOutputFormatClass(), settings);
+            Object format = ReflectionUtils.newInstance(context.getOutputFormatClass(), settings);
+            outputFormat = (OutputFormat<Object, Object>) format;
             committer = outputFormat.getOutputCommitter(context);
         } else {
             committer = settings.getOutputCommitter();
         }
         Path output = FileOutputFormat.getOutputPath(settings);
         if (output != null) {
-            Path work = committer instanceof FileOutputCommitter old ? old.getTaskAttemptPath(committerContext) : output;
+            Path work = output;
+            if (committer instanceof FileOutputCommitter old) {
+                work = old.getTaskAttemptPath(committerContext);
+            }
             FileOutputFormat.setWorkOutputPath(settings, work);
         }
         committer.setupTask(committerContext);
@@ -94,7 +99,8 @@ final class TaskAttempt {
 
     /** The order in which the job sorts its keys. */
     KeyOrder sortOrder() {
-        return new KeyOrder(settings.getOutputKeyComparator(), settings.getMapOutputKeyClass(), settings);
+        Class<?> keyClass = settings.getMapOutputKeyClass();
+        return new KeyOrder(settings.getOutputKeyComparator(), keyClass, settings);
     }
 
     Failure.Place describePlace() {
@@ -148,7 +154,8 @@ final class TaskAttempt {
         }
         unsentLog.write(bytes, start, length);
         // mr masks secrets frame by frame, so a frame ends with a line.
-        if (unsentLog.length >= LOG_BYTES && unsentLog.bytes[unsentLog.length - 1] == '\n' || unsentLog.length >= 64 * LOG_BYTES) {
+        boolean endsLine = length > 0 && bytes[start + length - 1] == '\n';
+        if (unsentLog.length >= (endsLine ? LOG_BYTES : 64 * LOG_BYTES)) {
             flushLog();
         }
         return true;
