@@ -295,5 +295,5 @@ fn fs_loses_nothing_to_a_link_or_to_mixed_sources() {
         .says(&["sole input"]);
     sandbox
         .sh("mr streaming -input a -output out -mapper cat")
-        .says(&["in HDFS", "mr fs -put"]);
+        .says(&["in the private HDFS", "mr fs -put"]);
 }

@@ -16,5 +16,5 @@ pub use compare::compare_lines;
 pub use explanation::Explanation;
 pub use lines::OwnedLines;
 pub use page::splits_page;
-pub use text::ExplainOptions as TextOptions;
+pub use text::ExplainOptions;
 pub use want::{Wanted, want};

@@ -16,7 +16,7 @@ use crate::cli::launch::print_job_help;
 use crate::hadoop::storage::Listing;
 use crate::mapreduce::read::{self, InputReader};
 use crate::mapreduce::split::{Api, MAX_SPLITS, Method};
-use crate::tools::explain::{self, Explanation, TextOptions, Wanted};
+use crate::tools::explain::{self, ExplainOptions, Explanation, Wanted};
 use crate::tools::html;
 
 /// Past this many splits, the text shows their lengths and not each one.
@@ -136,7 +136,7 @@ fn print_text(cli: &Cli, args: &SplitsArgs, answer: &SplitsAnswer) -> Result<()>
     if answer.subject.has_later_jobs {
         closing.push("This is the first job of a chain; the next one reads its output.".to_owned());
     }
-    let options = TextOptions {
+    let options = ExplainOptions {
         all: args.all,
         reader: answer.reader.as_ref(),
     };
