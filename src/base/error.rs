@@ -153,6 +153,15 @@ impl Error {
         self
     }
 
+    /// Says that a setting's value is the cause, if that names a class which only the user has.
+    pub(crate) fn for_lack_of(self, value: &str) -> Self {
+        let class = value.trim().to_owned();
+        if !class.starts_with(char::is_alphabetic) || class.starts_with("org.apache.hadoop.") {
+            return self;
+        }
+        self.with_how(How::LacksClass { class })
+    }
+
     /// Adds the last lines of the task's stderr, both as evidence and as a fact.
     pub(crate) fn with_stderr_tail(mut self, lines: Vec<String>) -> Self {
         if lines.is_empty() {

@@ -246,3 +246,17 @@ fn paths_may_hold_any_letters_in_the_c_locale() {
     sh(&sandbox, "LC_ALL=C mr run Trial.java ok 'é in' 'ö out'").ok();
     assert_eq!(sandbox.read("ö out/part-r-00000"), COUNTS);
 }
+
+#[test]
+fn streaming_takes_a_mapper_class_without_a_package() {
+    let Some(sandbox) = trial() else { return };
+    let source =
+        "public class Swap<K, V> extends org.apache.hadoop.mapred.lib.InverseMapper<K, V> {}";
+    sandbox.write("Swap.java", source);
+    let build = "javac -cp \"$(mr classpath)\" Swap.java && jar cf swap.jar Swap.class";
+    sh(&sandbox, build).ok();
+    let line =
+        "mr run streaming -libjars swap.jar -mapper Swap -reducer NONE -input in/2 -output out";
+    sh(&sandbox, line).ok();
+    assert_eq!(sandbox.read("out/part-00000"), "a c\t0\nd\t4\n");
+}

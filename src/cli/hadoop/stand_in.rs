@@ -12,7 +12,9 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
 use crate::cli::context::Cli;
 use crate::cli::launch::{print_job_help, stage_and_run};
-use crate::cli::verbs::java::{JavaCommand, JavaOrigin, classpath, needs_java, run_java};
+use crate::cli::verbs::java::{
+    JavaCommand, JavaOrigin, classpath, needs_java, run_java, streams_through_java,
+};
 use crate::runtime::streaming;
 use crate::tools::cluster;
 use crate::tools::fs_shell::VERSION;
@@ -87,6 +89,9 @@ fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result
         .narrate_with(Box::new(move |console, event| log.narrate(console, event)));
     if let Some(origin) = job.java {
         return launch_java(cli, origin, words, site_folder);
+    }
+    if streams_through_java(&words) {
+        return launch_java(cli, JavaOrigin::Streaming, words, site_folder);
     }
     let ending = launch(cli, words.clone(), site_folder.clone());
     if ending

@@ -156,15 +156,23 @@ fn print_document(cli: &Cli, ending: &DriverEnding) {
     cli.console.document(document);
 }
 
-/// Whether a streaming job failed to be defined only for want of a class that a JVM may have.
+/// Whether a streaming job was refused only for want of a class that a JVM may have.
 pub fn needs_java(words: &[String], error: &Error) -> bool {
-    let is_streaming = words.first().is_some_and(|name| name == streaming::NAME);
     let Some(How::LacksClass { class }) = error.how() else {
         return false;
     };
     let brings_classes =
         words.iter().any(|word| word == "-libjars") || !jvm::hadoop_class_path().is_empty();
-    is_streaming && (brings_classes || class.starts_with("org.apache.hadoop."))
+    is_streaming(words) && (brings_classes || class.starts_with("org.apache.hadoop."))
+}
+
+/// Whether a streaming job has a class of the user's as its mapper, combiner or reducer.
+pub fn streams_through_java(words: &[String]) -> bool {
+    is_streaming(words) && jvm::names_own_class(words)
+}
+
+fn is_streaming(words: &[String]) -> bool {
+    words.first().is_some_and(|name| name == streaming::NAME)
 }
 
 /// `mr classpath`: prints the jars that a job is compiled against.

@@ -1,6 +1,6 @@
 //! `mr run`: runs a job on this machine.
 
-use super::java::{JavaCommand, JavaOrigin, needs_java, run_java};
+use super::java::{JavaCommand, JavaOrigin, needs_java, run_java, streams_through_java};
 use crate::base::error::Result;
 use crate::cli::context::Cli;
 use crate::cli::launch::{conclude, print_job_help, stage_and_run};
@@ -21,19 +21,25 @@ pub fn run_in(cli: &Cli, words: Vec<String>, namespace: Namespace, config: Confi
     if print_job_help(cli, &words)? {
         return Ok(0);
     }
-    let reporter = &cli.session.reporter;
-    // This calls the program's function, such as `word_count`, which only describes the job.
-    let loaded = match cli.define_in(words.clone(), namespace.clone(), config.clone(), reporter) {
+    if streams_through_java(&words) {
+        return run_java_in(cli, JavaOrigin::Streaming, words, namespace, config);
+    }
+    match run_own_job(cli, words.clone(), namespace.clone(), config.clone()) {
         Err(error) if needs_java(&words, &error) => {
-            return run_java_in(cli, JavaOrigin::Streaming, words, namespace, config);
+            run_java_in(cli, JavaOrigin::Streaming, words, namespace, config)
         }
-        defined => defined?,
-    };
+        outcome => outcome,
+    }
+}
+
+fn run_own_job(cli: &Cli, words: Vec<String>, namespace: Namespace, config: Config) -> Result<u8> {
+    // This calls the program's function, such as `word_count`, which only describes the job.
+    let loaded = cli.define_in(words, namespace, config, &cli.session.reporter)?;
     let records = stage_and_run(cli, &loaded)?;
     Ok(conclude(cli, &records))
 }
 
-/// The same for a Java program.
+/// Runs a Java program whose paths are in `namespace`.
 pub fn run_java_in(
     cli: &Cli,
     origin: JavaOrigin,

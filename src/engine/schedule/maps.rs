@@ -32,38 +32,51 @@ const FOLDING_UNIT_COST: u64 = 2 * MIB as u64;
 
 /// Runs all the maps of a job with reducers, and returns their sorted runs. The order of the runs
 /// matters: a reducer gets a key's values from the first run first.
-pub fn map_to_runs(run: &JobRun, shuffle: &Shuffle) -> Result<Vec<Run>> {
-    announce(run);
-    let spec = &run.job.spec;
-    let parallelism = run.parallelism(Phase::Map, spec.mapper.parallelism());
+pub fn map_to_runs(job_run: &JobRun, shuffle: &Shuffle) -> Result<Vec<Run>> {
+    announce(job_run);
+    let spec = &job_run.job.spec;
+    let parallelism = job_run.parallelism(Phase::Map, spec.mapper.parallelism());
     // A unit's records should about fill one batch, and so make one run.
-    let unit_cost = unit_cost(run, shuffle.batch_bytes() / 4 * 3);
+    let unit_cost = unit_cost(job_run, shuffle.batch_bytes() / 4 * 3);
     let outcome = match parallelism {
-        Parallelism::Stateless if spec.combiner.is_none() => units_to_runs(run, shuffle, unit_cost),
-        Parallelism::Folding if spec.combiner.is_none() => fold_to_runs(run, shuffle, unit_cost),
-        _ => return tasks_to_runs(run, shuffle, parallelism),
+        Parallelism::Stateless if spec.combiner.is_none() => {
+            units_to_runs(job_run, shuffle, unit_cost)
+        }
+        Parallelism::Folding if spec.combiner.is_none() => {
+            fold_to_runs(job_run, shuffle, unit_cost)
+        }
+        _ => return tasks_to_runs(job_run, shuffle, parallelism),
     };
-    outcome.map_err(|error| name_the_right_task(run, shuffle, error))
+    outcome.map_err(|error| name_the_right_task(job_run, shuffle, error))
 }
 
 /// Runs all the maps of a job without reducers. Each writes its own part.
-pub fn map_to_parts(run: &JobRun) -> Result<()> {
-    announce(run);
-    match run.parallelism(Phase::Map, run.job.spec.mapper.parallelism()) {
-        Parallelism::Stateless | Parallelism::Folding => units_to_parts(run),
-        parallelism => tasks_to_parts(run, parallelism),
+pub fn map_to_parts(job_run: &JobRun) -> Result<()> {
+    announce(job_run);
+    match job_run.parallelism(Phase::Map, job_run.job.spec.mapper.parallelism()) {
+        Parallelism::Stateless | Parallelism::Folding => units_to_parts(job_run),
+        parallelism => tasks_to_parts(job_run, parallelism),
     }
 }
 
-fn tasks_to_runs(run: &JobRun, shuffle: &Shuffle, parallelism: Parallelism) -> Result<Vec<Run>> {
-    let tasks = run.splits.len();
+fn tasks_to_runs(
+    job_run: &JobRun,
+    shuffle: &Shuffle,
+    parallelism: Parallelism,
+) -> Result<Vec<Run>> {
+    let tasks = job_run.splits.len();
     let runs = NumberedRuns::default();
-    run.run_workers(run.worker_count(parallelism, tasks), tasks, |claims| {
+    job_run.run_workers(job_run.worker_count(parallelism, tasks), tasks, |claims| {
         let mut chunk = None;
         let mut collector = Collector::new(shuffle);
         for task in claims {
-            let sorted = run.run_task(TaskId::map(task), |attempt| {
-                map_whole_task(run, attempt, &mut chunk, MapOutput::Shuffle(&mut collector))
+            let sorted = job_run.run_task(TaskId::map(task), |attempt| {
+                map_whole_task(
+                    job_run,
+                    attempt,
+                    &mut chunk,
+                    MapOutput::Shuffle(&mut collector),
+                )
             })?;
             runs.add(task, sorted);
         }
@@ -72,16 +85,16 @@ fn tasks_to_runs(run: &JobRun, shuffle: &Shuffle, parallelism: Parallelism) -> R
     Ok(runs.in_order())
 }
 
-fn units_to_runs(run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<Vec<Run>> {
+fn units_to_runs(job_run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<Vec<Run>> {
     let cutting = Cutting {
         unit_cost,
         across_tasks: true,
         share_streams: false,
     };
-    let units = cutting.cut(run.splits, &run.reader);
+    let units = cutting.cut(job_run.splits, &job_run.reader);
     let runs = NumberedRuns::default();
-    run.run_workers(
-        run.worker_count(Parallelism::Stateless, units.len()),
+    job_run.run_workers(
+        job_run.worker_count(Parallelism::Stateless, units.len()),
         units.len(),
         |claims| {
             let mut chunk = None;
@@ -91,7 +104,7 @@ fn units_to_runs(run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<Vec<
                 let output = MapOutput::Shuffle(&mut collector);
                 runs.add(
                     index,
-                    map_pieces(run, unit[0].task, unit.iter(), &mut chunk, output)?,
+                    map_pieces(job_run, unit[0].task, unit.iter(), &mut chunk, output)?,
                 );
             }
             Ok(())
@@ -100,46 +113,51 @@ fn units_to_runs(run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<Vec<
     Ok(runs.in_order())
 }
 
-fn fold_to_runs(run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<Vec<Run>> {
+fn fold_to_runs(job_run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<Vec<Run>> {
     let unit_cost = unit_cost.min(FOLDING_UNIT_COST);
     let cutting = Cutting {
         unit_cost,
         across_tasks: true,
         share_streams: true,
     };
-    let units = cutting.cut(run.splits, &run.reader);
+    let units = cutting.cut(job_run.splits, &job_run.reader);
     let shared: Vec<&Piece> = units
         .iter()
         .flatten()
         .filter(|piece| piece.is_shared())
         .collect();
-    let mut workers = run.resources.threads;
+    let mut workers = job_run.resources.threads;
     if shared.is_empty() {
         workers = workers.min(units.len());
     }
     let runs = NumberedRuns::default();
-    run.run_workers(workers, units.len(), |claims| {
+    job_run.run_workers(workers, units.len(), |claims| {
         // A worker with nothing left to claim joins the streams that others are still reading.
         let claimed = claims.flat_map(|index| &units[index]);
         let pieces = claimed.chain(shared.iter().copied());
         let mut collector = Collector::new(shuffle);
         let output = MapOutput::Shuffle(&mut collector);
         // Both zeros are placeholders. A fold's runs need no order, and each piece knows its task.
-        runs.add(0, map_pieces(run, 0, pieces, &mut None, output)?);
+        runs.add(0, map_pieces(job_run, 0, pieces, &mut None, output)?);
         Ok(())
     })?;
     Ok(runs.in_order())
 }
 
-fn tasks_to_parts(run: &JobRun, parallelism: Parallelism) -> Result<()> {
-    let tasks = run.splits.len();
-    let workers = run.worker_count(parallelism, tasks);
-    run.run_workers(workers, tasks, |claims| {
+fn tasks_to_parts(job_run: &JobRun, parallelism: Parallelism) -> Result<()> {
+    let tasks = job_run.splits.len();
+    let workers = job_run.worker_count(parallelism, tasks);
+    job_run.run_workers(workers, tasks, |claims| {
         let mut chunk = None;
         for task in claims {
-            run.run_task(TaskId::map(task), |attempt| {
-                let part = run.open_part(attempt.task, 1, workers);
-                map_whole_task(run, attempt, &mut chunk, MapOutput::Part(part.segment(0)))
+            job_run.run_task(TaskId::map(task), |attempt| {
+                let part = job_run.open_part(attempt.task, 1, workers);
+                map_whole_task(
+                    job_run,
+                    attempt,
+                    &mut chunk,
+                    MapOutput::Part(part.segment(0)),
+                )
             })?;
         }
         Ok(())
@@ -147,16 +165,16 @@ fn tasks_to_parts(run: &JobRun, parallelism: Parallelism) -> Result<()> {
 }
 
 /// Each unit writes one segment of its task's part.
-fn units_to_parts(run: &JobRun) -> Result<()> {
+fn units_to_parts(job_run: &JobRun) -> Result<()> {
     // A unit's output should fit the buffer in which it waits for its turn.
-    let buffer_bytes = Resources::segment_bytes(run.resources.room(1)).min(4 * MIB);
-    let unit_cost = unit_cost(run, buffer_bytes / 2);
+    let buffer_bytes = Resources::segment_bytes(job_run.resources.room(1)).min(4 * MIB);
+    let unit_cost = unit_cost(job_run, buffer_bytes / 2);
     let cutting = Cutting {
         unit_cost,
         across_tasks: false,
         share_streams: false,
     };
-    let units = cutting.cut(run.splits, &run.reader);
+    let units = cutting.cut(job_run.splits, &job_run.reader);
 
     let task_of = |unit: &WorkUnit| unit[0].task;
     let mut parts = Vec::new();
@@ -166,10 +184,10 @@ fn units_to_parts(run: &JobRun) -> Result<()> {
             segments.push((parts.len(), segment));
         }
         let task = TaskId::map(task_of(&of_one_task[0]));
-        parts.push(run.open_part(task, of_one_task.len(), run.splits.len()));
+        parts.push(job_run.open_part(task, of_one_task.len(), job_run.splits.len()));
     }
-    run.run_workers(
-        run.worker_count(Parallelism::Stateless, units.len()),
+    job_run.run_workers(
+        job_run.worker_count(Parallelism::Stateless, units.len()),
         units.len(),
         |claims| {
             let mut chunk = None;
@@ -177,7 +195,7 @@ fn units_to_parts(run: &JobRun) -> Result<()> {
                 let unit = &units[index];
                 let (part, segment) = segments[index];
                 let output = MapOutput::Part(parts[part].segment(segment));
-                map_pieces(run, task_of(unit), unit.iter(), &mut chunk, output)?;
+                map_pieces(job_run, task_of(unit), unit.iter(), &mut chunk, output)?;
             }
             Ok(())
         },
@@ -185,71 +203,71 @@ fn units_to_parts(run: &JobRun) -> Result<()> {
 }
 
 fn map_whole_task(
-    run: &JobRun,
+    job_run: &JobRun,
     attempt: &mut Attempt,
     chunk: &mut Option<Chunk>,
     output: MapOutput,
 ) -> Result<Vec<Run>> {
     let task = attempt.task.number;
-    let pieces = whole_task(task, &run.splits[task]);
-    let mut input = PieceSource::of_attempt(run, pieces.iter(), chunk);
-    run_map(run.job, attempt, &mut input, output, None)
+    let pieces = whole_task(task, &job_run.splits[task]);
+    let mut input = PieceSource::of_attempt(job_run, pieces.iter(), chunk);
+    run_map(job_run.job, attempt, &mut input, output, None)
 }
 
 /// Maps pieces as if they were one task. Each piece's records still count for its own task.
 fn map_pieces<'p>(
-    run: &JobRun,
+    job_run: &JobRun,
     first_task: usize,
     pieces: impl Iterator<Item = &'p Piece>,
     chunk: &mut Option<Chunk>,
     output: MapOutput,
 ) -> Result<Vec<Run>> {
-    let mut attempt = run.attempt(TaskId::map(first_task));
-    let mut input = PieceSource::of_pieces(run, pieces, chunk);
-    let runs = run_map(run.job, &mut attempt, &mut input, output, None)?;
-    run.stats.add_counters(&attempt)?;
+    let mut attempt = job_run.attempt(TaskId::map(first_task));
+    let mut input = PieceSource::of_pieces(job_run, pieces, chunk);
+    let runs = run_map(job_run.job, &mut attempt, &mut input, output, None)?;
+    job_run.stats.add_counters(&attempt)?;
     Ok(runs)
 }
 
 /// A partitioner gets a batch, which may mix the records of several tasks. If it fails, running the
 /// tasks one by one shows whose record it was. That is safe, as the mapper keeps no state.
-fn name_the_right_task(run: &JobRun, shuffle: &Shuffle, error: Error) -> Error {
-    if run.splits.len() == 1 || !error.role().is_some_and(Role::is_in_shuffle) {
+fn name_the_right_task(job_run: &JobRun, shuffle: &Shuffle, error: Error) -> Error {
+    if job_run.splits.len() == 1 || !error.role().is_some_and(Role::is_in_shuffle) {
         return error;
     }
-    let mut context = run.context.clone();
+    let mut context = job_run.context.clone();
     context.reporter = Reporter::muted();
-    context.cancel = run.context.cancel.sibling();
+    context.cancel = job_run.context.cancel.sibling();
     let shuffle = Shuffle {
         cancel: context.cancel.clone(),
         ..shuffle.clone()
     };
-    let again = JobRun::new(run.job, run.splits, context, &run.resources);
+    let again = JobRun::new(job_run.job, job_run.splits, context, &job_run.resources);
     tasks_to_runs(&again, &shuffle, Parallelism::Whole)
         .err()
         .unwrap_or(error)
 }
 
-fn announce(run: &JobRun) {
+fn announce(job_run: &JobRun) {
     let mut bytes: u64 = 0;
-    for range in run.splits.iter().flat_map(|split| &split.ranges) {
+    for range in job_run.splits.iter().flat_map(|split| &split.ranges) {
         bytes = bytes.saturating_add(if range.is_rows() {
             cost(range)
         } else {
             range.length
         });
     }
-    run.context.reporter.emit(Event::PhaseStarted {
+    job_run.context.reporter.emit(Event::PhaseStarted {
         phase: Phase::Map,
         bytes,
     });
 }
 
 /// A cost of at most `max_bytes` that gives each worker several units.
-fn unit_cost(run: &JobRun, max_bytes: usize) -> u64 {
-    let ranges = run.splits.iter().flat_map(|split| &split.ranges);
+fn unit_cost(job_run: &JobRun, max_bytes: usize) -> u64 {
+    let ranges = job_run.splits.iter().flat_map(|split| &split.ranges);
     let total = ranges.map(cost).fold(0, u64::saturating_add);
-    let share = total / (4 * run.resources.threads as u64);
+    let share = total / (4 * job_run.resources.threads as u64);
     share
         .max(256 * KIB as u64)
         .min(max_bytes.max(16 * KIB) as u64)

@@ -26,36 +26,38 @@ use crate::mapreduce::job::OwnFormats;
 use crate::mapreduce::shuffle::SortedRuns;
 
 /// Runs every task of a job, and leaves the parts in its pending folder.
-pub fn run_job(run: &JobRun) -> Result<()> {
-    let Some(formats) = &run.job.spec.own_formats else {
-        return run_tasks(run);
+pub fn run_job(job_run: &JobRun) -> Result<()> {
+    let Some(formats) = &job_run.job.spec.own_formats else {
+        return run_tasks(job_run);
     };
-    let outcome = run_tasks_with(run, &**formats);
+    let outcome = run_tasks_with(job_run, &**formats);
     if outcome.is_err() {
         formats.abort();
     }
     outcome
 }
 
-fn run_tasks_with(run: &JobRun, formats: &dyn OwnFormats) -> Result<()> {
-    formats.set_up(&run.context)?;
-    run_tasks(run)?;
-    formats.commit(&run.context)
+fn run_tasks_with(job_run: &JobRun, formats: &dyn OwnFormats) -> Result<()> {
+    formats.set_up(&job_run.context)?;
+    run_tasks(job_run)?;
+    formats.commit(&job_run.context)
 }
 
-fn run_tasks(run: &JobRun) -> Result<()> {
-    let Some(shuffle) = run.shuffle()? else {
-        maps::map_to_parts(run)?;
-        return run.check_inputs();
+fn run_tasks(job_run: &JobRun) -> Result<()> {
+    let Some(shuffle) = job_run.shuffle()? else {
+        maps::map_to_parts(job_run)?;
+        return job_run.check_inputs();
     };
-    let threads = run.resources.threads;
-    let runs = map_to_runs(run, &shuffle)?;
+    let threads = job_run.resources.threads;
+    let runs = map_to_runs(job_run, &shuffle)?;
     let sorted = SortedRuns::new(&shuffle, runs, threads)?;
 
-    let partitions: Vec<usize> = (0..run.job.reducers).collect();
-    let reduced = run_reduces(run, &sorted, &partitions);
-    run.stats.count(names::SPILLED, shuffle.spilled_records());
+    let partitions: Vec<usize> = (0..job_run.job.reducers).collect();
+    let reduced = run_reduces(job_run, &sorted, &partitions);
+    job_run
+        .stats
+        .count(names::SPILLED, shuffle.spilled_records());
     sorted.release(threads);
     reduced?;
-    run.check_inputs()
+    job_run.check_inputs()
 }

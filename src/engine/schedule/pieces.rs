@@ -170,7 +170,7 @@ impl UnitFiller {
 
 /// Reads pieces for a mapper.
 pub struct PieceSource<'a, I> {
-    run: &'a JobRun<'a>,
+    job_run: &'a JobRun<'a>,
     pieces: I,
     /// The worker's buffers, which it keeps from one unit to the next.
     chunk: &'a mut Option<Chunk>,
@@ -181,9 +181,9 @@ pub struct PieceSource<'a, I> {
 
 impl<'a, I> PieceSource<'a, I> {
     /// For the pieces of one attempt at a whole task.
-    pub fn of_attempt(run: &'a JobRun<'a>, pieces: I, chunk: &'a mut Option<Chunk>) -> Self {
+    pub fn of_attempt(job_run: &'a JobRun<'a>, pieces: I, chunk: &'a mut Option<Chunk>) -> Self {
         Self {
-            run,
+            job_run,
             pieces,
             chunk,
             attempt_tally: Some(Tally::default()),
@@ -191,9 +191,9 @@ impl<'a, I> PieceSource<'a, I> {
     }
 
     /// For pieces of any tasks.
-    pub fn of_pieces(run: &'a JobRun<'a>, pieces: I, chunk: &'a mut Option<Chunk>) -> Self {
+    pub fn of_pieces(job_run: &'a JobRun<'a>, pieces: I, chunk: &'a mut Option<Chunk>) -> Self {
         Self {
-            run,
+            job_run,
             pieces,
             chunk,
             attempt_tally: None,
@@ -206,14 +206,14 @@ impl<'p, I: Iterator<Item = &'p Piece>> Source for PieceSource<'_, I> {
         for piece in &mut self.pieces {
             let chunk = self.chunk.get_or_insert_with(|| Chunk::new(&piece.range));
             let task = TaskId::map(piece.task);
-            let start = self.run.stats.clock();
+            let start = self.job_run.stats.clock();
             let mut tally = Tally::default();
-            let outcome = read_piece(&self.run.reader, piece, chunk, |chunk| {
+            let outcome = read_piece(&self.job_run.reader, piece, chunk, |chunk| {
                 visit(chunk, &mut tally)
             });
             match &mut self.attempt_tally {
                 Some(attempt_tally) => *attempt_tally += tally,
-                None => self.run.stats.add_work(task, start, tally, 1),
+                None => self.job_run.stats.add_work(task, start, tally, 1),
             }
             outcome.map_err(|error| error.in_task(task))?;
         }

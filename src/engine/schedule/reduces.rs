@@ -21,27 +21,28 @@ const MIN_PARALLEL_BYTES: u64 = 64 * KIB as u64;
 const MIN_PARALLEL_PARTITIONS: usize = 16;
 
 /// Reduces these partitions, each into its part.
-pub fn run_reduces(run: &JobRun, sorted: &SortedRuns, partitions: &[usize]) -> Result<()> {
+pub fn run_reduces(job_run: &JobRun, sorted: &SortedRuns, partitions: &[usize]) -> Result<()> {
     let sizes = sorted.partition_bytes();
     for (partition, bytes) in &sizes {
-        run.stats
+        job_run
+            .stats
             .set_input_bytes(TaskId::reduce(*partition), *bytes);
     }
     let total_bytes = sizes.values().sum();
-    run.context.reporter.emit(Event::PhaseStarted {
+    job_run.context.reporter.emit(Event::PhaseStarted {
         phase: Phase::Reduce,
         bytes: total_bytes,
     });
 
     let phase = ReducePhase {
-        run,
+        job_run,
         sorted,
         partitions,
         sizes,
         total_bytes,
         done_bytes: AtomicU64::new(0),
     };
-    match run.parallelism(Phase::Reduce, run.job.spec.reducer.parallelism()) {
+    match job_run.parallelism(Phase::Reduce, job_run.job.spec.reducer.parallelism()) {
         Parallelism::Stateless => phase.reduce_key_ranges(),
         parallelism => phase.reduce_whole_tasks(parallelism),
     }
@@ -49,7 +50,7 @@ pub fn run_reduces(run: &JobRun, sorted: &SortedRuns, partitions: &[usize]) -> R
 
 /// The reduce tasks of one run.
 struct ReducePhase<'a> {
-    run: &'a JobRun<'a>,
+    job_run: &'a JobRun<'a>,
     sorted: &'a SortedRuns<'a>,
     partitions: &'a [usize],
     /// The bytes of each partition that has records.
@@ -60,15 +61,15 @@ struct ReducePhase<'a> {
 
 impl ReducePhase<'_> {
     fn reduce_whole_tasks(&self, parallelism: Parallelism) -> Result<()> {
-        let run = self.run;
-        let workers = run.worker_count(parallelism, self.partitions.len());
-        run.run_workers(workers, self.partitions.len(), |claims| {
+        let job_run = self.job_run;
+        let workers = job_run.worker_count(parallelism, self.partitions.len());
+        job_run.run_workers(workers, self.partitions.len(), |claims| {
             // Threads that have no reducer of their own help to merge.
-            let mergers = run.resources.threads.div_ceil(workers.max(1));
+            let mergers = job_run.resources.threads.div_ceil(workers.max(1));
             for index in claims {
                 let partition = self.partitions[index];
-                run.run_task(TaskId::reduce(partition), |attempt| {
-                    let part = run.open_part(attempt.task, 1, workers);
+                job_run.run_task(TaskId::reduce(partition), |attempt| {
+                    let part = job_run.open_part(attempt.task, 1, workers);
                     self.reduce(
                         attempt,
                         KeyRange::whole(partition),
@@ -82,10 +83,14 @@ impl ReducePhase<'_> {
     }
 
     fn reduce_key_ranges(&self) -> Result<()> {
-        let run = self.run;
+        let job_run = self.job_run;
         let is_small = self.total_bytes < MIN_PARALLEL_BYTES
             && self.partitions.len() < MIN_PARALLEL_PARTITIONS;
-        let workers = if is_small { 1 } else { run.resources.threads };
+        let workers = if is_small {
+            1
+        } else {
+            job_run.resources.threads
+        };
         let ranges = parallel::map(workers, self.partitions, |partition| {
             self.cut(*partition, workers)
         })?;
@@ -96,22 +101,24 @@ impl ReducePhase<'_> {
             for segment in 0..of_partition.len() {
                 segments.push((parts.len(), segment));
             }
-            parts.push(run.open_part(
+            parts.push(job_run.open_part(
                 TaskId::reduce(*partition),
                 of_partition.len(),
                 self.partitions.len(),
             ));
         }
-        run.run_workers(workers.min(segments.len()), segments.len(), |claims| {
+        job_run.run_workers(workers.min(segments.len()), segments.len(), |claims| {
             for index in claims {
                 let (part, segment) = segments[index];
                 let range = ranges[part][segment].clone();
-                let start = run.stats.clock();
-                let mut attempt = run.attempt(TaskId::reduce(range.partition));
+                let start = job_run.stats.clock();
+                let mut attempt = job_run.attempt(TaskId::reduce(range.partition));
                 let outcome = self.reduce(&mut attempt, range, 1, parts[part].segment(segment));
-                run.stats.add_work(attempt.task, start, attempt.tally, 1);
+                job_run
+                    .stats
+                    .add_work(attempt.task, start, attempt.tally, 1);
                 outcome?;
-                run.stats.add_counters(&attempt)?;
+                job_run.stats.add_counters(&attempt)?;
             }
             Ok(())
         })
@@ -136,14 +143,16 @@ impl ReducePhase<'_> {
     ) -> Result<()> {
         let report_progress = |bytes: u64| {
             let bytes = self.done_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
-            self.run.context.reporter.emit(Event::Progress {
+            self.job_run.context.reporter.emit(Event::Progress {
                 phase: Phase::Reduce,
                 bytes,
             });
         };
         let input = ReduceInput::new(self.sorted, range, mergers).reporting(&report_progress);
-        run_reduce(self.run.job, attempt, &input, output, None)?;
-        self.run.stats.add_heaviest_keys(input.into_heaviest_keys());
+        run_reduce(self.job_run.job, attempt, &input, output, None)?;
+        self.job_run
+            .stats
+            .add_heaviest_keys(input.into_heaviest_keys());
         Ok(())
     }
 }

@@ -88,6 +88,7 @@ fn lacking(class: &str, path: &Path) -> Error {
         keys::INPUT_CODECS
     );
     Error::new(Cause::Unsupported, message)
+        .for_lack_of(class)
         .advise("decompress the file first, or run the job on Hadoop with mr submit")
         .advise(format!(
             "if it is not compressed, take that class out of {}",

@@ -39,6 +39,7 @@ pub fn refuse_lacking(config: &Config, code: JobCode) -> Result<()> {
             {
                 let error = config.wrong(name, "would change the result, and mr does not have it");
                 return Err(error
+                    .for_lack_of(&value)
                     .detail(row.why)
                     .advise("leave it out, or run the job on Hadoop with mr submit"));
             }

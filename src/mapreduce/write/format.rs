@@ -137,6 +137,7 @@ fn chosen_codec(config: &Config) -> Result<Codec> {
     Codec::from_class(&class).ok_or_else(|| {
         config
             .wrong(keys::CODEC, "is not a codec that mr has")
+            .for_lack_of(&class)
             .advise(Codec::known_classes())
     })
 }

@@ -8,9 +8,10 @@ use std::path::{self, Path, PathBuf};
 use tempfile::TempDir;
 use zip::ZipArchive;
 
-use super::classes::JarContents;
+use super::classes::{JarContents, UserClasses};
 use super::private_folder::private_folder;
 use crate::base::error::{At, Cause, Error, Result};
+use crate::base::os_text::to_os;
 use crate::base::text::show_path;
 
 /// Jars and folders of classes, in the order in which they are searched.
@@ -77,6 +78,33 @@ pub fn from_environment() -> Vec<PathBuf> {
         }
     }
     entries
+}
+
+/// The jars that `-libjars` ships in a command line.
+pub fn shipped_by(words: &[String]) -> Vec<PathBuf> {
+    let mut jars = Vec::new();
+    for pair in words.windows(2) {
+        if pair[0] == "-libjars" {
+            jars.extend(pair[1].split(',').map(|jar| PathBuf::from(to_os(jar))));
+        }
+    }
+    jars
+}
+
+/// Whether a streaming command line has one of the user's own classes where a command may stand.
+pub fn names_own_class(words: &[String]) -> bool {
+    for pair in words.windows(2) {
+        let takes_code = ["-mapper", "-combiner", "-reducer"].contains(&pair[0].as_str());
+        // Jars are slow to open, and a class with a package is known by its look alone.
+        if takes_code && pair[1].starts_with(char::is_uppercase) && pair[1] != "NONE" {
+            let mut jars = shipped_by(words);
+            jars.extend(from_environment());
+            if UserClasses::open(&jars).is_ok_and(|classes| classes.contains(&pair[1])) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 fn jars_in(folder: &Path) -> Vec<PathBuf> {

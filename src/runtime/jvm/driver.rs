@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread::{self, Scope};
 
 use super::exception::Exception;
-use super::job::{DriverJvm, TaskHost};
+use super::hosts::{DriverJvm, TaskHost};
 use super::process::{Jvm, JvmNews, JvmOptions, JvmWork};
 use super::program::JavaProgram;
 use super::service::{JobLedger, JobService, JobWatcher};

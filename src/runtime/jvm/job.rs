@@ -1,17 +1,15 @@
-//! A submitted job while it runs: the JVM that has its tasks, and the connections to that JVM.
+//! A submitted job while it runs: its set-up, its attempts' connections, and its commit.
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::class_path::ClassPath;
 use super::exception::Exception;
-use super::process::{Jvm, JvmOptions, JvmWork};
+use super::hosts::{DriverJvm, SeparateJvm, TaskHost};
 use super::statics::StaticsPlan;
 use super::submission::JavaSubmission;
 use super::wire::{Connection, Message, Tag, out_of_step};
@@ -39,46 +37,6 @@ const STAGED_SETTINGS: [&str; 5] = [
     "mapreduce.job.submithostaddress",
     keys::JOB_NAME,
 ];
-
-/// A JVM that runs tasks, with the connections on which it has none at present.
-pub struct TaskHost {
-    socket: PathBuf,
-    idle: Mutex<Vec<Connection>>,
-}
-
-impl TaskHost {
-    pub fn new(socket: PathBuf) -> Arc<Self> {
-        Arc::new(Self {
-            socket,
-            idle: Mutex::default(),
-        })
-    }
-
-    /// Each connection has a thread in the JVM, which keeps its buffers from task to task.
-    fn connection(&self) -> Result<Connection> {
-        match self.idle.lock().pop() {
-            Some(connection) => Ok(connection),
-            None => Connection::open(&self.socket),
-        }
-    }
-}
-
-/// What the jobs of one driver have in common.
-pub struct DriverJvm {
-    pub options: JvmOptions,
-    pub host: Arc<TaskHost>,
-    pub class_path: Vec<PathBuf>,
-    pub is_isolated: bool,
-    /// Gives the standard output of a further JVM.
-    pub stdout: fn() -> Stdio,
-}
-
-/// A JVM that runs one job's tasks in another folder than the driver's.
-struct SeparateJvm {
-    _jvm: Jvm,
-    _lifeline: Connection,
-    _class_path: ClassPath,
-}
 
 /// A Java job, as `mr`'s scheduler drives it.
 pub struct JavaJob {
@@ -138,32 +96,6 @@ impl JavaJob {
             Tag::Failed => Err(Exception::read(connection.fields())?.into_task_error(None)),
             _ => Err(out_of_step()),
         }
-    }
-
-    /// A JVM cannot change its folder, so tasks that need another folder get another JVM.
-    fn start_separate_jvm(&self, context: &Context) -> Result<()> {
-        let mut class_path = ClassPath::default();
-        if !self.driver.is_isolated {
-            class_path.entries = self.driver.class_path.clone();
-        } else if let Some(jar) = context.config.get(keys::JOB_JAR)? {
-            class_path.add_job_jar(&context.namespace.path_of_uri(jar.as_bytes()))?;
-        }
-        let work = JvmWork {
-            class_path: &class_path,
-            words: &[],
-            folder: &context.dirs.work.path,
-            stdin: Stdio::null(),
-            stdout: (self.driver.stdout)(),
-        };
-        let mut jvm = Jvm::start(&self.driver.options, work)?;
-        let lifeline = jvm.await_lifeline(&context.cancel)?;
-        let _ = self.separate_host.set(TaskHost::new(jvm.task_socket()));
-        *self.separate_jvm.lock() = Some(SeparateJvm {
-            _jvm: jvm,
-            _lifeline: lifeline,
-            _class_path: class_path,
-        });
-        Ok(())
     }
 
     /// The names and values of the settings that the tasks' JVM does not have yet.
@@ -231,7 +163,9 @@ impl OwnFormats for JavaJob {
 
     fn set_up(&self, context: &Context) -> Result<()> {
         if context.dirs.work.path != context.namespace.working_folder {
-            self.start_separate_jvm(context)?;
+            let separate = SeparateJvm::start(&self.driver, context)?;
+            let _ = self.separate_host.set(separate.host());
+            *self.separate_jvm.lock() = Some(separate);
         }
         let mut hidden = Path::new("");
         if self.submission.is_output_new {
@@ -252,7 +186,7 @@ impl OwnFormats for JavaJob {
         let has_file_committer = answer.fields().flag()?;
         self.has_file_committer
             .store(has_file_committer, Ordering::Relaxed);
-        self.host().idle.lock().push(answer);
+        self.host().give_back(answer);
         Ok(())
     }
 
@@ -269,14 +203,14 @@ impl OwnFormats for JavaJob {
             let value = fields.text()?.parse().map_err(|_| out_of_step())?;
             attempt.counters.add_by_any_name(&group, &name, value);
         }
-        self.host().idle.lock().push(connection);
+        self.host().give_back(connection);
         Ok(())
     }
 
     fn commit(&self, context: &Context) -> Result<()> {
         let request = Message::new(Tag::CommitJob).number(self.submission.token);
         let answer = self.ask(&request, &context.cancel)?;
-        self.host().idle.lock().push(answer);
+        self.host().give_back(answer);
         *self.separate_jvm.lock() = None;
         Ok(())
     }

@@ -10,13 +10,14 @@
 //! | File | Its job |
 //! | --- | --- |
 //! | [`setup`] | Finds the JDK and Hadoop's jars, and compiles the bridge and the user's sources. |
-//! | `program.rs` | Finds the class path and the main class. |
+//! | `program.rs`, `class_path.rs` | Find the class path and the main class. |
 //! | `driver.rs`, `service.rs` | Run the program, and each job that it submits. |
 //! | `submission.rs`, `job.rs` | Turn a submitted job into one of `mr`'s. |
 //! | `task.rs`, `records.rs` | Have the JVM run a mapper or a reducer, and carry its records. |
 //! | `statics.rs`, [`classes`] | Decide whether tasks may run side by side. |
 //! | `exception.rs` | Words an exception as an error. |
-//! | `process.rs`, `wire.rs` | Start a JVM, and talk to it. |
+//! | `process.rs`, `flags.rs`, `archive.rs` | Start a JVM, and make it quick. |
+//! | `hosts.rs`, `wire.rs` | Choose the JVM for a task, and talk to it. |
 //! | `bridge/` | The JVM's side of all this, in Java. |
 
 mod archive;
@@ -25,6 +26,7 @@ pub mod classes;
 mod driver;
 mod exception;
 mod flags;
+mod hosts;
 mod job;
 mod private_folder;
 mod process;
@@ -38,7 +40,7 @@ mod task;
 mod wire;
 
 pub use archive::prepare;
-pub use class_path::from_environment as hadoop_class_path;
+pub use class_path::{from_environment as hadoop_class_path, names_own_class};
 pub use driver::{DriverEnding, Launch, run_driver};
 pub use program::{JavaProgram, is_users_jar, names_java_program};
 pub use service::JobWatcher;

@@ -170,11 +170,7 @@ fn users_libraries(toolchain: &Toolchain) -> Vec<PathBuf> {
 /// Sources are compiled against `HADOOP_CLASSPATH`, and against the jars that `-libjars` ships.
 fn compile_libraries(arguments: &[String], toolchain: &Toolchain) -> Vec<PathBuf> {
     let mut libraries = users_libraries(toolchain);
-    for pair in arguments.windows(2) {
-        if pair[0] == "-libjars" {
-            libraries.extend(pair[1].split(',').map(|jar| PathBuf::from(to_os(jar))));
-        }
-    }
+    libraries.extend(class_path::shipped_by(arguments));
     libraries
 }
 

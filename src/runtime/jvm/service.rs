@@ -6,7 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::classes::UserClasses;
-use super::job::{DriverJvm, JavaJob};
+use super::hosts::DriverJvm;
+use super::job::JavaJob;
 use super::program::JavaProgram;
 use super::records::shuffled_type;
 use super::statics::plan_statics;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, File, include_dir};
 
+use super::defaults::write_short_copies;
 use super::fingerprint::Fingerprint;
 use super::hadoop_jars::{DEFAULT_VERSION, HadoopJars};
 use super::javac::{self, Compilation, JavaSource};
@@ -85,6 +86,7 @@ fn build(jdk: &Jdk, hadoop: &HadoopJars, workbench: &Path, jar: &Path) -> Result
         fs::create_dir_all(copy.with_file_name("")).at("create", &copy)?;
         fs::write(&copy, resource.contents()).at("write", &copy)?;
     }
+    write_short_copies(&hadoop.jars, &classes)?;
     publish_jar(&classes, jar)
 }
 
