@@ -396,6 +396,120 @@ rules! {
         cause: "Hadoop drops what a reducer without keys writes",
         fix: "do not rely on it",
     }
+    UnshippedClass {
+        name: "unshipped-class",
+        severity: Fault,
+        cause: "a cluster's task finds only Hadoop's classes and the jars that the job ships",
+        fix: "call job.setJarByClass, and name each library in -libjars or put it in the jar's lib/",
+    }
+    ShadowedClass {
+        name: "shadowed-class",
+        severity: Fault,
+        cause: "Hadoop has its own version of this library, and its jars come first",
+        fix: "use Hadoop's version, or move the library to another package when you build the jar",
+    }
+    ClassVersion {
+        name: "class-version",
+        severity: Fault,
+        cause: "a JVM refuses classes that were compiled for a later Java",
+        fix: "compile with javac --release for the cluster's Java",
+    }
+    CannotConstruct {
+        name: "cannot-construct",
+        severity: Fault,
+        cause: "Hadoop makes the job's classes by reflection, with no arguments",
+        fix: "give the class a constructor without arguments, and declare a nested class static",
+    }
+    WrongClasses {
+        name: "wrong-classes",
+        severity: Fault,
+        cause: "Hadoop checks each record against the classes that the driver declares",
+        fix: "declare the mapper's classes with setMapOutputKeyClass and setMapOutputValueClass",
+    }
+    OverridesNothing {
+        name: "overrides-nothing",
+        severity: Fault,
+        cause: "the method's name or parameters differ from Hadoop's, so Hadoop's own method runs instead",
+        fix: "add @Override, and mend the signature until it compiles",
+    }
+    LateSetting {
+        name: "late-setting",
+        severity: Fault,
+        cause: "a Job copies its Configuration when it is made, and does not see later changes",
+        fix: "set it before Job.getInstance, or on job.getConfiguration()",
+    }
+    UnstableHash {
+        name: "unstable-hash",
+        severity: Fault,
+        cause: "the hash of a key picks its reducer, and each map computes it in a JVM of its own",
+        fix: "override hashCode, from the values of the fields that compareTo looks at",
+    }
+    IllegalPartition {
+        name: "illegal-partition",
+        severity: Fault,
+        cause: "a hash can be negative, and so can its remainder",
+        fix: "return (hash & Integer.MAX_VALUE) % numPartitions",
+    }
+    BrokenComparator {
+        name: "broken-comparator",
+        severity: Fault,
+        cause: "the shuffle sorts and groups keys only as well as their comparator orders them",
+        fix: "compare field by field with Integer.compare and the like, and return 0 for equal keys",
+    }
+    BrokenWritable {
+        name: "broken-writable",
+        severity: Fault,
+        cause: "Hadoop reads every record into the same object, from the bytes that write has left",
+        fix: "make readFields clear the object, and then read what write writes, in the same order",
+    }
+    ReusedObject {
+        name: "reused-object",
+        severity: Fault,
+        cause: "Hadoop fills the same key and value objects again for every record",
+        fix: "keep a copy, such as new Text(value), and not the object itself",
+    }
+    ValuesReadTwice {
+        name: "values-read-twice",
+        severity: Fault,
+        cause: "a key's values stream past once, so a second loop over them is empty",
+        fix: "do both things in one loop, or copy the values into a list",
+    }
+    StaleBytes {
+        name: "stale-bytes",
+        severity: Fault,
+        cause: "getBytes returns the whole buffer, which holds the ends of earlier records after getLength",
+        fix: "use copyBytes or toString, or pass getLength along with getBytes",
+    }
+    WrongFileSystem {
+        name: "wrong-file-system",
+        severity: Fault,
+        cause: "FileSystem.get(conf) is the cluster's default file system, and refuses the paths of any other",
+        fix: "ask the path for its own: path.getFileSystem(conf)",
+    }
+    ClosedFileSystem {
+        name: "closed-file-system",
+        severity: Fault,
+        cause: "FileSystem.get returns the object through which the task itself reads and writes",
+        fix: "close the streams, and leave the FileSystem open",
+    }
+    UnsafeSideFile {
+        name: "unsafe-side-file",
+        severity: Fault,
+        cause: "a cluster may run a task twice, and throws away only what lies in the attempt's own folder",
+        fix: "write under FileOutputFormat.getWorkOutputPath(context), or use MultipleOutputs",
+    }
+    UnclosedOutput {
+        name: "unclosed-output",
+        severity: Fault,
+        cause: "what a task has not closed by its end may never be written",
+        fix: "close it in cleanup",
+    }
+    IgnoredFailure {
+        name: "ignored-failure",
+        severity: Fault,
+        cause: "a failed job throws no exception, so whatever comes next takes it for a success",
+        fix: "exit with 1 unless the job succeeds",
+    }
     SharedStatic {
         name: "shared-static",
         severity: Fault,

@@ -75,6 +75,26 @@ impl JobWatcher for Teller<'_> {
 
 /// Returns the program's own exit code.
 pub fn run_java(cli: &Cli, command: JavaCommand) -> Result<u8> {
+    let teller = Teller {
+        cli,
+        is_narrated: command.is_narrated,
+    };
+    let ending = watch_java(cli, command, &teller)?;
+    if cli.options.json {
+        print_document(cli, &ending);
+    }
+    if let Some(error) = &ending.error {
+        cli.console.explain(error);
+    }
+    Ok(ending.exit_code)
+}
+
+/// Runs the program, and lets `watcher` decide on each of its jobs.
+pub fn watch_java(
+    cli: &Cli,
+    command: JavaCommand,
+    watcher: &dyn JobWatcher,
+) -> Result<DriverEnding> {
     if matches!(command.origin, JavaOrigin::User) {
         JavaProgram::check_files(&command.words)?;
     }
@@ -107,18 +127,7 @@ pub fn run_java(cli: &Cli, command: JavaCommand) -> Result<u8> {
         },
         new_archive: None,
     };
-    let teller = Teller {
-        cli,
-        is_narrated: command.is_narrated,
-    };
-    let ending = jvm::run_driver(&session, &program, &launch, &teller)?;
-    if cli.options.json {
-        print_document(cli, &ending);
-    }
-    if let Some(error) = &ending.error {
-        cli.console.explain(error);
-    }
-    Ok(ending.exit_code)
+    jvm::run_driver(&session, &program, &launch, watcher)
 }
 
 fn to_stderr() -> Stdio {

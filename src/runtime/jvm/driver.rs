@@ -45,6 +45,8 @@ pub struct DriverEnding {
     pub exit_code: u8,
     /// Why it did not end by its own choice. The errors of its jobs are in their records.
     pub error: Option<Error>,
+    /// Whether the watcher has ended it at a submission.
+    pub was_stopped: bool,
     pub records: Vec<JobRecord>,
 }
 
@@ -85,7 +87,7 @@ pub fn run_driver(
     };
     let thrown = thread::scope(|scope| {
         let served = serve(scope, &service, &jvm, lifeline);
-        if served.is_err() {
+        if served.is_err() || service.ledger.lock().stop.is_some() {
             // The jobs' threads end once their JVM has.
             jvm.kill();
         }
@@ -107,6 +109,9 @@ fn serve<'s>(
     let mut thrown = None;
     loop {
         cancel.check()?;
+        if service.ledger.lock().stop.is_some() {
+            return Ok(None);
+        }
         match jvm.await_news(Some(&lifeline))? {
             JvmNews::Connected(connection) => {
                 // A failure here closes the connection, which the driver sees as an exception.
@@ -123,6 +128,14 @@ fn serve<'s>(
 }
 
 fn ending(status: ExitStatus, thrown: Option<Exception>, ledger: JobLedger) -> DriverEnding {
+    if let Some(stop) = ledger.stop {
+        return DriverEnding {
+            exit_code: u8::from(stop.error.is_some()),
+            error: stop.error,
+            was_stopped: true,
+            records: ledger.records,
+        };
+    }
     let mut exit_code = status.code().unwrap_or(1) as u8;
     let mut error = match thrown {
         Some(exception) if exception.is_refusal() => ledger.refusal,
@@ -149,6 +162,7 @@ fn ending(status: ExitStatus, thrown: Option<Exception>, ledger: JobLedger) -> D
     DriverEnding {
         exit_code,
         error,
+        was_stopped: false,
         records: ledger.records,
     }
 }

@@ -43,4 +43,4 @@ pub use archive::prepare;
 pub use class_path::{from_environment as hadoop_class_path, names_own_class};
 pub use driver::{DriverEnding, Launch, run_driver};
 pub use program::{JavaProgram, is_users_jar, names_java_program};
-pub use service::JobWatcher;
+pub use service::{Admission, JobWatcher};

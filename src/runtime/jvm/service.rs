@@ -31,9 +31,22 @@ use crate::mapreduce::write::OutputFormat;
 pub trait JobWatcher: Sync {
     fn found_secrets(&self, _secrets: &Secrets) {}
 
+    /// Comes before the job is staged, while the driver waits. An error ends the driver too.
+    fn submitted(&self, _session: &Session, _job: &LoadedChain) -> Result<Admission> {
+        Ok(Admission::Run)
+    }
+
     fn staged(&self, _report: &StagingReport) {}
 
     fn ended(&self, _record: &JobRecord) {}
+}
+
+/// What is to become of a job that a driver has submitted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Admission {
+    Run,
+    /// The job is not run, and the driver is ended where it stands.
+    StopDriver,
 }
 
 /// Answers the connections of one driver. Each has a thread, so jobs can run at once.
@@ -56,6 +69,21 @@ pub struct JobLedger {
     pub records: Vec<JobRecord>,
     /// Why the latest job that could not be staged was refused.
     pub refusal: Option<Error>,
+    /// Set once the watcher has asked for the driver to end, or has failed.
+    pub stop: Option<Stop>,
+}
+
+/// Why `mr` is ending a driver.
+pub struct Stop {
+    pub error: Option<Error>,
+    /// It stays open, so that the driver never gets to handle a failure of its submission.
+    _unanswered: Connection,
+}
+
+/// How far a submitted job has come.
+enum Handled {
+    Ran,
+    Stopped(Option<Error>),
 }
 
 impl JobService<'_> {
@@ -67,12 +95,18 @@ impl JobService<'_> {
                 let token = submission.token;
                 let outcome = self.run(submission, &connection);
                 self.ledger.lock().running.remove(&token);
-                let Err(error) = outcome else {
-                    return Ok(());
-                };
-                let refusal = Message::new(Tag::Refused).bytes(error.message());
-                self.ledger.lock().refusal = Some(error);
-                connection.send(&refusal)
+                match outcome {
+                    Ok(Handled::Ran) => Ok(()),
+                    Ok(Handled::Stopped(error)) => {
+                        self.stop_driver(error, connection);
+                        Ok(())
+                    }
+                    Err(error) => {
+                        let refusal = Message::new(Tag::Refused).bytes(error.message());
+                        self.ledger.lock().refusal = Some(error);
+                        connection.send(&refusal)
+                    }
+                }
             }
             Tag::Kill => {
                 let token = connection.fields().number()?;
@@ -85,12 +119,24 @@ impl JobService<'_> {
         }
     }
 
+    fn stop_driver(&self, error: Option<Error>, connection: Connection) {
+        self.ledger.lock().stop.get_or_insert(Stop {
+            error,
+            _unanswered: connection,
+        });
+    }
+
     /// Stages and runs one job. An error means that it could not be staged.
-    fn run(&self, submission: JavaSubmission, connection: &Connection) -> Result<()> {
+    fn run(&self, submission: JavaSubmission, connection: &Connection) -> Result<Handled> {
         let token = submission.token;
         let reporter = self.session.reporter.for_job();
         let loaded = self.load(submission, &reporter)?;
         self.watcher.found_secrets(&loaded.secrets);
+        match self.watcher.submitted(self.session, &loaded) {
+            Ok(Admission::Run) => {}
+            Ok(Admission::StopDriver) => return Ok(Handled::Stopped(None)),
+            Err(error) => return Ok(Handled::Stopped(Some(error))),
+        }
         let step = ChainStep::new(&loaded, 0, &reporter, &self.session.cancel)?;
         self.warn_of_other_reducers(step.job.reducers, &reporter);
         let cancel = step.cancel.clone();
@@ -109,7 +155,7 @@ impl JobService<'_> {
             self.ledger.lock().records.push(record);
             let _ = connection.send(&ending);
         }
-        Ok(())
+        Ok(Handled::Ran)
     }
 
     /// Describes a submitted job as `mr` describes its own.
