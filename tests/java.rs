@@ -14,7 +14,7 @@ use bstr::BString;
 use libtest_mimic::{Arguments, Trial};
 use serde::Deserialize;
 use serde_json::Value;
-use support::{MR, Outcome, Sandbox, project};
+use support::{MR, Outcome, Sandbox, has_jdk, project};
 use walkdir::WalkDir;
 
 /// The jar whose cases need Avro, Parquet and the like. They run only when they are asked for.
@@ -248,15 +248,6 @@ fn run_case(case: &Case) {
     let mut after = sandbox.names(".");
     after.retain(|name| name != "out");
     assert_eq!(after, before, "links and hidden folders must be removed");
-}
-
-fn has_jdk() -> bool {
-    let javac = match env::var_os("JAVA_HOME") {
-        Some(home) if !home.is_empty() => Path::new(&home).join("bin/javac"),
-        _ => PathBuf::from("javac"),
-    };
-    let answer = Command::new(javac).arg("-version").output();
-    answer.is_ok_and(|answer| answer.status.success())
 }
 
 fn main() {

@@ -7,19 +7,10 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Outcome, Sandbox, project, wait_until};
+use crate::support::{Outcome, Sandbox, has_jdk, project, wait_until};
 
 const COUNTS: &str = "a\t2\nb\t2\nbad\t1\nc\t2\nd\t1\n";
 const FIRST_NAMES: [&str; 2] = ["Trial.java", "in"];
-
-fn has_jdk() -> bool {
-    let javac = match env::var_os("JAVA_HOME") {
-        Some(home) if !home.is_empty() => Path::new(&home).join("bin/javac"),
-        _ => "javac".into(),
-    };
-    let answer = Command::new(javac).arg("-version").output();
-    answer.is_ok_and(|answer| answer.status.success())
-}
 
 /// A sandbox with `Trial.java` and two input files, or nothing if there is no JDK.
 fn trial() -> Option<Sandbox> {

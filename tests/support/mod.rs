@@ -36,6 +36,15 @@ fn plain_python() -> PathBuf {
     environment.join("bin")
 }
 
+pub fn has_jdk() -> bool {
+    let javac = match std::env::var_os("JAVA_HOME") {
+        Some(home) if !home.is_empty() => Path::new(&home).join("bin/javac"),
+        _ => PathBuf::from("javac"),
+    };
+    let answer = Command::new(javac).arg("-version").output();
+    answer.is_ok_and(|answer| answer.status.success())
+}
+
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }

@@ -7,10 +7,10 @@ use std::path::Path;
 use std::process::Stdio;
 
 use super::driver::{Launch, run_driver};
-use super::private_folder::private_folder;
 use super::program::JavaProgram;
 use super::service::JobWatcher;
 use super::setup::Toolchain;
+use super::temporary_folder::temporary_folder;
 use crate::base::error::{At, Result};
 use crate::base::event::Reporter;
 use crate::base::memory::Resources;
@@ -55,7 +55,7 @@ pub fn prepare(session: &Session, hadoop_version: Option<&str>) -> Result<Toolch
 }
 
 fn rehearse(session: &Session, toolchain: &Toolchain, archive: &Path) -> Result<()> {
-    let folder = private_folder()?;
+    let folder = temporary_folder()?;
     let private_session = Session {
         name: session.name.clone(),
         programs: &[],

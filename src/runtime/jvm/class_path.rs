@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use zip::ZipArchive;
 
 use super::classes::{JarContents, UserClasses};
-use super::private_folder::private_folder;
+use super::temporary_folder::temporary_folder;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_os;
 use crate::base::text::show_path;
@@ -39,7 +39,7 @@ impl ClassPath {
         if !JarContents::read(&jar)?.has_nested {
             return Ok(());
         }
-        let folder = private_folder()?;
+        let folder = temporary_folder()?;
         unpack_nested(&jar, folder.path()).at("unpack", &jar)?;
         self.entries.push(folder.path().join("classes"));
         self.entries.extend(jars_in(&folder.path().join("lib")));

@@ -28,7 +28,6 @@ mod exception;
 mod flags;
 mod hosts;
 mod job;
-mod private_folder;
 mod process;
 mod program;
 mod records;
@@ -37,6 +36,7 @@ pub mod setup;
 mod statics;
 mod submission;
 mod task;
+mod temporary_folder;
 mod wire;
 
 pub use archive::prepare;

@@ -17,8 +17,8 @@ use tempfile::TempDir;
 
 use super::class_path::ClassPath;
 use super::flags;
-use super::private_folder::private_folder;
 use super::setup::Toolchain;
+use super::temporary_folder::temporary_folder;
 use super::wire::Connection;
 use crate::base::cancel::Cancel;
 use crate::base::error::{At, Cause, Error, Result};
@@ -74,7 +74,7 @@ pub enum JvmNews {
 
 impl Jvm {
     pub fn start(options: &JvmOptions, work: JvmWork) -> Result<Self> {
-        let folder = private_folder()?;
+        let folder = temporary_folder()?;
         let site_file = folder.path().join("mr-site.xml");
         fs::write(&site_file, &options.site_xml).at("write", &site_file)?;
         let socket = folder.path().join("mr");

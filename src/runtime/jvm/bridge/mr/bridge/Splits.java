@@ -2,6 +2,7 @@ package mr.bridge;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +18,11 @@ import org.apache.hadoop.util.ReflectionUtils;
 
 /** A job's splits, as its own input format cuts them and as {@code job.split} stores them. */
 final class Splits {
+    /** The wrappers of {@code MultipleInputs} in the two APIs. Neither class is public. */
+    private static final List<String> TAGGED_CLASSES = List.of(
+            "org.apache.hadoop.mapreduce.lib.input.TaggedInputSplit",
+            "org.apache.hadoop.mapred.lib.TaggedInputSplit");
+
     private Splits() {}
 
     /** Bytes of a file on this machine. */
@@ -59,6 +65,26 @@ final class Splits {
         Text.writeString(stored.data(), split.getClass().getName());
         new Serialization(split.getClass(), settings).write(split, stored);
 
+        Object inner = untagged(split);
+        List<Range> ranges = rangesOf(inner, settings);
+        return new Described(stored, length, ranges.isEmpty() ? label(inner) : "", ranges);
+    }
+
+    /** The split that {@code MultipleInputs} has wrapped, or else the split itself. */
+    static Object untagged(Object split) throws IOException {
+        if (!TAGGED_CLASSES.contains(split.getClass().getName())) {
+            return split;
+        }
+        try {
+            Method getter = split.getClass().getMethod("getInputSplit");
+            getter.setAccessible(true);
+            return getter.invoke(split);
+        } catch (ReflectiveOperationException e) {
+            throw new IOException("cannot look into a split of MultipleInputs", e);
+        }
+    }
+
+    private static List<Range> rangesOf(Object split, JobConf settings) throws IOException {
         List<Range> ranges = new ArrayList<>();
         if (split instanceof FileSplit one) {
             addRange(ranges, one.getPath(), one.getStart(), one.getLength(), settings);
@@ -70,7 +96,7 @@ final class Splits {
                 addRange(ranges, path, many.getOffset(index), many.getLength(index), settings);
             }
         }
-        return new Described(stored, length, ranges.isEmpty() ? label(split) : "", ranges);
+        return ranges;
     }
 
     /** A split's own text, unless that is only its address in memory. */

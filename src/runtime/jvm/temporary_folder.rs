@@ -13,7 +13,7 @@ use crate::base::error::{At, Result};
 const MAX_TEMPORARY_PATH_BYTES: usize = 70;
 
 /// A folder that only this user can enter, so that nobody else can reach the sockets in it.
-pub fn private_folder() -> Result<TempDir> {
+pub fn temporary_folder() -> Result<TempDir> {
     let mut parent = env::temp_dir();
     if parent.as_os_str().len() > MAX_TEMPORARY_PATH_BYTES || parent.is_relative() {
         parent = PathBuf::from("/tmp");
