@@ -16,6 +16,7 @@ mod options;
 mod parse;
 mod progress;
 mod render;
+mod route;
 mod staging_lesson;
 mod verbs;
 

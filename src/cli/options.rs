@@ -63,7 +63,7 @@ const OPTIONS_OF_VERBS: &[(&str, &[&str])] = &[
     ("jar", EVERY_OPTION),
     ("streaming", EVERY_OPTION),
     ("check", &["threads", "memory", "scratch", "maps", "reducers", "block-size", "cluster",
-                "isolate", "quiet", "json"]),
+                "isolate", "hadoop", "quiet", "json"]),
     ("stage", &["threads", "maps", "reducers", "block-size", "cluster", "overwrite", "no-sync",
                 "isolate", "quiet", "verbose", "json"]),
     ("splits", &["threads", "memory", "maps", "reducers", "block-size", "cluster", "quiet",

@@ -119,7 +119,7 @@ fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
 /// Whether this first word of a job is a Java program, which gets all the later words.
 fn starts_java_program(verb: &Command, word: &str) -> bool {
     match verb.get_name() {
-        "run" => names_java_program(word),
+        "run" | "check" => names_java_program(word),
         "jar" => !is_hadoops_jar(word),
         _ => false,
     }

@@ -10,7 +10,8 @@ use crate::base::shell_quote::posix_word;
 use crate::cli::console::Console;
 use crate::cli::context::Cli;
 use crate::cli::data_out::DataOut;
-use crate::cli::verbs::run::{run_in, run_java_in};
+use crate::cli::route::JobRequest;
+use crate::cli::verbs::run::run_request;
 use crate::hadoop::config::parse_generic_options;
 use crate::tools::fs_shell::{self, Terminal};
 
@@ -76,10 +77,15 @@ pub fn hadoop_home(cli: &Cli, folder: &Path) -> Result<u8> {
 }
 
 fn run_in_hdfs(cli: &Cli, job: JarJob) -> Result<u8> {
-    let config = site_config(None)?;
-    let namespace = private_hdfs(cli)?;
-    match job.java {
-        Some(origin) => run_java_in(cli, origin, job.words, namespace, config),
-        None => run_in(cli, job.words, namespace, config),
-    }
+    run_request(cli, request_in_hdfs(cli, job, None)?)
+}
+
+/// A job whose paths are in the private HDFS, and whose settings start from the site files.
+pub fn request_in_hdfs(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result<JobRequest> {
+    Ok(JobRequest {
+        java: job.java,
+        words: job.words,
+        site: site_config(site_folder)?,
+        namespace: private_hdfs(cli)?,
+    })
 }

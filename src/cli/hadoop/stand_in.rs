@@ -3,18 +3,17 @@
 use std::env;
 use std::path::PathBuf;
 
-use super::commands::fs;
+use super::commands::{fs, request_in_hdfs};
 use super::jar::{JarJob, job_in_jar, streaming_job};
 use super::job::{HADOOP_FAILURE, hadoop_job};
 use super::log::{self, ClientLogWriter};
-use super::site::{private_hdfs, site_config};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
 use crate::cli::context::Cli;
 use crate::cli::launch::{print_job_help, stage_and_run};
-use crate::cli::verbs::java::{
-    JavaCommand, JavaOrigin, classpath, needs_java, run_java, streams_through_java,
-};
+use crate::cli::route::Routed;
+use crate::cli::verbs::java::{Narration, classpath, run_java};
+use crate::engine::LoadedChain;
 use crate::runtime::streaming;
 use crate::tools::cluster;
 use crate::tools::fs_shell::VERSION;
@@ -80,53 +79,36 @@ pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
 }
 
 fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result<u8> {
-    let words = job.words;
-    if job.java.is_none() && print_job_help(cli, &words)? {
-        return Ok(if words.is_empty() { HADOOP_FAILURE } else { 0 });
+    if job.java.is_none() && print_job_help(cli, &job.words)? {
+        return Ok(if job.words.is_empty() {
+            HADOOP_FAILURE
+        } else {
+            0
+        });
     }
     let log = ClientLogWriter::default();
     cli.console
         .narrate_with(Box::new(move |console, event| log.narrate(console, event)));
-    if let Some(origin) = job.java {
-        return launch_java(cli, origin, words, site_folder);
-    }
-    if streams_through_java(&words) {
-        return launch_java(cli, JavaOrigin::Streaming, words, site_folder);
-    }
-    let ending = launch(cli, words.clone(), site_folder.clone());
-    if ending
-        .as_ref()
-        .is_err_and(|error| needs_java(&words, error))
-    {
-        return launch_java(cli, JavaOrigin::Streaming, words, site_folder);
-    }
-    if words[0] == streaming::NAME {
+    let name = job.words[0].clone();
+    let is_java = job.java.is_some();
+    let routed = request_in_hdfs(cli, job, site_folder).and_then(|request| {
+        request.route(cli, &cli.session.reporter, |loaded| launch(cli, &loaded))
+    });
+    let ending = match routed {
+        Ok(Routed::Java(command)) => return run_java(cli, *command, Narration::ClientLog),
+        Ok(Routed::Own(ending)) => Ok(ending),
+        Err(error) if is_java => return Err(error),
+        Err(error) => Err(error),
+    };
+    if name == streaming::NAME {
         Ok(end_as_streaming(cli, ending))
     } else {
-        Ok(end_as_example(cli, &words[0], ending))
+        Ok(end_as_example(cli, &name, ending))
     }
 }
 
-fn launch_java(
-    cli: &Cli,
-    origin: JavaOrigin,
-    words: Vec<String>,
-    site_folder: Option<PathBuf>,
-) -> Result<u8> {
-    let command = JavaCommand {
-        origin,
-        words,
-        namespace: private_hdfs(cli)?,
-        site: site_config(site_folder)?,
-        is_narrated: true,
-    };
-    run_java(cli, command)
-}
-
-fn launch(cli: &Cli, job: Vec<String>, site_folder: Option<PathBuf>) -> Result<JobEnding> {
-    let config = site_config(site_folder)?;
-    let loaded = cli.define_in(job, private_hdfs(cli)?, config, &cli.session.reporter)?;
-    let records = stage_and_run(cli, &loaded)?;
+fn launch(cli: &Cli, loaded: &LoadedChain) -> Result<JobEnding> {
+    let records = stage_and_run(cli, loaded)?;
     if records.iter().any(|record| record.error.is_some()) {
         return Ok(JobEnding::Failed);
     }

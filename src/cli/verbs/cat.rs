@@ -5,8 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::java::JavaOrigin;
-use super::run::run_java_in;
+use super::java::{JavaCommand, JavaOrigin, Narration, run_java};
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::{to_os, to_text};
 use crate::base::text::show;
@@ -62,7 +61,13 @@ fn cat_with_java(cli: &Cli, jars: &str, patterns: &[String], namespace: Namespac
             }
         }
     }
-    run_java_in(cli, JavaOrigin::Hadoop, words, namespace, Config::new())
+    let command = JavaCommand {
+        origin: JavaOrigin::Hadoop,
+        words,
+        namespace,
+        site: Config::new(),
+    };
+    run_java(cli, command, Narration::Own)
 }
 
 fn print_file(cli: &Cli, file: &Arc<InputFile>, out: &mut DataOut) -> Result<()> {

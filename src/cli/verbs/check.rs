@@ -1,9 +1,11 @@
 //! `mr check`: looks for what would go wrong on a cluster, and prints the findings.
 
 use clap::Args;
+use parking_lot::Mutex;
 use serde_json::json;
 
-use crate::base::error::Result;
+use super::java::{JavaCommand, watch_java};
+use crate::base::error::{Error, Result};
 use crate::base::event::Reporter;
 use crate::base::finding::Finding;
 use crate::base::rule::Severity;
@@ -13,8 +15,11 @@ use crate::cli::context::Cli;
 use crate::cli::findings::{FindingText, add_commands, rules_named};
 use crate::cli::launch::print_job_help;
 use crate::cli::options::parse_positive_size;
-use crate::hadoop::config::Config;
-use crate::tools::check::{DEFAULT_SAMPLE, check as check_chain};
+use crate::cli::route::{JobRequest, Routed};
+use crate::engine::{LoadedChain, Session};
+use crate::hadoop::config::Secrets;
+use crate::runtime::jvm::{Admission, JobWatcher};
+use crate::tools::check::{CheckReport, DEFAULT_SAMPLE, check as check_chain};
 
 /// The arguments of `mr check`.
 #[derive(Args)]
@@ -33,19 +38,22 @@ pub struct CheckArgs {
 }
 
 pub fn check(cli: &Cli, args: &CheckArgs) -> Result<u8> {
-    if print_job_help(cli, &args.job)? {
+    let request = JobRequest::local(cli, args.job.clone())?;
+    if request.java.is_none() && print_job_help(cli, &args.job)? {
         return Ok(0);
     }
     let allowed_rules = rules_named(&args.allow)?;
     let only_rules = rules_named(args.only.as_slice())?;
     // Warnings become findings, so they are not printed as they arise.
     let reporter = Reporter::muted();
-    let loaded = cli.define_in(args.job.clone(), cli.namespace()?, Config::new(), &reporter)?;
-    cli.catch_signals()?;
-    let sample_bytes = args.sample.unwrap_or(DEFAULT_SAMPLE);
-    let mut report = check_chain(&cli.session, &loaded, &reporter, sample_bytes)?;
-
-    add_commands(cli, &mut report.findings, &loaded, args.sample);
+    let routed = request.route(cli, &reporter, |loaded| {
+        cli.catch_signals()?;
+        check_loaded(cli, &cli.session, &loaded, &reporter, args)
+    })?;
+    let mut report = match routed {
+        Routed::Own(report) => report,
+        Routed::Java(command) => check_java(cli, *command, args)?,
+    };
     if !only_rules.is_empty() {
         report
             .findings
@@ -73,6 +81,56 @@ pub fn check(cli: &Cli, args: &CheckArgs) -> Result<u8> {
         print_findings(cli, &findings, allowed.len(), &basis);
     }
     Ok(u8::from(count_faults(&findings) > 0))
+}
+
+fn check_loaded(
+    cli: &Cli,
+    session: &Session,
+    loaded: &LoadedChain,
+    reporter: &Reporter,
+    args: &CheckArgs,
+) -> Result<CheckReport> {
+    let sample_bytes = args.sample.unwrap_or(DEFAULT_SAMPLE);
+    let mut report = check_chain(session, loaded, reporter, sample_bytes)?;
+    add_commands(cli, &mut report.findings, loaded, args.sample);
+    Ok(report)
+}
+
+/// Checks the first job that a Java program submits.
+struct JavaChecker<'a> {
+    cli: &'a Cli<'a>,
+    args: &'a CheckArgs,
+    report: Mutex<Option<CheckReport>>,
+}
+
+impl JobWatcher for JavaChecker<'_> {
+    fn allows_only_files(&self) -> bool {
+        true
+    }
+
+    fn found_secrets(&self, secrets: &Secrets) {
+        self.cli.console.keep_secret(secrets);
+    }
+
+    fn submitted(&self, session: &Session, job: &LoadedChain) -> Result<Admission> {
+        let report = check_loaded(self.cli, session, job, &Reporter::muted(), self.args)?;
+        *self.report.lock() = Some(report);
+        Ok(Admission::StopDriver)
+    }
+}
+
+fn check_java(cli: &Cli, command: JavaCommand, args: &CheckArgs) -> Result<CheckReport> {
+    let checker = JavaChecker {
+        cli,
+        args,
+        report: Mutex::default(),
+    };
+    let ending = watch_java(cli, command, &checker)?;
+    if let Some(error) = ending.error {
+        return Err(error);
+    }
+    let report = checker.report.into_inner();
+    report.ok_or_else(|| Error::usage("the program submitted no job"))
 }
 
 fn count_faults(findings: &[Finding]) -> usize {

@@ -7,7 +7,6 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::base::error::{Cause, Error, Result};
-use crate::base::failure::How;
 use crate::base::memory::Resources;
 use crate::base::os_text::to_text;
 use crate::base::units::MIB;
@@ -21,7 +20,6 @@ use crate::hadoop::config::{Config, Secrets};
 use crate::hadoop::storage::Namespace;
 use crate::runtime::jvm::setup::Toolchain;
 use crate::runtime::jvm::{self, DriverEnding, JavaProgram, JobWatcher, Launch};
-use crate::runtime::streaming;
 
 /// The bridge and Hadoop's classes need this much, whatever `--memory` says.
 const MIN_HEAP_BYTES: usize = 128 * MIB;
@@ -45,14 +43,20 @@ pub struct JavaCommand {
     pub words: Vec<String>,
     pub namespace: Namespace,
     pub site: Config,
-    /// Whether Hadoop's client log tells of the jobs, so that `mr`'s own lines would repeat it.
-    pub is_narrated: bool,
+}
+
+/// Who tells the user how each job has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Narration {
+    Own,
+    /// Hadoop's client log does, so `mr`'s own lines would repeat it.
+    ClientLog,
 }
 
 /// Tells the user of each job.
 struct Teller<'a> {
     cli: &'a Cli<'a>,
-    is_narrated: bool,
+    narration: Narration,
 }
 
 impl JobWatcher for Teller<'_> {
@@ -67,18 +71,15 @@ impl JobWatcher for Teller<'_> {
     fn ended(&self, record: &JobRecord) {
         // A signal ends the whole command, which then says so once.
         let is_signalled = self.cli.session.cancel.signal().is_some();
-        if !self.is_narrated && !is_signalled {
+        if self.narration == Narration::Own && !is_signalled {
             tell_ending(self.cli, record, true);
         }
     }
 }
 
 /// Returns the program's own exit code.
-pub fn run_java(cli: &Cli, command: JavaCommand) -> Result<u8> {
-    let teller = Teller {
-        cli,
-        is_narrated: command.is_narrated,
-    };
+pub fn run_java(cli: &Cli, command: JavaCommand, narration: Narration) -> Result<u8> {
+    let teller = Teller { cli, narration };
     let ending = watch_java(cli, command, &teller)?;
     if cli.options.json {
         print_document(cli, &ending);
@@ -120,7 +121,7 @@ pub fn watch_java(
         site: command.site,
         reducers: cli.options.reducers,
         heap_bytes: memory.max(MIN_HEAP_BYTES),
-        stdout: if cli.options.json {
+        stdout: if cli.options.json || watcher.allows_only_files() {
             to_stderr
         } else {
             Stdio::inherit
@@ -163,25 +164,6 @@ fn print_document(cli: &Cli, ending: &DriverEnding) {
         document["error"] = json!(error);
     }
     cli.console.document(document);
-}
-
-/// Whether a streaming job was refused only for want of a class that a JVM may have.
-pub fn needs_java(words: &[String], error: &Error) -> bool {
-    let Some(How::LacksClass { class }) = error.how() else {
-        return false;
-    };
-    let brings_classes =
-        words.iter().any(|word| word == "-libjars") || !jvm::hadoop_class_path().is_empty();
-    is_streaming(words) && (brings_classes || class.starts_with("org.apache.hadoop."))
-}
-
-/// Whether a streaming job has a class of the user's as its mapper, combiner or reducer.
-pub fn streams_through_java(words: &[String]) -> bool {
-    is_streaming(words) && jvm::names_own_class(words)
-}
-
-fn is_streaming(words: &[String]) -> bool {
-    words.first().is_some_and(|name| name == streaming::NAME)
 }
 
 /// `mr classpath`: prints the jars that a job is compiled against.

@@ -16,6 +16,9 @@ pub trait OwnFormats: Send + Sync {
     /// Whether the output is a folder that the job makes. If not, the tasks write where they like.
     fn has_new_output(&self) -> bool;
 
+    /// Whether the output goes to files or nowhere, and not to a database, say.
+    fn writes_files(&self) -> bool;
+
     /// How many of its tasks may run side by side.
     fn max_tasks_at_once(&self) -> usize;
 

@@ -58,7 +58,7 @@ pub fn run_driver(
 ) -> Result<DriverEnding> {
     // A Java task may open any name, and must not find a killed job's file under it.
     cache::remove_dead_links(&launch.invocation.namespace.working_folder);
-    let options = jvm_options(session, launch)?;
+    let options = jvm_options(session, launch, watcher)?;
     let mut words = vec![program.main_class.clone()];
     words.extend_from_slice(&program.arguments);
     let work = JvmWork {
@@ -167,7 +167,7 @@ fn ending(status: ExitStatus, thrown: Option<Exception>, ledger: JobLedger) -> D
     }
 }
 
-fn jvm_options(session: &Session, launch: &Launch) -> Result<JvmOptions> {
+fn jvm_options(session: &Session, launch: &Launch, watcher: &dyn JobWatcher) -> Result<JvmOptions> {
     let model = launch.invocation.model;
     // Hadoop's local mode replaces every job's hint with 1.
     let maps_hint = match model.maps {
@@ -184,6 +184,7 @@ fn jvm_options(session: &Session, launch: &Launch) -> Result<JvmOptions> {
         site_xml: xml::to_xml(&site_settings(launch)?),
         maps_hint,
         overwrite: launch.invocation.overwrite,
+        files_only: watcher.allows_only_files(),
         new_archive: launch.new_archive.clone(),
     })
 }

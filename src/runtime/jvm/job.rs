@@ -149,6 +149,10 @@ impl OwnFormats for JavaJob {
         self.submission.is_output_new
     }
 
+    fn writes_files(&self) -> bool {
+        self.submission.writes_files
+    }
+
     fn max_tasks_at_once(&self) -> usize {
         if self.statics.is_one_at_a_time {
             return 1;

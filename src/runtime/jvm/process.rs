@@ -41,6 +41,8 @@ pub struct JvmOptions {
     /// The maps hint that replaces a job's own.
     pub maps_hint: Option<u64>,
     pub overwrite: bool,
+    /// Whether an output format that does not write files must be left alone.
+    pub files_only: bool,
     /// Where the JVM is to write a class-data archive, instead of reading one.
     pub new_archive: Option<PathBuf>,
 }
@@ -207,6 +209,7 @@ fn bridge_properties(options: &JvmOptions, folder: &Path, class_path: &[PathBuf]
         format!("-Dmr.user={}", storage::user_name()).into(),
         format!("-Dmr.maps={maps_hint}").into(),
         format!("-Dmr.overwrite={}", options.overwrite).into(),
+        format!("-Dmr.filesonly={}", options.files_only).into(),
     ]
 }
 

@@ -29,6 +29,12 @@ use crate::mapreduce::write::OutputFormat;
 
 /// Is told of each job that a driver submits.
 pub trait JobWatcher: Sync {
+    /// Whether an output format that does not write files is never to be made or called. The
+    /// watcher must then stop the driver at such a job.
+    fn allows_only_files(&self) -> bool {
+        false
+    }
+
     fn found_secrets(&self, _secrets: &Secrets) {}
 
     /// Comes before the job is staged, while the driver waits. An error ends the driver too.

@@ -30,6 +30,8 @@ pub struct JavaSubmission {
     /// The output's place on this machine. It is empty if the job names none.
     pub output: PathBuf,
     pub is_output_new: bool,
+    /// Whether its output formats write files or nothing, and not to a database, say.
+    pub writes_files: bool,
     /// The class of the map's keys, if `mr` can sort them.
     pub known_key: Option<Kind>,
     /// The settings that differ from Hadoop's defaults.
@@ -56,6 +58,7 @@ impl JavaSubmission {
         let token = fields.number()?;
         let output = fields.path()?;
         let is_output_new = fields.flag()?;
+        let writes_files = fields.flag()?;
         let key_class = fields.text()?;
         let is_standard_order = fields.flag()?;
         let mut known_key = None;
@@ -77,6 +80,7 @@ impl JavaSubmission {
             token,
             output,
             is_output_new,
+            writes_files,
             known_key,
             settings,
             shipped,

@@ -18,6 +18,8 @@ final class Launch {
     static final int MAPS_HINT = Integer.getInteger("mr.maps");
     /** Whether an earlier job's output may be replaced. */
     static final boolean OVERWRITE = Boolean.getBoolean("mr.overwrite");
+    /** Whether an output format that does not write files must be left alone. */
+    static final boolean FILES_ONLY = Boolean.getBoolean("mr.filesonly");
 
     private Launch() {}
 }

@@ -25,7 +25,12 @@ public final class Submission {
         LocalFiles.insist(settings);
         Path output = FileOutputFormat.getOutputPath(settings);
         File outputFolder = output == null ? null : DiskFiles.fileOf(output, settings);
-        boolean isOutputNew = checkOutput(job, settings, outputFolder);
+        boolean writesFiles = OutputKind.writesFiles(settings);
+        boolean isOutputNew = false;
+        // Even the check of another output may connect to it, or create a table.
+        if (writesFiles || !Launch.FILES_ONLY) {
+            isOutputNew = checkOutput(job, settings, outputFolder);
+        }
 
         settings.set(MRJobConfig.USER_NAME, Launch.USER);
         settings.getWorkingDirectory();
@@ -37,6 +42,7 @@ public final class Submission {
         SubmittedJob submitted = new SubmittedJob(snapshot, job.getCredentials());
         Message message = new Message(Tag.SUBMIT).number(submitted.token);
         message.text(outputFolder == null ? "" : outputFolder.getPath()).flag(isOutputNew);
+        message.flag(writesFiles);
         message.text(KeyOrder.keyClassName(settings));
         message.flag(KeyOrder.isStandard(settings));
         describeSettings(snapshot, message);
@@ -67,9 +73,7 @@ public final class Submission {
 
     private static void checkOutputSpecs(Job job, JobConf settings)
             throws IOException, InterruptedException, ClassNotFoundException {
-        boolean isMapOnly = settings.getNumReduceTasks() == 0;
-        boolean isNewApi = isMapOnly ? settings.getUseNewMapper() : settings.getUseNewReducer();
-        if (isNewApi) {
+        if (OutputKind.usesNewApi(settings)) {
             ReflectionUtils.newInstance(job.getOutputFormatClass(), settings).checkOutputSpecs(job);
         } else {
             var files = org.apache.hadoop.fs.FileSystem.get(settings);
