@@ -16,7 +16,7 @@ use crate::base::event::Reporter;
 use crate::base::sys;
 use crate::engine::{Invocation, LoadedChain, Session};
 use crate::hadoop::config::{Config, keys};
-use crate::hadoop::storage::Namespace;
+use crate::hadoop::storage::{Namespace, ScratchLayer};
 use crate::mapreduce::split::Model;
 
 /// A process that a signal ends exits with this plus the signal's number.
@@ -50,6 +50,7 @@ impl Cli<'_> {
     pub fn namespace(&self) -> Result<Namespace> {
         Ok(Namespace {
             hdfs_root: Some(self.session.home.hdfs()),
+            layer: ScratchLayer::from_environment()?,
             ..Namespace::local()?
         })
     }

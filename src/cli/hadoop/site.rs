@@ -6,7 +6,7 @@ use std::{env, fs};
 use crate::base::error::Result;
 use crate::cli::context::Cli;
 use crate::hadoop::config::{Config, xml};
-use crate::hadoop::storage::{self, Namespace};
+use crate::hadoop::storage::{self, Namespace, ScratchLayer, WriteIntent};
 
 const SITE_FILES: [&str; 4] = [
     "core-site.xml",
@@ -36,11 +36,14 @@ pub fn private_hdfs(cli: &Cli) -> Result<Namespace> {
     let namespace = Namespace {
         hdfs_root: Some(root.clone()),
         bare_is_hdfs: true,
+        layer: ScratchLayer::from_environment()?,
         ..Namespace::local()?
     };
     // Scripts expect the user's home folder to exist. If it cannot be made, using it will say why.
-    if storage::private_folder(&root).is_ok()
+    if let Ok(root) = namespace.for_writing(&root, WriteIntent::Entry)
+        && storage::private_folder(&root).is_ok()
         && let Ok(home) = namespace.path(".")
+        && let Ok(home) = namespace.for_writing(&home, WriteIntent::Entry)
     {
         let _ = fs::create_dir_all(home);
     }

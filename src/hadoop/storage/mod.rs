@@ -2,6 +2,7 @@
 
 mod glob;
 mod input_file;
+mod layer;
 mod listing;
 mod machine;
 mod namespace;
@@ -12,6 +13,7 @@ mod writing;
 
 pub use glob::{expand, is_checksum_name, sort_key};
 pub use input_file::{BlockLocation, Host, InputFile};
+pub use layer::{LAYER_VARIABLE, ScratchLayer, WriteIntent};
 pub use listing::{Descent, Listing, is_hidden, list, list_folder};
 pub use machine::{host_name, user_name};
 pub use namespace::Namespace;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::layer::{ScratchLayer, WriteIntent};
 use super::machine::user_name;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_os;
@@ -26,6 +27,9 @@ pub struct Namespace {
     pub bare_is_hdfs: bool,
     /// Whether the job is bound for a cluster, which may have files and classes that we lack.
     pub allows_remote: bool,
+    /// The layer that takes all writes, if the real files must stay as they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layer: Option<ScratchLayer>,
 }
 
 /// A tidied path. Only `rest` came from the user, so only it can be a pattern.
@@ -163,6 +167,38 @@ impl Namespace {
         Ok(path)
     }
 
+    /// Where to read or list a local path. Only a layer makes that another place.
+    pub fn for_reading(&self, path: &Path) -> Result<PathBuf> {
+        match &self.layer {
+            Some(layer) => layer.for_reading(path),
+            None => Ok(path.to_owned()),
+        }
+    }
+
+    /// Like [`Self::for_reading`], for a caller that will not list the folder.
+    pub fn for_examining(&self, path: &Path) -> Result<PathBuf> {
+        match &self.layer {
+            Some(layer) => layer.for_examining(path),
+            None => Ok(path.to_owned()),
+        }
+    }
+
+    /// Where to write a local path.
+    pub fn for_writing(&self, path: &Path, intent: WriteIntent) -> Result<PathBuf> {
+        match &self.layer {
+            Some(layer) => layer.for_writing(path, intent),
+            None => Ok(path.to_owned()),
+        }
+    }
+
+    /// The reverse of [`Self::for_reading`] and [`Self::for_writing`].
+    pub fn real_name(&self, physical: &Path) -> PathBuf {
+        match &self.layer {
+            Some(layer) => layer.real_name(physical),
+            None => physical.to_owned(),
+        }
+    }
+
     /// Refuses a path in the private folder that a link or `..` would lead out of it.
     pub fn confine(&self, path: &Path) -> Result<()> {
         let Some(root) = &self.hdfs_root else {
@@ -194,6 +230,7 @@ impl Namespace {
 
     /// A local path as tasks and `job.split` see it: `file:/abs`, not escaped.
     pub fn uri(&self, path: &Path) -> Vec<u8> {
+        let path = &self.real_name(path);
         match self.hdfs_path(path) {
             Some(inside) => [b"hdfs://", inside.as_os_str().as_bytes()].concat(),
             None => [b"file:", path.as_os_str().as_bytes()].concat(),

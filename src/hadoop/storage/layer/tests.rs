@@ -1,0 +1,1 @@
+//! Compares a layer with a plain model.
