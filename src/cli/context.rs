@@ -57,7 +57,14 @@ impl Cli<'_> {
 
     /// These words with the options that a job keeps.
     pub fn invocation(&self, words: Vec<String>, namespace: Namespace) -> Invocation {
+        // The version of classes that `mr` compiles itself is no fault of the user's.
+        let is_source = words.first().is_some_and(|word| word.ends_with(".java"));
         Invocation {
+            cluster_java: if is_source {
+                None
+            } else {
+                self.options.cluster_java
+            },
             isolate: self.options.isolate,
             overwrite: self.options.overwrite,
             no_sync: self.options.no_sync,

@@ -74,6 +74,7 @@ fn shaping_options(options: &SharedOptions, sample: Option<u64>) -> String {
         ("maps", options.maps),
         ("reducers", options.reducers.map(u64::from)),
         ("block-size", options.block_size),
+        ("cluster-java", options.cluster_java.map(u64::from)),
         ("sample", sample),
     ];
     let mut text = String::new();

@@ -45,6 +45,9 @@ pub struct SharedOptions {
     /// The Hadoop that Java jobs run on [default: HADOOP_HOME's, or 3.5.0]
     #[arg(long, value_name = "VERSION")]
     pub hadoop: Option<String>,
+    /// The Java version of the cluster's nodes, against which class files are judged
+    #[arg(long, value_name = "N", value_parser = parse_java_version)]
+    pub cluster_java: Option<u32>,
     /// Print only warnings and errors
     #[arg(long)]
     pub quiet: bool,
@@ -63,13 +66,13 @@ const OPTIONS_OF_VERBS: &[(&str, &[&str])] = &[
     ("jar", EVERY_OPTION),
     ("streaming", EVERY_OPTION),
     ("check", &["threads", "memory", "scratch", "maps", "reducers", "block-size", "cluster",
-                "isolate", "hadoop", "quiet", "json"]),
+                "cluster-java", "isolate", "hadoop", "quiet", "json"]),
     ("stage", &["threads", "maps", "reducers", "block-size", "cluster", "overwrite", "no-sync",
                 "isolate", "quiet", "verbose", "json"]),
     ("splits", &["threads", "memory", "maps", "reducers", "block-size", "cluster", "quiet",
                  "json"]),
     ("submit", &["threads", "maps", "reducers", "block-size", "cluster", "overwrite", "quiet",
-                 "verbose", "json"]),
+                 "cluster-java", "verbose", "json"]),
     ("replay", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
     ("trace", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
     ("cat", &["threads", "memory", "hadoop"]),
@@ -136,6 +139,16 @@ fn parse_threads(text: &str) -> Result<usize, String> {
     match text.parse() {
         Ok(threads) if (1..=MAX_THREADS).contains(&threads) => Ok(threads),
         _ => Err(format!("write a number from 1 to {MAX_THREADS}")),
+    }
+}
+
+/// Reads `17`, and also what `java -version` prints, such as `1.8.0_402` or `11.0.22`.
+fn parse_java_version(text: &str) -> Result<u32, String> {
+    let modern = text.strip_prefix("1.").unwrap_or(text);
+    let major = modern.split_once('.').map_or(modern, |(major, _)| major);
+    match major.parse() {
+        Ok(version) if (5..=99).contains(&version) => Ok(version),
+        _ => Err("write a version of Java, such as 8, 11 or 17".into()),
     }
 }
 

@@ -27,6 +27,9 @@ pub struct Invocation {
     pub no_sync: bool,
     /// Whether a Java program submitted the job. `words` are then that program's.
     pub is_java: bool,
+    /// The Java version of the cluster, if class files are to be judged against it.
+    #[serde(skip)]
+    pub cluster_java: Option<u32>,
     /// Which job of the chain was staged.
     pub step: usize,
     /// For each setting that the staged job changed for itself: its name, and the chain's value

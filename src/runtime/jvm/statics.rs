@@ -1,6 +1,6 @@
 //! Decides how a job's tasks get their static fields, and so whether they may run side by side.
 
-use super::classes::{JobClasses, Statics, UserClasses, scan_statics};
+use super::classes::{JobClasses, SharedField, Statics, UserClasses, scan_statics};
 use super::submission::JavaSubmission;
 use crate::base::event::Reporter;
 use crate::base::rule::Rule;
@@ -93,12 +93,12 @@ fn warn_of_carried(field: &str, submission: &JavaSubmission, reporter: &Reporter
     reporter.warn_each(Rule::CarriedStatic, message);
 }
 
-fn warn_of_shared(fields: &[String], outcome: &str, reporter: &Reporter) {
+fn warn_of_shared(fields: &[SharedField], outcome: &str, reporter: &Reporter) {
     for field in fields {
         let message = format!(
             "the static field {} can change, and is used by the driver and a task, or by two kinds \
              of task; {outcome}",
-            show(field)
+            show(&field.name)
         );
         reporter.warn_each(Rule::SharedStatic, message);
     }

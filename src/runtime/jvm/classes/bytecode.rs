@@ -20,6 +20,8 @@ pub enum Operation {
         under: usize,
     },
     Swap,
+    /// Drops a result that nothing uses.
+    Discard,
     /// Reads a reference from an array.
     LoadElement,
     StoreElement {
@@ -40,6 +42,7 @@ pub enum Operation {
     },
     New(Arc<str>),
     ClassLiteral(Arc<str>),
+    StringLiteral(Arc<str>),
     Cast(Arc<str>),
     /// Goes to one of the `distances`, which count from this instruction.
     Branch {
@@ -166,9 +169,12 @@ fn with_constant(opcode: u8, class: &ClassFile, bytes: &mut ClassBytes) -> Optio
         let _unused = bytes.take(2)?;
     }
     Some(match opcode {
-        18 | 19 => class
-            .class_at(place)
-            .map_or(plain(0, 1), Operation::ClassLiteral),
+        18 | 19 => match class.literal_at(place) {
+            Some(text) => Operation::StringLiteral(text),
+            None => class
+                .class_at(place)
+                .map_or(plain(0, 1), Operation::ClassLiteral),
+        },
         178 => Operation::GetStatic(class.member_at(place)?),
         179 => Operation::PutStatic(class.member_at(place)?),
         180 => Operation::GetField(class.member_at(place)?),
@@ -202,7 +208,8 @@ fn on_stack(opcode: u8, bytes: &mut ClassBytes) -> Option<Operation> {
         50 => Operation::LoadElement,
         80 | 82 => Operation::StoreElement { slots: 2 },
         79 | 81 | 83..=86 => Operation::StoreElement { slots: 1 },
-        87 | 120..=125 | 194 | 195 => plain(1, 0), // pop, shifts, monitors
+        87 => Operation::Discard,
+        120..=125 | 194 | 195 => plain(1, 0), // shifts, monitors
         88 => plain(2, 0),
         89..=91 => Operation::Duplicate {
             count: 1,

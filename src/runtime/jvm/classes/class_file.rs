@@ -1,12 +1,16 @@
 //! The class file format (chapter 4 of the JVM's specification). Malformed bytes give `None`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 const PUBLIC: u16 = 0x1;
+const PRIVATE: u16 = 0x2;
 const STATIC: u16 = 0x8;
 const FINAL: u16 = 0x10;
+const ABSTRACT: u16 = 0x400;
+const SYNTHETIC: u16 = 0x1000;
 
 /// A field or a method, as code refers to it. Class names are dotted.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,11 +26,22 @@ pub struct Declaration {
     pub id: Member,
     flags: u16,
     pub code: Vec<u8>,
+    /// The source line that starts at each offset of the code.
+    pub lines: BTreeMap<i64, u16>,
 }
 
 impl Declaration {
     pub fn is_public(&self) -> bool {
         self.flags & PUBLIC != 0
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.flags & PRIVATE != 0
+    }
+
+    /// Whether the compiler wrote it, as it does the bridge to a method with narrower types.
+    pub fn is_synthetic(&self) -> bool {
+        self.flags & SYNTHETIC != 0
     }
 
     pub fn is_static(&self) -> bool {
@@ -42,6 +57,7 @@ impl Declaration {
 enum PoolEntry {
     Text(Arc<str>),
     Class(u16),
+    Literal(u16),
     Member { class: u16, signature: u16 },
     Signature { name: u16, descriptor: u16 },
     Handle(u16),
@@ -58,6 +74,12 @@ pub struct ClassFile {
     pub fields: Vec<Declaration>,
     pub methods: Vec<Declaration>,
     pub is_final: bool,
+    pub is_abstract: bool,
+    /// Whether it is nested in another class, and is not static.
+    pub is_inner: bool,
+    pub source_file: Option<Arc<str>>,
+    /// Its type parameters, and its supertypes with their type arguments.
+    pub signature: Option<Arc<str>>,
     pool: Vec<PoolEntry>,
     bootstrap_arguments: Vec<Vec<u16>>,
 }
@@ -109,7 +131,9 @@ impl ClassFile {
             pool: read_pool(&mut bytes)?,
             ..ClassFile::default()
         };
-        class.is_final = bytes.u16()? & FINAL != 0;
+        let flags = bytes.u16()?;
+        class.is_final = flags & FINAL != 0;
+        class.is_abstract = flags & ABSTRACT != 0;
         class.name = class.class_at(bytes.u16()?)?;
         let superclass = bytes.u16()?;
         class.supertypes.extend(class.class_at(superclass));
@@ -127,11 +151,24 @@ impl ClassFile {
     fn read_attribute(&mut self, bytes: &mut ClassBytes) -> Option<()> {
         let name = self.text_at(bytes.u16()?)?;
         let mut body = ClassBytes(bytes.block()?);
-        if &*name == "BootstrapMethods" {
-            for _ in 0..body.u16()? {
-                let _factory = body.u16()?;
-                self.bootstrap_arguments.push(body.list()?);
+        match &*name {
+            "BootstrapMethods" => {
+                for _ in 0..body.u16()? {
+                    let _factory = body.u16()?;
+                    self.bootstrap_arguments.push(body.list()?);
+                }
             }
+            "InnerClasses" => {
+                for _ in 0..body.u16()? {
+                    let nested = self.class_at(body.u16()?)?;
+                    let _outer_and_name = body.take(4)?;
+                    let flags = body.u16()?;
+                    self.is_inner |= nested == self.name && flags & STATIC == 0;
+                }
+            }
+            "SourceFile" => self.source_file = self.text_at(body.u16()?),
+            "Signature" => self.signature = self.text_at(body.u16()?),
+            _ => {}
         }
         Some(())
     }
@@ -146,17 +183,54 @@ impl ClassFile {
                 descriptor: self.text_at(bytes.u16()?)?,
             };
             let mut code = Vec::new();
+            let mut lines = BTreeMap::new();
             for _ in 0..bytes.u16()? {
                 let attribute = self.text_at(bytes.u16()?)?;
                 let mut body = ClassBytes(bytes.block()?);
                 if &*attribute == "Code" {
                     let _stack_and_local_sizes = body.take(4)?;
                     code = body.block()?.to_vec();
+                    lines = self.read_lines(&mut body)?;
                 }
             }
-            declarations.push(Declaration { id, flags, code });
+            declarations.push(Declaration {
+                id,
+                flags,
+                code,
+                lines,
+            });
         }
         Some(declarations)
+    }
+
+    /// Reads what follows a method's code.
+    fn read_lines(&self, bytes: &mut ClassBytes) -> Option<BTreeMap<i64, u16>> {
+        let handlers = usize::from(bytes.u16()?);
+        bytes.take(8 * handlers)?;
+        let mut lines = BTreeMap::new();
+        for _ in 0..bytes.u16()? {
+            let attribute = self.text_at(bytes.u16()?)?;
+            let mut body = ClassBytes(bytes.block()?);
+            if &*attribute == "LineNumberTable" {
+                for _ in 0..body.u16()? {
+                    lines.insert(i64::from(body.u16()?), body.u16()?);
+                }
+            }
+        }
+        Some(lines)
+    }
+
+    /// Every field and method that the class's code refers to.
+    pub fn members_used(&self) -> Vec<Member> {
+        let places = (0..=u16::MAX).take(self.pool.len());
+        places.filter_map(|place| self.member_at(place)).collect()
+    }
+
+    pub fn literal_at(&self, place: u16) -> Option<Arc<str>> {
+        let PoolEntry::Literal(text) = self.entry(place)? else {
+            return None;
+        };
+        self.text_at(*text)
     }
 
     pub fn method(&self, name: &str, descriptor: &str) -> Option<&Declaration> {
@@ -253,7 +327,8 @@ fn read_pool_entry(tag: u8, bytes: &mut ClassBytes) -> Option<PoolEntry> {
             bootstrap: bytes.u16()?,
             signature: bytes.u16()?,
         },
-        8 | 16 | 19 | 20 => bytes.take(2).and(Some(PoolEntry::Other))?,
+        8 => PoolEntry::Literal(bytes.u16()?),
+        16 | 19 | 20 => bytes.take(2).and(Some(PoolEntry::Other))?,
         3 | 4 | 17 => bytes.take(4).and(Some(PoolEntry::Other))?,
         5 | 6 => bytes.take(8).and(Some(PoolEntry::Other))?,
         _ => return None,

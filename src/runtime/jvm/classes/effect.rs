@@ -21,6 +21,8 @@ pub struct FieldUse {
     pub effect: Effect,
     /// Whether the field itself is assigned.
     pub assigns: bool,
+    /// Whether it reads the field after a call that may have run a job.
+    pub reads_after_job: bool,
 }
 
 /// What a call does to the object that it is made on, judged by the method's name.

@@ -26,6 +26,7 @@ pub fn field_uses(
         at_targets: BTreeMap::new(),
         in_handlers: MethodFrame::default(),
         uses: Vec::new(),
+        may_run_job: false,
     };
     // A loop carries values backwards, so passes repeat until they find nothing new.
     for _ in 0..MAX_PASSES {
@@ -47,11 +48,14 @@ struct Simulation<'a> {
     /// An exception can come at any time, so a handler sees all that the variables ever held.
     in_handlers: MethodFrame,
     uses: Vec<FieldUse>,
+    /// Whether a call so far may have run a job, whose tasks can undo an overwrite.
+    may_run_job: bool,
 }
 
 impl Simulation<'_> {
     fn pass(&mut self, code: &[PlacedOperation]) -> Option<()> {
         self.uses.clear();
+        self.may_run_job = false;
         self.frame = MethodFrame::default();
         let mut falls_in = true;
         for placed in code {
@@ -90,6 +94,9 @@ impl Simulation<'_> {
                 self.frame.duplicate(1, 1);
                 self.frame.pop(1);
             }
+            Operation::Discard => {
+                self.consume(1, Effect::Read);
+            }
             Operation::LoadElement => self.load_element(),
             Operation::StoreElement { slots } => {
                 self.consume(*slots, Effect::Unknown);
@@ -110,7 +117,9 @@ impl Simulation<'_> {
                 has_receiver,
             } => self.call(method, *has_receiver)?,
             Operation::CallSite { site, targets } => self.call_site(site, targets)?,
-            Operation::New(_) | Operation::ClassLiteral(_) => self.frame.push(Origins::new(), 1),
+            Operation::New(_) | Operation::ClassLiteral(_) | Operation::StringLiteral(_) => {
+                self.frame.push(Origins::new(), 1)
+            }
             Operation::Cast(class) => self.cast(class),
             Operation::Branch {
                 pops, distances, ..
@@ -128,6 +137,7 @@ impl Simulation<'_> {
     fn note(&mut self, field: &Member, mut effect: Effect, assigns: bool) {
         let is_read =
             |earlier: &FieldUse| earlier.field == *field && earlier.effect == Effect::Read;
+        let reads_after_job = self.may_run_job && matches!(effect, Effect::Read | Effect::Unknown);
         if self.frame.overwritten.contains(field) {
             effect = Effect::Overwrite;
         } else if effect == Effect::Overwrite && self.uses.iter().any(is_read) {
@@ -139,6 +149,7 @@ impl Simulation<'_> {
             field: field.clone(),
             effect,
             assigns,
+            reads_after_job,
         });
     }
 
@@ -256,6 +267,7 @@ impl Simulation<'_> {
         let (parameters, result) = split_descriptor(&method.descriptor)?;
         // The user's methods need not do what their names suggest.
         let is_library = self.own.method(method).is_none();
+        self.may_run_job |= !is_library || known::runs_job(method);
         let wraps = known::wraps_argument(method);
         let only_reads = is_library && (wraps || known::reads_arguments(method));
         let mut returned = Origins::new();

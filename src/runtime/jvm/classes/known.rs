@@ -115,3 +115,12 @@ pub fn overwrites_receiver(method: &Member) -> bool {
 pub fn updates_receiver(method: &Member) -> bool {
     has_prefix(UPDATERS, &method.name)
 }
+
+/// Whether Hadoop's method runs a job, or a program that does.
+pub fn runs_job(method: &Member) -> bool {
+    method.class.starts_with("org.apache.hadoop.")
+        && is_listed(
+            "waitForCompletion submit runJob submitJob run allFinished",
+            &method.name,
+        )
+}

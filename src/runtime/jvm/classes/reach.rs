@@ -139,6 +139,11 @@ impl<'a> CallWalk<'a> {
         }
     }
 
+    /// The methods that were reached.
+    pub fn methods(&self) -> BTreeSet<&Member> {
+        self.seen.iter().map(|method| &method.id).collect()
+    }
+
     fn read(&mut self, method: &ReachedMethod) -> Option<()> {
         let class = self.own.classes.class(&method.id.class)?;
         let declared = class.method(&method.id.name, &method.id.descriptor)?;
@@ -146,6 +151,7 @@ impl<'a> CallWalk<'a> {
         for placed in &code {
             self.follow(&placed.operation, method.initializing.as_ref());
         }
+        self.follow_class_names(&code);
         // The callers of an accessor are taken to read its field themselves.
         if !self.touches_statics(&code) || self.own.field_behind(&method.id).is_some() {
             return Some(());
@@ -167,6 +173,24 @@ impl<'a> CallWalk<'a> {
             });
         }
         Some(())
+    }
+
+    /// A method that looks classes up by name is taken to mean those that its strings name.
+    fn follow_class_names(&mut self, code: &[PlacedOperation]) {
+        let looks_up = code.iter().any(|placed| match &placed.operation {
+            Operation::Call { method, .. } => {
+                matches!(&*method.name, "forName" | "loadClass" | "getClassByName")
+            }
+            _ => false,
+        });
+        if !looks_up {
+            return;
+        }
+        for placed in code {
+            if let Operation::StringLiteral(text) = &placed.operation {
+                self.follow_literal(text);
+            }
+        }
     }
 
     fn touches_statics(&self, code: &[PlacedOperation]) -> bool {

@@ -7,6 +7,7 @@ use super::effect::Effect;
 use super::job_classes::{JobClasses, side_of_class};
 use super::reach::{CallWalk, Party, ReachedUse};
 use super::scope::{OwnCode, package_of};
+use super::shared_field::SharedField;
 use super::user_classes::UserClasses;
 
 /// How a job uses its static fields. A field is named like `WordCount$Map.count`.
@@ -24,7 +25,7 @@ pub enum Statics {
     /// The driver and a task, or two kinds of task, use a field that can change.
     Shared {
         /// Those fields. A class file that cannot be read is listed as `Name.*`.
-        fields: Vec<String>,
+        fields: Vec<SharedField>,
     },
 }
 
@@ -44,10 +45,13 @@ pub fn scan_statics(classes: &UserClasses, job: &JobClasses) -> Statics {
     });
     let other_jobs = walk_tasks(&own, Party::OtherJob, elsewhere.iter());
 
-    let mut shared = BTreeSet::new();
+    let mut shared = BTreeMap::new();
     let mut by_field: BTreeMap<&Member, Vec<&ReachedUse>> = BTreeMap::new();
     for walk in [&driver, &map, &reduce, &other_jobs] {
-        shared.extend(walk.malformed.iter().map(|class| format!("{class}.*")));
+        for class in &walk.malformed {
+            let name = format!("{class}.*");
+            shared.insert(name.clone(), SharedField::new(name, &[], classes));
+        }
         for reached in &walk.uses {
             by_field
                 .entry(&reached.usage.field)
@@ -61,14 +65,14 @@ pub fn scan_statics(classes: &UserClasses, job: &JobClasses) -> Statics {
     for (field, uses) in &by_field {
         let name = format!("{}.{}", field.class, field.name);
         if is_shared(uses, job) {
-            shared.insert(name);
+            shared.insert(name.clone(), SharedField::new(name, uses, classes));
         } else if is_carried(uses) {
             carried.push(name);
         }
     }
     if !shared.is_empty() {
         return Statics::Shared {
-            fields: shared.into_iter().collect(),
+            fields: shared.into_values().collect(),
         };
     }
     if by_field.is_empty() {

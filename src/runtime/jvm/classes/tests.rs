@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
-use super::{JarContents, JobClasses, Statics, UserClasses, scan_statics};
+use super::{JarContents, JobClasses, SharedField, Statics, UserClasses, scan_statics};
 
 const LIBRARY: [(&str, &str); 3] = [
     (
@@ -23,7 +23,7 @@ const LIBRARY: [(&str, &str); 3] = [
 ];
 
 /// A job's fields and the bodies of `main`, `map` and `reduce`, between bars; then the verdict.
-const JOBS: [(&str, &str); 18] = [
+const JOBS: [(&str, &str); 19] = [
     (
         "static Iterator<String> f; | | write(f.next()); |",
         "carried",
@@ -87,6 +87,10 @@ const JOBS: [(&str, &str); 18] = [
         "static int f; static class Next extends Mapper { void map() { write(f); } } | Object next = Next.class; | | f++;",
         "shared",
     ),
+    (
+        "static int f; static class H { H() { f++; } } | System.exit(f); | try { Class.forName(\"J18$H\"); } catch (Exception e) {} |",
+        "shared",
+    ),
 ];
 
 fn source_of(name: &str, job: &str) -> String {
@@ -143,6 +147,18 @@ fn scan(folder: &Path, driver: &str) -> Statics {
     scan_statics(&classes, &job)
 }
 
+fn shared_fields(folder: &Path, driver: &str) -> Vec<SharedField> {
+    match scan(folder, driver) {
+        Statics::Shared { fields } => fields,
+        _ => Vec::new(),
+    }
+}
+
+fn shared_names(folder: &Path, driver: &str) -> Vec<String> {
+    let fields = shared_fields(folder, driver);
+    fields.into_iter().map(|field| field.name).collect()
+}
+
 #[test]
 fn compiled_jobs_get_their_verdicts() {
     let folder = tempfile::tempdir().unwrap();
@@ -169,7 +185,10 @@ fn compiled_jobs_get_their_verdicts() {
                 packages,
                 carried: fields,
             },
-            _ => Statics::Shared { fields },
+            _ => {
+                assert_eq!(shared_names(folder, &format!("J{number}")), fields, "{job}");
+                continue;
+            }
         };
         assert_eq!(scan(folder, &format!("J{number}")), expected, "{job}");
     }
@@ -177,6 +196,10 @@ fn compiled_jobs_get_their_verdicts() {
     assert!(classes.has_main("J0") && !classes.has_main("J0$M"));
     assert!(classes.names().contains(&"J0$M".to_string()));
     assert_eq!(classes.java_version("J0"), Some(8));
+    assert!(!shared_fields(folder, "J11")[0].flows_to_driver());
+    let result = &shared_fields(folder, "J13")[0];
+    assert!(result.flows_to_driver());
+    assert_eq!(result.writers[0].place, "J13$R.reduce (J13.java:5)");
     check_damaged_classes(folder);
 }
 
@@ -192,7 +215,7 @@ fn check_damaged_classes(folder: &Path) {
     }
     fs::write(&file, &whole[..whole.len() / 2]).unwrap();
     let fields = vec!["J8$M.*".to_string()];
-    assert_eq!(scan(folder, "J8"), Statics::Shared { fields });
+    assert_eq!(shared_names(folder, "J8"), fields);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub struct UserClasses {
 /// One place that holds class files.
 enum ClassPathEntry {
     Folder(PathBuf),
-    Jar(Mutex<OpenJar>),
+    Jar { path: PathBuf, jar: Mutex<OpenJar> },
 }
 
 impl UserClasses {
@@ -34,7 +34,10 @@ impl UserClasses {
             } else if path.is_file()
                 && let Ok(jar) = OpenJar::open(path)
             {
-                entries.push(ClassPathEntry::Jar(Mutex::new(jar)));
+                entries.push(ClassPathEntry::Jar {
+                    path: path.clone(),
+                    jar: Mutex::new(jar),
+                });
             }
         }
         Ok(UserClasses {
@@ -45,13 +48,22 @@ impl UserClasses {
 
     /// Whether there is a class of this binary name, such as `a.WordCount$Map`.
     pub fn contains(&self, name: &str) -> bool {
-        let Some(file) = file_of(name) else {
-            return false;
-        };
-        self.entries.iter().any(|entry| match entry {
-            ClassPathEntry::Folder(folder) => folder.join(&file).is_file(),
-            ClassPathEntry::Jar(jar) => jar.lock().has(&file),
-        })
+        self.home_of(name).is_some()
+    }
+
+    /// The first jar or folder that holds the class.
+    pub(super) fn home_of(&self, name: &str) -> Option<&Path> {
+        let file = file_of(name)?;
+        for entry in &self.entries {
+            match entry {
+                ClassPathEntry::Folder(folder) if folder.join(&file).is_file() => {
+                    return Some(folder);
+                }
+                ClassPathEntry::Jar { path, jar } if jar.lock().has(&file) => return Some(path),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// Every class's name, sorted.
@@ -60,7 +72,7 @@ impl UserClasses {
         for entry in &self.entries {
             let files = match entry {
                 ClassPathEntry::Folder(folder) => files_under(folder),
-                ClassPathEntry::Jar(jar) => jar.lock().entry_names(),
+                ClassPathEntry::Jar { jar, .. } => jar.lock().entry_names(),
             };
             names.extend(files.iter().filter_map(|file| class_in_entry(file)));
         }
@@ -111,11 +123,11 @@ impl UserClasses {
         lineage
     }
 
-    fn bytes(&self, name: &str) -> Option<Vec<u8>> {
+    pub(super) fn bytes(&self, name: &str) -> Option<Vec<u8>> {
         let file = file_of(name)?;
         self.entries.iter().find_map(|entry| match entry {
             ClassPathEntry::Folder(folder) => fs::read(folder.join(&file)).ok(),
-            ClassPathEntry::Jar(jar) => jar.lock().read(&file),
+            ClassPathEntry::Jar { jar, .. } => jar.lock().read(&file),
         })
     }
 }
