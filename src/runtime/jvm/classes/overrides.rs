@@ -5,7 +5,7 @@ use super::class_file::{Declaration, Member};
 use super::generics::task_types;
 use super::known;
 use super::place::{place_in, simple_name, written_signature};
-use super::reached_code::{MethodCode, ReachedCode};
+use super::reached_code::ReachedCode;
 use super::roles::{Ancestry, ClassInRole, ClassRole};
 use super::user_classes::UserClasses;
 use crate::base::finding::Finding;
