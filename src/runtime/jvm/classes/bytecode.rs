@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use super::class_file::{ClassBytes, ClassFile, Member};
+use super::class_bytes::ClassBytes;
+use super::class_file::{ClassFile, Member};
 
 /// What an instruction does. Counts are in slots: a long or a double takes two.
 pub enum Operation {

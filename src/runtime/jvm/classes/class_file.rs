@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::class_bytes::ClassBytes;
+
 pub const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 const PUBLIC: u16 = 0x1;
@@ -82,38 +84,6 @@ pub struct ClassFile {
     pub signature: Option<Arc<str>>,
     pool: Vec<PoolEntry>,
     bootstrap_arguments: Vec<Vec<u16>>,
-}
-
-/// Bytes that are read from the front, with the high byte of a number first.
-pub struct ClassBytes<'a>(pub &'a [u8]);
-
-impl<'a> ClassBytes<'a> {
-    pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
-        self.0.split_off(..count)
-    }
-
-    pub fn u8(&mut self) -> Option<u8> {
-        self.0.split_off_first().copied()
-    }
-
-    pub fn u16(&mut self) -> Option<u16> {
-        Some(u16::from_be_bytes(self.take(2)?.try_into().ok()?))
-    }
-
-    pub fn i32(&mut self) -> Option<i32> {
-        Some(i32::from_be_bytes(self.take(4)?.try_into().ok()?))
-    }
-
-    /// Bytes that follow their own length.
-    fn block(&mut self) -> Option<&'a [u8]> {
-        let length = usize::try_from(self.i32()?).ok()?;
-        self.take(length)
-    }
-
-    /// Numbers that follow their own count.
-    fn list(&mut self) -> Option<Vec<u16>> {
-        (0..self.u16()?).map(|_| self.u16()).collect()
-    }
 }
 
 /// Reads only the header, which is the same in every version.
@@ -333,31 +303,4 @@ fn read_pool_entry(tag: u8, bytes: &mut ClassBytes) -> Option<PoolEntry> {
         5 | 6 => bytes.take(8).and(Some(PoolEntry::Other))?,
         _ => return None,
     })
-}
-
-/// Splits a method's descriptor into its parameters' types and its result's type.
-pub fn split_descriptor(descriptor: &str) -> Option<(Vec<&str>, &str)> {
-    let (mut rest, result) = descriptor.strip_prefix('(')?.split_once(')')?;
-    let mut parameters = Vec::new();
-    while !rest.is_empty() {
-        let start = rest.find(|letter| letter != '[')?;
-        let last = if rest[start..].starts_with('L') {
-            rest.find(';')?
-        } else {
-            start
-        };
-        let (parameter, after) = rest.split_at_checked(last + 1)?;
-        parameters.push(parameter);
-        rest = after;
-    }
-    Some((parameters, result))
-}
-
-/// How many slots of the operand stack a value of this type takes.
-pub fn slots_of(descriptor: &str) -> usize {
-    match descriptor {
-        "V" => 0,
-        "J" | "D" => 2,
-        _ => 1,
-    }
 }

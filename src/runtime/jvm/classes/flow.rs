@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::bytecode::{Operation, PlacedOperation};
-use super::class_file::{Member, slots_of, split_descriptor};
+use super::class_file::Member;
+use super::descriptor::{slots_of, split_descriptor};
 use super::effect::{Effect, FieldUse, effect_on_receiver};
 use super::frame::{MethodFrame, Origins};
 use super::known;

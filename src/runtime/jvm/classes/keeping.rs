@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::bytecode::Operation;
-use super::class_file::{Member, slots_of, split_descriptor};
+use super::class_file::Member;
+use super::descriptor::{slots_of, split_descriptor};
 use super::known;
 use super::place::place_in;
 use super::reached_code::{MethodCode, ReachedCode};

@@ -10,8 +10,10 @@
 
 mod blame;
 mod bytecode;
+mod class_bytes;
 mod class_file;
 mod construction;
+mod descriptor;
 mod effect;
 mod flow;
 mod frame;

@@ -1,6 +1,7 @@
 //! Names classes, methods and lines as a Java programmer writes them.
 
-use super::class_file::{ClassFile, Member, split_descriptor};
+use super::class_file::{ClassFile, Member};
+use super::descriptor::split_descriptor;
 use super::user_classes::UserClasses;
 use crate::base::text::show;
 
