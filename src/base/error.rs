@@ -74,6 +74,8 @@ struct TaskFailure {
     how: Option<How>,
     /// The last lines that the task wrote to stderr.
     stderr_tail: Vec<String>,
+    /// The calls that were under way, from the innermost, as they stand among the details.
+    frames: Vec<String>,
 }
 
 impl Error {
@@ -130,6 +132,18 @@ impl Error {
     pub fn detail(mut self, line: impl Into<String>) -> Self {
         self.0.details.push(line.into());
         self
+    }
+
+    /// Adds a call of the stack as a line of evidence.
+    #[must_use]
+    pub(crate) fn at_frame(mut self, frame: &str) -> Self {
+        let line = format!("at {frame}");
+        self.0.failure.frames.push(line.clone());
+        self.detail(line)
+    }
+
+    pub(crate) fn frames(&self) -> &[String] {
+        &self.0.failure.frames
     }
 
     /// Names the task that failed, unless one is named already.

@@ -1,5 +1,7 @@
 //! The facts about a failed task that code branches on. An error's message is only for people.
 
+use super::rule::Rule;
+
 /// A piece of the user's code that a task calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -52,9 +54,10 @@ pub enum How {
     GaveUp {
         at: String,
     },
-    /// Java code threw an exception of this class.
+    /// Java code threw an exception of this class, which is a sign of this rule.
     Threw {
         class: String,
+        rule: Rule,
     },
     /// The job names this Java class, which `mr` itself does not have.
     LacksClass {
@@ -65,6 +68,8 @@ pub enum How {
     TooManyCounters,
     /// The records are not of the classes that the job declares.
     WrongClasses,
+    /// The partitioner gave a negative number.
+    NegativePartition,
     /// The combiner emitted a key out of order, or a key of another partition.
     MisplacedKey,
 }

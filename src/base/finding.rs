@@ -53,6 +53,7 @@ impl Finding {
             (Some(How::CannotStart(StartFault::WindowsLineEnds)), _) => Rule::CrlfShebang,
             (Some(How::TooManyCounters), _) => Rule::TooManyCounters,
             (Some(How::StoppedReading), _) => Rule::UnreadInput,
+            (Some(How::Threw { rule, .. }), _) => *rule,
             (_, Cause::CannotStart) => Rule::CannotStart,
             (_, Cause::BadInput) => Rule::BadInput,
             _ => Rule::TaskFails,

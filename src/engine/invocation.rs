@@ -30,11 +30,40 @@ pub struct Invocation {
     /// The Java version of the cluster, if class files are to be judged against it.
     #[serde(skip)]
     pub cluster_java: Option<u32>,
+    /// What it takes to run a Java job's tasks without its driver.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub java: Option<JavaFacts>,
     /// Which job of the chain was staged.
     pub step: usize,
     /// For each setting that the staged job changed for itself: its name, and the chain's value
     /// and origin.
     pub overridden: Vec<[String; 3]>,
+}
+
+/// What a Java job's settings and splits do not tell. Paths are absolute.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JavaFacts {
+    /// The version that the user has asked for.
+    pub hadoop_version: Option<String>,
+    pub main_class: String,
+    pub jar: Option<String>,
+    /// The files from which `mr` has compiled the jar, if it has.
+    pub sources: Vec<String>,
+    /// What `HADOOP_CLASSPATH` has added.
+    pub libraries: Vec<String>,
+    /// Whether the jar that the job ships is the program's.
+    pub ships_own_jar: bool,
+    /// The shipped files that are on the tasks' class path.
+    pub shipped_jars: Vec<String>,
+    /// The names and values of the settings that list the shipped files, before staging.
+    pub cache_lists: Vec<[String; 2]>,
+    /// The class of the map's keys, if `mr` can sort them.
+    pub known_key: Option<String>,
+    /// The output folder, which is empty if the job names none.
+    pub output: String,
+    pub is_output_new: bool,
+    pub writes_files: bool,
 }
 
 impl Invocation {

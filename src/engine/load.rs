@@ -79,16 +79,13 @@ impl LoadedChain {
         Ok(Self::assemble(invocation, config, chain))
     }
 
-    /// The chain of the job that was staged in `folder`.
-    pub fn restore(programs: &[Program], folder: &Path, reporter: &Reporter) -> Result<Self> {
-        let (invocation, mut config) = read_stored(folder)?;
-        if invocation.is_java {
-            let error = Error::new(
-                Cause::Unsupported,
-                "a Java job cannot be run again task by task",
-            );
-            return Err(error.advise("mr job show and mr job logs tell what its tasks did"));
-        }
+    /// The chain of a staged job, from what [`read_stored`] has read.
+    pub fn restore(
+        programs: &[Program],
+        invocation: Invocation,
+        mut config: Config,
+        reporter: &Reporter,
+    ) -> Result<Self> {
         for [name, value, origin] in &invocation.overridden {
             config.set_from(name, value, origin);
         }

@@ -21,7 +21,7 @@ pub mod stage;
 mod step;
 
 pub use chain::Chain;
-pub use invocation::Invocation;
+pub use invocation::{Invocation, JavaFacts};
 pub use load::{LoadedChain, read_stored};
 pub use program::{Arguments, Program};
 pub use run::run_chain;

@@ -177,7 +177,7 @@ fn with_next_step(session: &Session, staged: &StagedJob, error: Error) -> Error 
     let Some(task) = error.task_id() else {
         return error;
     };
-    if staged.temporary_home.is_some() || staged.step.invocation().is_java {
+    if staged.temporary_home.is_some() {
         return error;
     }
     let replay = format!("{} replay {} {task}", session.name, staged.folder.id);

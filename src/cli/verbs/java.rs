@@ -15,7 +15,7 @@ use crate::cli::launch::{tell_ending, tell_staging};
 use crate::cli::render::job_document;
 use crate::engine::history::JobRecord;
 use crate::engine::stage::StagingReport;
-use crate::engine::{Invocation, Session};
+use crate::engine::{Invocation, JavaFacts, Session};
 use crate::hadoop::config::{Config, Secrets};
 use crate::hadoop::storage::Namespace;
 use crate::runtime::jvm::setup::Toolchain;
@@ -103,32 +103,54 @@ pub fn watch_java(
     let toolchain = jvm::prepare(&cli.session, cli.options.hadoop.as_deref())?;
     let program = find_program(cli, &command, &toolchain)?;
 
-    // The JVM and the shuffle share a budget that the user has given.
+    let session = java_session(cli);
+    let invocation = Invocation {
+        is_java: true,
+        java: Some(JavaFacts {
+            hadoop_version: cli.options.hadoop.clone(),
+            ..JavaFacts::default()
+        }),
+        ..cli.invocation(command.words, command.namespace)
+    };
+    let mut launch = launch_of(cli, &session, toolchain, invocation, command.site);
+    if watcher.allows_only_files() {
+        launch.stdout = to_stderr;
+    }
+    jvm::run_driver(&session, &program, &launch, watcher)
+}
+
+/// The JVM and the shuffle share a budget that the user has given.
+pub fn java_session<'a>(cli: &Cli<'a>) -> Session<'a> {
     let memory = match cli.options.memory {
         Some(budget) => budget / 2,
         None => cli.session.resources.memory,
     };
-    let session = Session {
+    Session {
         resources: Resources::new(cli.options.threads, Some(memory)),
         ..cli.session.clone()
-    };
-    let launch = Launch {
+    }
+}
+
+pub fn launch_of(
+    cli: &Cli,
+    session: &Session,
+    toolchain: Toolchain,
+    invocation: Invocation,
+    site: Config,
+) -> Launch {
+    Launch {
         toolchain,
-        invocation: Invocation {
-            is_java: true,
-            ..cli.invocation(command.words, command.namespace)
-        },
-        site: command.site,
+        invocation,
+        site,
         reducers: cli.options.reducers,
-        heap_bytes: memory.max(MIN_HEAP_BYTES),
-        stdout: if cli.options.json || watcher.allows_only_files() {
+        heap_bytes: session.resources.memory.max(MIN_HEAP_BYTES),
+        stdout: if cli.options.json {
             to_stderr
         } else {
             Stdio::inherit
         },
         new_archive: None,
-    };
-    jvm::run_driver(&session, &program, &launch, watcher)
+    }
 }
 
 fn to_stderr() -> Stdio {

@@ -56,6 +56,9 @@ impl<'a> JobRun<'a> {
             resources.threads = resources.threads.min(formats.max_tasks_at_once());
         }
         context.config.set(keys::MAPS, splits.len());
+        if let Some(formats) = &job.spec.own_formats {
+            reader.own = formats.reader(&context);
+        }
         if job.reducers > 0 {
             context.fold_room = Some(resources.room(1));
         }

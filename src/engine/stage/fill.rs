@@ -13,7 +13,7 @@ use crate::hadoop::config::{Config, Shipment, keys};
 use crate::hadoop::storage::{self, Namespace};
 use crate::mapreduce::split::Api;
 
-const JOB_JAR: &str = "job.jar";
+pub const JOB_JAR: &str = "job.jar";
 const REPORTED_SPLITS: usize = 3;
 
 /// Returns the job's settings with those that staging adds, and an account of what was done.

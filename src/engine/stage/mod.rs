@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 pub use admission::check_admission;
+pub use fill::JOB_JAR;
 pub use job_xml::{new_record, write_job_xml};
 pub use report::{NameSource, StagingReport};
 

@@ -29,6 +29,11 @@ pub struct ChildFolder {
 }
 
 impl TaskFolder {
+    /// Whether it is a folder apart from the user's, as under `--isolate`.
+    pub fn is_separate(&self) -> bool {
+        self.linked_names.is_some()
+    }
+
     pub fn for_child(&self, name: &str) -> Result<ChildFolder> {
         let Some(names) = &self.linked_names else {
             return Ok(ChildFolder {

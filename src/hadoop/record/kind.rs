@@ -9,9 +9,9 @@ use std::io;
 
 use super::escape::escape_into;
 use super::hex::put_hex;
-use super::number;
 use super::typed_bytes::print;
 use super::wire::{self, DataInput};
+use super::{number, object};
 use crate::hadoop::java;
 
 /// The Hadoop class of a key or a value.
@@ -48,6 +48,9 @@ pub enum Kind {
     Count,
     /// Two values, one after the other. Hadoop has no class for it.
     Pair(&'static [Kind; 2]),
+    /// An object of a Java job's own class, with its text. Only the debugging tools meet one.
+    #[doc(hidden)]
+    Object,
 }
 
 /// The classes of a record's key and value.
@@ -118,7 +121,7 @@ impl Kind {
     #[inline]
     pub(crate) const fn width(self) -> Option<usize> {
         Some(match self {
-            Self::Text | Self::Bytes | Self::Typed => return None,
+            Self::Text | Self::Bytes | Self::Typed | Self::Object => return None,
             Self::Null => 0,
             Self::Byte | Self::Boolean => 1,
             Self::Short => 2,
@@ -143,6 +146,7 @@ impl Kind {
             Self::Text
             | Self::Bytes
             | Self::Typed
+            | Self::Object
             | Self::Byte
             | Self::Short
             | Self::Int
@@ -175,7 +179,7 @@ impl Kind {
                 first.put_sort_key(left, out);
                 second.put_sort_key(right, out);
             }
-            Self::Text | Self::Bytes | Self::Typed => escape_into(payload, out),
+            Self::Text | Self::Bytes | Self::Typed | Self::Object => escape_into(payload, out),
             Self::Byte
             | Self::Short
             | Self::Int
@@ -195,7 +199,7 @@ impl Kind {
     #[inline]
     pub(crate) fn hash(self, payload: &[u8]) -> i32 {
         match self {
-            Self::Text | Self::Bytes | Self::Typed => java::fold_hash(1, payload),
+            Self::Text | Self::Bytes | Self::Typed | Self::Object => java::fold_hash(1, payload),
             Self::Float => number::decode_float(payload).to_bits() as i32,
             Self::Double => number::decode_double(payload).to_bits() as i32,
             Self::Boolean => i32::from(payload == [0]),
@@ -234,6 +238,7 @@ impl Kind {
             | Self::Double
             | Self::Boolean
             | Self::Null
+            | Self::Object
             | Self::Pair(_) => payload.len(),
         }
     }
@@ -251,7 +256,7 @@ impl Kind {
             Self::VInt | Self::VLong => wire::put_vint(out, number::decode(payload)),
             Self::Float => out.extend(number::decode_float(payload).to_be_bytes()),
             Self::Double => out.extend(number::decode_double(payload).to_be_bytes()),
-            Self::Boolean | Self::Null => out.extend_from_slice(payload),
+            Self::Boolean | Self::Null | Self::Object => out.extend_from_slice(payload),
             Self::Pair([first, second]) => {
                 let (left, right) = first.split_pair(payload);
                 first.serialise(left, out);
@@ -291,8 +296,8 @@ impl Kind {
             Self::Float => keep(&number::encode_float(f32::from_be_bytes(input.array()?))),
             Self::Double => keep(&number::encode_double(f64::from_be_bytes(input.array()?))),
             Self::Boolean => keep(&[u8::from(input.array::<1>()? != [0])]),
-            // Null has no bytes, and no file names the other two as its class.
-            Self::Null | Self::Count | Self::Pair(_) => {}
+            // Null has no bytes, and no file names the others as its class.
+            Self::Null | Self::Count | Self::Object | Self::Pair(_) => {}
         }
         if length != stored.len() as i64 {
             return Err(wire::damaged(format!(
@@ -308,6 +313,7 @@ impl Kind {
     pub(crate) fn put_text(self, payload: &[u8], out: &mut Vec<u8>) {
         match self {
             Self::Text => out.extend_from_slice(payload),
+            Self::Object => out.extend_from_slice(object::text(payload)),
             Self::Bytes => put_hex(payload, " ", out),
             Self::Typed => print::put_text(payload, out),
             Self::Float => out.extend(java::float_text(number::decode_float(payload)).bytes()),

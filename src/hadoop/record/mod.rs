@@ -7,6 +7,7 @@ mod kind;
 mod limit;
 pub mod lines;
 pub mod number;
+pub mod object;
 mod order;
 pub mod typed_bytes;
 pub mod wire;

@@ -16,7 +16,7 @@ use crate::base::memory::Resources;
 use crate::hadoop::codec::{self, Codec};
 use crate::hadoop::config::Config;
 use crate::hadoop::storage::InputFile;
-use crate::mapreduce::split::FileRange;
+use crate::mapreduce::split::{FileRange, Split};
 
 /// Opens a byte range in a format that the job brings.
 pub type Opener =
@@ -64,11 +64,22 @@ impl TextOptions {
     }
 }
 
+/// Reads splits with an input format that is the job's own, and that `mr` cannot run itself.
+pub trait SplitReader: Send + Sync {
+    /// Calls `each` with every chunk of a split, until it returns false.
+    fn read(&self, split: &Split, each: &mut dyn FnMut(&Chunk) -> Result<bool>) -> Result<()>;
+
+    /// Whether a cluster with smaller blocks would cut this split's file.
+    fn may_cut(&self, split: &Split) -> Result<bool>;
+}
+
 /// A format with the job's settings.
 #[derive(Clone)]
 pub struct InputReader {
     format: FileFormat,
     text: TextOptions,
+    /// If set, it reads whole splits in place of `format`.
+    pub own: Option<Arc<dyn SplitReader>>,
     /// The threads that may decode one range.
     threads: usize,
     pub reporter: Reporter,
@@ -87,6 +98,7 @@ impl InputReader {
         Self {
             format,
             text,
+            own: None,
             threads: 1,
             reporter: reporter.clone(),
             cancel: cancel.clone(),
@@ -156,6 +168,27 @@ impl InputReader {
             FileFormat::Rows => Box::new(RowNumbers::new(range)),
             FileFormat::Custom(open) => open(range, self)?,
         })
+    }
+
+    /// Calls `each` with every chunk of a split, until it returns false.
+    pub fn read_split(
+        &self,
+        split: &Split,
+        mut each: impl FnMut(&Chunk) -> Result<bool>,
+    ) -> Result<()> {
+        if let Some(own) = &self.own {
+            return own.read(split, &mut each);
+        }
+        let mut wants_more = true;
+        for range in &split.ranges {
+            if wants_more {
+                self.read(range, |chunk| {
+                    wants_more = each(chunk)?;
+                    Ok(wants_more)
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// Calls `each` with every chunk of a range, until it returns false.

@@ -48,7 +48,7 @@ mod text_options;
 mod xml;
 
 pub use chunk::{Chunk, Form, RecordReader};
-pub use format::{FileFormat, InputReader, decoding_threads};
+pub use format::{FileFormat, InputReader, SplitReader, decoding_threads};
 pub use print::print_file;
 pub use sequence::Rendering;
 pub use start::is_utf16;

@@ -50,6 +50,14 @@ impl Shuffle {
         }
     }
 
+    /// A shuffle that sorts by `order`, and has a single partition.
+    pub fn unpartitioned_in(&self, order: Order) -> Self {
+        Self {
+            order,
+            ..self.with_partitions(1)
+        }
+    }
+
     /// How many bytes of records make one run.
     pub fn batch_bytes(&self) -> usize {
         (self.room / 2).min(MAX_BATCH_BYTES)

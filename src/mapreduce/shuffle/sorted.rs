@@ -69,8 +69,25 @@ impl<'a> SortedRuns<'a> {
     /// Calls `each` with the partition, the key and the value of every record, in order.
     pub fn for_each(&self, mut each: impl FnMut(usize, &[u8], &[u8]) -> Result<()>) -> Result<()> {
         for partition in self.partition_bytes().into_keys() {
-            let mut groups = self.groups(&KeyRange::whole(partition))?;
-            groups.for_each(|key, value| each(partition, key, value))?;
+            self.for_each_in(partition, |key, value| each(partition, key, value))?;
+        }
+        Ok(())
+    }
+
+    /// The same for one partition. If only the job's code knows the order, the runs come in turn.
+    pub fn for_each_in(
+        &self,
+        partition: usize,
+        mut each: impl FnMut(&[u8], &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut runs_at_once = self.runs.len().max(1);
+        if self.shuffle.order.prepared == Prepared::Sorted {
+            runs_at_once = 1;
+        }
+        for runs in self.runs.chunks(runs_at_once) {
+            let merge = merge_of(self.shuffle, runs, &KeyRange::whole(partition))?;
+            let mut groups = Groups::new(self.shuffle, merge);
+            groups.for_each(&mut each)?;
             groups.finish()?;
         }
         Ok(())
@@ -112,16 +129,7 @@ impl<'a> SortedRuns<'a> {
     }
 
     fn merge(&self, key_range: &KeyRange) -> Result<Merge<'_>> {
-        let share = buffer_room(self.shuffle) / self.runs.len().max(1);
-        let buffer_bytes = share.clamp(MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
-        let mut cursors = Vec::new();
-        for run in &self.runs {
-            let span = key_range.span_in(run)?;
-            if !span.is_empty() {
-                cursors.push(Cursor::new(run, span, buffer_bytes));
-            }
-        }
-        Merge::new(cursors)
+        merge_of(self.shuffle, &self.runs, key_range)
     }
 
     /// Merges all the runs into one.
@@ -141,6 +149,19 @@ impl<'a> SortedRuns<'a> {
         }
         writer.finish()
     }
+}
+
+fn merge_of<'r>(shuffle: &Shuffle, runs: &'r [Run], key_range: &KeyRange) -> Result<Merge<'r>> {
+    let share = buffer_room(shuffle) / runs.len().max(1);
+    let buffer_bytes = share.clamp(MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
+    let mut cursors = Vec::new();
+    for run in runs {
+        let span = key_range.span_in(run)?;
+        if !span.is_empty() {
+            cursors.push(Cursor::new(run, span, buffer_bytes));
+        }
+    }
+    Merge::new(cursors)
 }
 
 /// The bytes that the buffers of one merge may take together.

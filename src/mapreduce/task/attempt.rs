@@ -1,5 +1,6 @@
 //! One attempt at a task. Nothing that it does counts unless it succeeds.
 
+use std::any::Any;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -29,6 +30,8 @@ pub struct Attempt<'a> {
     pub counters: Counters,
     pub log: TaskLog,
     pub child_usage: ChildUsage,
+    /// What code in another process keeps from one step of the attempt to the next.
+    pub paused: Option<Box<dyn Any + Send + Sync>>,
     /// Made when the job's code first asks for it.
     side_folder: Option<SideFolder>,
 }
@@ -61,6 +64,7 @@ impl<'a> Attempt<'a> {
             counters: Counters::default(),
             log: TaskLog::new(&context.dirs.logs, task),
             child_usage: ChildUsage::default(),
+            paused: None,
             side_folder: None,
         }
     }
@@ -89,6 +93,7 @@ impl<'a> Attempt<'a> {
             self.commit()?;
             Ok(result)
         });
+        self.paused = None;
         self.side_folder = None;
         self.log.close();
         outcome.map_err(|error| error.in_task(self.task))

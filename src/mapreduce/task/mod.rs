@@ -21,5 +21,5 @@ pub use identity::Identity;
 pub use log::{log_file, tail_lines};
 pub use output_buffer::OutputBuffer;
 pub use reduce_input::ReduceInput;
-pub use source::{Source, Visit};
+pub use source::{Selection, Source, Visit};
 pub use tap::{Tap, Tapped};

@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::parallel::{self, OrderedWriter, Segment};
-use crate::hadoop::record::RecordType;
+use crate::hadoop::record::{Prepared, RecordType};
 use crate::mapreduce::shuffle::{Groups, HeaviestKeys, KeyRange, RunReader, SortedRuns};
 
 /// Merges the maps' runs into groups while a reducer reads them, and counts what it has read.
@@ -91,6 +91,11 @@ impl<'a> ReduceInput<'a> {
             }
             Ok(())
         })
+    }
+
+    /// Whether only the reducer knows the order of the keys, and so must merge the [`Self::runs`].
+    pub fn is_merged_by_reducer(&self) -> bool {
+        self.sorted.shuffle.order.prepared == Prepared::Sorted
     }
 
     /// The partition's runs, unmerged, for a reducer that alone knows their order.

@@ -1,8 +1,11 @@
 //! A mapper's input.
 
+use std::ops::Range;
+
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::mapreduce::read::Chunk;
+use crate::mapreduce::split::Split;
 
 /// Maps one chunk of records, and adds what it read and emitted to the tally that it is given.
 ///
@@ -18,4 +21,16 @@ pub trait Source {
 
     /// What the visits have counted, unless the source has passed it on by itself.
     fn take_tally(&mut self) -> Tally;
+
+    /// Which records it holds, for a mapper that reads by itself. `None` means the task's split.
+    fn selection(&self) -> Option<Selection<'_>> {
+        None
+    }
+}
+
+/// Some records of a split.
+pub struct Selection<'a> {
+    pub split: &'a Split,
+    /// Their numbers, from 0 and in rising order.
+    pub records: &'a [Range<u64>],
 }

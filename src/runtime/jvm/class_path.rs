@@ -4,6 +4,7 @@ use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 use zip::ZipArchive;
@@ -15,13 +16,13 @@ use crate::base::os_text::to_os;
 use crate::base::text::show_path;
 
 /// Jars and folders of classes, in the order in which they are searched.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ClassPath {
     pub entries: Vec<PathBuf>,
     /// Those of the entries that `HADOOP_CLASSPATH` gives. Hadoop's own classes can see them too.
     pub libraries: Vec<PathBuf>,
     /// The folders into which jars inside jars were unpacked.
-    unpacked: Vec<TempDir>,
+    unpacked: Vec<Arc<TempDir>>,
 }
 
 impl ClassPath {
@@ -43,7 +44,7 @@ impl ClassPath {
         unpack_nested(&jar, folder.path()).at("unpack", &jar)?;
         self.entries.push(folder.path().join("classes"));
         self.entries.extend(jars_in(&folder.path().join("lib")));
-        self.unpacked.push(folder);
+        self.unpacked.push(Arc::new(folder));
         Ok(())
     }
 }

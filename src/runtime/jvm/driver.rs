@@ -58,7 +58,7 @@ pub fn run_driver(
 ) -> Result<DriverEnding> {
     // A Java task may open any name, and must not find a killed job's file under it.
     cache::remove_dead_links(&launch.invocation.namespace.working_folder);
-    let options = jvm_options(session, launch, watcher)?;
+    let options = jvm_options(session, launch, watcher.allows_only_files())?;
     let mut words = vec![program.main_class.clone()];
     words.extend_from_slice(&program.arguments);
     let work = JvmWork {
@@ -72,13 +72,12 @@ pub fn run_driver(
     let lifeline = jvm.await_lifeline(&session.cancel)?;
     let service = JobService {
         session,
-        program,
         invocation: &launch.invocation,
         reducers: launch.reducers,
         driver: Arc::new(DriverJvm {
             options,
-            host: TaskHost::new(jvm.task_socket()),
-            class_path: program.class_path.entries.clone(),
+            host: Some(TaskHost::new(jvm.task_socket())),
+            program: program.clone(),
             is_isolated: launch.invocation.isolate,
             stdout: launch.stdout,
         }),
@@ -167,7 +166,11 @@ fn ending(status: ExitStatus, thrown: Option<Exception>, ledger: JobLedger) -> D
     }
 }
 
-fn jvm_options(session: &Session, launch: &Launch, watcher: &dyn JobWatcher) -> Result<JvmOptions> {
+pub(super) fn jvm_options(
+    session: &Session,
+    launch: &Launch,
+    files_only: bool,
+) -> Result<JvmOptions> {
     let model = launch.invocation.model;
     // Hadoop's local mode replaces every job's hint with 1.
     let maps_hint = match model.maps {
@@ -184,7 +187,7 @@ fn jvm_options(session: &Session, launch: &Launch, watcher: &dyn JobWatcher) -> 
         site_xml: xml::to_xml(&site_settings(launch)?),
         maps_hint,
         overwrite: launch.invocation.overwrite,
-        files_only: watcher.allows_only_files(),
+        files_only,
         new_archive: launch.new_archive.clone(),
     })
 }

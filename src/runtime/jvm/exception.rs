@@ -3,6 +3,7 @@
 use super::wire::MessageFields;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::failure::{How, Role};
+use crate::base::rule::Rule;
 use crate::base::text::{quote, show};
 use crate::base::units::grouped;
 use crate::mapreduce::split::Split;
@@ -137,8 +138,9 @@ impl Exception {
             return Error::new(cause, format!("the {culprit} failed"));
         };
         let class = root.class.clone();
+        let rule = root.rule();
         Error::new(cause, format!("the {culprit} threw {}", root.title()))
-            .with_how(How::Threw { class })
+            .with_how(How::Threw { class, rule })
     }
 
     /// Adds the frames, the exceptions that wrap the root, and a next step.
@@ -148,7 +150,7 @@ impl Exception {
         };
         let frames = root.frames_to_show();
         for frame in &frames {
-            error = error.detail(format!("at {}", frame.text()));
+            error = error.at_frame(&frame.text());
         }
         for wrapper in self.chain.iter().rev() {
             let repeats_root = wrapper.message == root.message;
@@ -157,7 +159,11 @@ impl Exception {
             }
         }
         let in_driver = self.role.is_none();
-        match (advice_for(root.simple_class(), in_driver), frames.first()) {
+        let mut advice = advice_for(root.simple_class(), in_driver);
+        if advice.is_none() && root.rule() != Rule::TaskFails {
+            advice = Some(root.rule().about().fix);
+        }
+        match (advice, frames.first()) {
             (Some(advice), _) => error.advise(advice),
             (None, Some(frame)) if frame.is_users() && frame.line > 0 => error.advise(format!(
                 "look at line {} of {}",
@@ -223,6 +229,28 @@ impl Thrown {
 
     fn simple_class(&self) -> &str {
         self.class.rsplit(['.', '$']).next().unwrap_or(&self.class)
+    }
+
+    /// The fault that its class, and the method that threw it, point to.
+    fn rule(&self) -> Rule {
+        let is_from = |class: &str, method: &str| {
+            let first = self.frames.first();
+            first.is_some_and(|frame| frame.class.contains(class) && frame.method == method)
+        };
+        let is_from_reflection = self.frames.iter().any(|frame| {
+            frame.class == "org.apache.hadoop.util.ReflectionUtils" && frame.method == "newInstance"
+        });
+        match self.simple_class() {
+            "WrongClass" => Rule::WrongClasses,
+            "IOException" if is_from("hadoop.io.SequenceFile", "append") => Rule::WrongClasses,
+            "IllegalPartition" => Rule::IllegalPartition,
+            "ClassNotFoundException" | "NoClassDefFoundError" => Rule::UnshippedClass,
+            "NoSuchMethodException" | "InstantiationException" if is_from_reflection => {
+                Rule::CannotConstruct
+            }
+            "IllegalArgumentException" if is_from("", "checkPath") => Rule::WrongFileSystem,
+            _ => Rule::TaskFails,
+        }
     }
 
     fn title(&self) -> String {

@@ -7,8 +7,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::class_path::ClassPath;
+use super::classes::UserClasses;
+use super::exception::Exception;
 use super::process::{Jvm, JvmOptions, JvmWork};
-use super::wire::Connection;
+use super::program::JavaProgram;
+use super::wire::{Connection, Message, Tag, out_of_step};
+use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::hadoop::config::keys;
 use crate::mapreduce::task::Context;
@@ -38,16 +42,50 @@ impl TaskHost {
     pub fn give_back(&self, connection: Connection) {
         self.idle.lock().push(connection);
     }
+
+    /// Has the JVM do something for a whole job. Returns the flag in its answer, if there is one.
+    pub fn ask_flag(&self, request: &Message, cancel: &Cancel) -> Result<bool> {
+        let mut connection = self.connection()?;
+        connection.send(request)?;
+        match connection.receive(cancel)? {
+            Tag::Done => {}
+            Tag::Failed => return Err(Exception::read(connection.fields())?.into_task_error(None)),
+            _ => return Err(out_of_step()),
+        }
+        let flag = connection.fields().flag().unwrap_or(false);
+        self.give_back(connection);
+        Ok(flag)
+    }
 }
 
 /// What the jobs of one driver have in common.
 pub struct DriverJvm {
     pub options: JvmOptions,
-    pub host: Arc<TaskHost>,
-    pub class_path: Vec<PathBuf>,
+    /// `None` for a stored job, whose driver has ended.
+    pub host: Option<Arc<TaskHost>>,
+    pub program: JavaProgram,
     pub is_isolated: bool,
     /// Gives the standard output of a further JVM.
     pub stdout: fn() -> Stdio,
+}
+
+impl DriverJvm {
+    /// The driver's own JVM, if tasks of this context can run there. A JVM cannot change its folder.
+    pub fn host_in(&self, context: &Context) -> Option<Arc<TaskHost>> {
+        if context.dirs.work.path != context.namespace.working_folder {
+            return None;
+        }
+        self.host.clone()
+    }
+
+    /// The program's classes together with those of some more jars.
+    pub fn classes_with(&self, jars: &[PathBuf]) -> Result<Arc<UserClasses>> {
+        if jars.is_empty() {
+            return Ok(Arc::clone(&self.program.classes));
+        }
+        let entries = [&self.program.class_path.entries, jars].concat();
+        Ok(Arc::new(UserClasses::open(&entries)?))
+    }
 }
 
 /// A JVM that runs one job's tasks in another folder than the driver's.
@@ -58,11 +96,11 @@ pub struct SeparateJvm {
 }
 
 impl SeparateJvm {
-    /// A JVM cannot change its folder, so tasks that need another folder get another JVM.
+    /// Tasks with the shipped files alone also get only the jar that the job ships.
     pub fn start(driver: &DriverJvm, context: &Context) -> Result<Self> {
         let mut class_path = ClassPath::default();
-        if !driver.is_isolated {
-            class_path.entries = driver.class_path.clone();
+        if !context.dirs.work.is_separate() {
+            class_path = driver.program.class_path.clone();
         } else if let Some(jar) = context.config.get(keys::JOB_JAR)? {
             class_path.add_job_jar(&context.namespace.path_of_uri(jar.as_bytes()))?;
         }

@@ -13,7 +13,9 @@
 //! | `program.rs`, `class_path.rs` | Find the class path and the main class. |
 //! | `driver.rs`, `service.rs` | Run the program, and each job that it submits. |
 //! | `submission.rs`, `job.rs` | Turn a submitted job into one of `mr`'s. |
-//! | `task.rs`, `records.rs` | Have the JVM run a mapper or a reducer, and carry its records. |
+//! | `opening.rs`, `restore.rs` | Make a job known to a JVM, and bring a stored one back. |
+//! | `task.rs`, `attempt.rs`, `records.rs` | Have the JVM run a task, and carry its records. |
+//! | [`study`] | Runs tasks for `mr check`, `replay` and `trace`. |
 //! | `statics.rs`, [`classes`] | Decide whether tasks may run side by side. |
 //! | `exception.rs` | Words an exception as an error. |
 //! | `process.rs`, `flags.rs`, `archive.rs` | Start a JVM, and make it quick. |
@@ -21,6 +23,7 @@
 //! | `bridge/` | The JVM's side of all this, in Java. |
 
 mod archive;
+mod attempt;
 mod class_path;
 pub mod classes;
 mod driver;
@@ -28,12 +31,15 @@ mod exception;
 mod flags;
 mod hosts;
 mod job;
+mod opening;
 mod process;
 mod program;
 mod records;
+mod restore;
 mod service;
 pub mod setup;
 mod statics;
+pub mod study;
 mod submission;
 mod task;
 mod temporary_folder;
@@ -43,4 +49,6 @@ pub use archive::prepare;
 pub use class_path::{from_environment as hadoop_class_path, names_own_class};
 pub use driver::{DriverEnding, Launch, run_driver};
 pub use program::{JavaProgram, is_users_jar, names_java_program};
+pub use restore::{ClassVersion, restore};
 pub use service::{Admission, JobWatcher};
+pub use study::JavaStudy;

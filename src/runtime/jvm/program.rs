@@ -1,15 +1,17 @@
 //! Finds the classes of a Java program, and the one whose `main` is to run.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 
 use super::class_path::{self, ClassPath};
 use super::classes::{JarContents, UserClasses};
 use super::setup::Toolchain;
-use crate::base::error::{Cause, Error, Result};
+use crate::base::error::{At, Cause, Error, Result};
 use crate::base::event::Reporter;
-use crate::base::os_text::to_os;
+use crate::base::os_text::{to_os, to_text};
 use crate::base::rule::Rule;
 use crate::base::text::{nearest, show, show_path};
+use crate::engine::JavaFacts;
 
 /// How many main classes an error lists.
 const MAX_LISTED: usize = 8;
@@ -26,9 +28,13 @@ pub fn is_users_jar(word: &str) -> bool {
 }
 
 /// A Java program that is ready to start.
+#[derive(Clone)]
 pub struct JavaProgram {
+    /// The user's jar, or the one into which the `sources` were compiled.
+    pub(super) jar: Option<PathBuf>,
+    sources: Vec<PathBuf>,
     pub(super) class_path: ClassPath,
-    pub(super) classes: UserClasses,
+    pub(super) classes: Arc<UserClasses>,
     pub(super) main_class: String,
     pub(super) arguments: Vec<String>,
 }
@@ -56,6 +62,11 @@ impl JavaProgram {
         let sources: Vec<PathBuf> = sources.iter().map(|word| to_os(word).into()).collect();
         let jar = toolchain.compile(&sources, &compile_libraries(rest, toolchain))?;
         let mut program = Self::with_classes(Some(&jar), toolchain)?;
+        for source in &sources {
+            program
+                .sources
+                .push(path::absolute(source).at("read", source)?);
+        }
         let own_classes = UserClasses::open(&[jar])?;
         match rest.split_first() {
             Some((first, arguments)) if own_classes.has_main(first) => {
@@ -108,15 +119,47 @@ impl JavaProgram {
         })
     }
 
+    /// Notes where the classes are, for [`Self::of_facts`].
+    pub(super) fn describe(&self, facts: &mut JavaFacts) {
+        facts.main_class = self.main_class.clone();
+        facts.jar = self.jar.as_ref().map(to_text);
+        facts.sources = self.sources.iter().map(to_text).collect();
+        facts.libraries = self.class_path.libraries.iter().map(to_text).collect();
+    }
+
+    /// The classes of a stored job: those of its `staged_jar`, or else its own as they are now.
+    pub(super) fn of_facts(
+        facts: &JavaFacts,
+        staged_jar: Option<PathBuf>,
+        toolchain: &Toolchain,
+    ) -> Result<Self> {
+        let libraries = paths_of(&facts.libraries);
+        let mut jar = staged_jar;
+        if jar.is_none() {
+            jar = current_jar(facts, toolchain)?;
+        }
+        Ok(Self {
+            main_class: facts.main_class.clone(),
+            ..Self::with_libraries(jar.as_deref(), libraries)?
+        })
+    }
+
     fn with_classes(jar: Option<&Path>, toolchain: &Toolchain) -> Result<Self> {
+        Self::with_libraries(jar, users_libraries(toolchain))
+    }
+
+    fn with_libraries(jar: Option<&Path>, libraries: Vec<PathBuf>) -> Result<Self> {
         let mut class_path = ClassPath::default();
         if let Some(jar) = jar {
             class_path.add_job_jar(jar)?;
         }
-        class_path.libraries = users_libraries(toolchain);
+        let jar = class_path.entries.first().cloned();
+        class_path.libraries = libraries;
         class_path.entries.extend_from_slice(&class_path.libraries);
         Ok(Self {
-            classes: UserClasses::open(&class_path.entries)?,
+            jar,
+            sources: Vec::new(),
+            classes: Arc::new(UserClasses::open(&class_path.entries)?),
             class_path,
             main_class: String::new(),
             arguments: Vec::new(),
@@ -149,6 +192,28 @@ impl JavaProgram {
         let candidates = main_classes(&UserClasses::open(&[jar.to_owned()])?);
         Err(Error::usage(message).advise(advice_on_main_class(class, &candidates)))
     }
+}
+
+fn paths_of(texts: &[String]) -> Vec<PathBuf> {
+    texts.iter().map(|text| to_os(text).into()).collect()
+}
+
+/// The jar of a stored job's program, compiled anew if its sources have changed.
+fn current_jar(facts: &JavaFacts, toolchain: &Toolchain) -> Result<Option<PathBuf>> {
+    let mut files = paths_of(&facts.sources);
+    if files.is_empty() {
+        files = paths_of(facts.jar.as_slice());
+    }
+    if let Some(gone) = files.iter().find(|file| !file.is_file()) {
+        let message = format!("the job's program {} is gone", show_path(gone));
+        return Err(Error::new(Cause::MissingInput, message)
+            .advise("--staged uses the copy that the job ran with"));
+    }
+    if facts.sources.is_empty() {
+        return Ok(files.pop());
+    }
+    let libraries = [paths_of(&facts.libraries), paths_of(&facts.shipped_jars)].concat();
+    Ok(Some(toolchain.compile(&files, &libraries)?))
 }
 
 fn source_count(words: &[String]) -> usize {

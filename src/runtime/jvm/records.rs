@@ -13,6 +13,9 @@ use crate::mapreduce::shuffle::{Groups, RunReader};
 /// How many bytes of merged records go into one frame.
 const FRAME_BYTES: usize = 96 * KIB;
 
+/// The classes of a studied job's records.
+pub const LABELLED_TYPE: RecordType = RecordType::new(Kind::Object, Kind::Object);
+
 /// The classes under which the shuffle keeps a Java job's records.
 pub fn shuffled_type(known_key: Option<Kind>) -> RecordType {
     RecordType::new(known_key.unwrap_or(Kind::Bytes), Kind::Bytes)
@@ -22,6 +25,7 @@ pub fn shuffled_type(known_key: Option<Kind>) -> RecordType {
 pub struct Intake<'a> {
     sink: &'a mut dyn Sink,
     known_key: Option<Kind>,
+    record_type: RecordType,
     /// It is made for the first frame, since a task that writes a part sends none.
     batch: Option<Batch>,
 }
@@ -31,12 +35,32 @@ impl<'a> Intake<'a> {
         Self {
             sink,
             known_key,
+            record_type: shuffled_type(known_key),
             batch: None,
         }
     }
 
+    /// For a studied job, whose keys and values end with labels.
+    pub fn of_labelled(sink: &'a mut dyn Sink) -> Self {
+        Self {
+            record_type: LABELLED_TYPE,
+            ..Self::new(sink, None)
+        }
+    }
+
+    /// Takes the final records of a studied job, which come as lines.
+    pub fn take_lines(&mut self, frame: &[u8]) -> Result<()> {
+        let mut lines = Batch::new(RecordType::new(Kind::Text, Kind::Null), Batch::SMALL);
+        let mut start = 0;
+        while let Some(record) = Layout::at(frame, start) {
+            lines.push(frame.get(record.key()).ok_or_else(out_of_step)?, &[]);
+            start = record.end;
+        }
+        self.sink.accept(&mut lines)
+    }
+
     pub fn take(&mut self, frame: &[u8]) -> Result<()> {
-        let record_type = shuffled_type(self.known_key);
+        let record_type = self.record_type;
         let sink = &mut *self.sink;
         let batch = self.batch.get_or_insert_with(|| sink.batch(record_type));
         let mut scratch = [0; 8];
@@ -141,8 +165,12 @@ impl<'g, 'a> MergedRun<'g, 'a> {
                 self.stored_key.clear();
                 kind.serialise(key, &mut self.stored_key);
             }
-            let (_, value) = self.groups.record();
-            put_record(&mut self.frame, &self.stored_key, value);
+            let (mut key, value) = self.groups.record();
+            // Labelled keys are stored as they are, and those of one group may differ.
+            if kind != Kind::Object {
+                key = &self.stored_key;
+            }
+            put_record(&mut self.frame, key, value);
         }
     }
 }

@@ -5,27 +5,20 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::classes::UserClasses;
 use super::hosts::DriverJvm;
 use super::job::JavaJob;
-use super::program::JavaProgram;
-use super::records::shuffled_type;
-use super::statics::plan_statics;
 use super::submission::JavaSubmission;
-use super::task::JavaCode;
+use super::task::spec_of;
 use super::wire::{Connection, Message, Tag, out_of_step};
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
 use crate::base::event::Reporter;
-use crate::base::os_text::to_text;
 use crate::base::rule::Rule;
 use crate::engine::history::{JobRecord, State};
 use crate::engine::stage::{StagingReport, stage};
 use crate::engine::{Chain, ChainStep, Invocation, LoadedChain, Session, run_chain};
 use crate::hadoop::cache;
 use crate::hadoop::config::Secrets;
-use crate::mapreduce::job::JobSpec;
-use crate::mapreduce::write::OutputFormat;
 
 /// Is told of each job that a driver submits.
 pub trait JobWatcher: Sync {
@@ -58,7 +51,6 @@ pub enum Admission {
 /// Answers the connections of one driver. Each has a thread, so jobs can run at once.
 pub struct JobService<'a> {
     pub session: &'a Session<'a>,
-    pub program: &'a JavaProgram,
     pub invocation: &'a Invocation,
     /// The number of reducers that the user's option asks for.
     pub reducers: Option<u32>,
@@ -136,7 +128,7 @@ impl JobService<'_> {
     fn run(&self, submission: JavaSubmission, connection: &Connection) -> Result<Handled> {
         let token = submission.token;
         let reporter = self.session.reporter.for_job();
-        let loaded = self.load(submission, &reporter)?;
+        let loaded = self.load(submission)?;
         self.watcher.found_secrets(&loaded.secrets);
         match self.watcher.submitted(self.session, &loaded) {
             Ok(Admission::Run) => {}
@@ -165,42 +157,18 @@ impl JobService<'_> {
     }
 
     /// Describes a submitted job as `mr` describes its own.
-    fn load(&self, submission: JavaSubmission, reporter: &Reporter) -> Result<LoadedChain> {
+    fn load(&self, submission: JavaSubmission) -> Result<LoadedChain> {
         let config = submission.config();
         let mut invocation = self.invocation.clone();
         let shipped = submission.shipped.iter().map(|cached| cached.item.clone());
         invocation.shipped = cache::check_names(shipped.collect())?;
+        let facts = invocation.java.get_or_insert_default();
+        self.driver.program.describe(facts);
+        submission.describe(facts);
 
-        let with_shipped_jars = self.classes_with_shipped_jars(&submission)?;
-        let classes = with_shipped_jars.as_ref().unwrap_or(&self.program.classes);
-        let main_class = &self.program.main_class;
-        let statics = plan_statics(
-            &submission,
-            classes,
-            main_class,
-            invocation.isolate,
-            reporter,
-        );
-        let job = JavaJob::new(submission, statics, Arc::clone(&self.driver));
-        let chain = Chain::of(spec_of(Arc::new(job)));
+        let job = JavaJob::new(submission, Arc::clone(&self.driver))?;
+        let chain = Chain::of(spec_of(job));
         Ok(LoadedChain::assemble(invocation, config, chain))
-    }
-
-    /// The program's classes together with those that the job ships, if it ships any.
-    fn classes_with_shipped_jars(
-        &self,
-        submission: &JavaSubmission,
-    ) -> Result<Option<UserClasses>> {
-        let mut entries = self.driver.class_path.clone();
-        for cached in &submission.shipped {
-            if cached.is_on_class_path {
-                entries.push(cached.item.path.clone());
-            }
-        }
-        if entries.len() == self.driver.class_path.len() {
-            return Ok(None);
-        }
-        Ok(Some(UserClasses::open(&entries)?))
     }
 
     fn warn_of_other_reducers(&self, reducers: usize, reporter: &Reporter) {
@@ -212,28 +180,6 @@ impl JobService<'_> {
             reporter.warn_each(Rule::IgnoredOption, message);
         }
     }
-}
-
-fn spec_of(job: Arc<JavaJob>) -> JobSpec {
-    let submission = &job.submission;
-    let code = Arc::new(JavaCode {
-        job: Arc::clone(&job),
-    });
-    let mut spec = JobSpec::new(submission.api());
-    spec.mapper = code.clone();
-    spec.map_output_type = shuffled_type(submission.known_key);
-    spec.order.prepared = job.prepared;
-    if submission.has_combiner() {
-        spec.combiner = Some(code.clone());
-    }
-    spec.reducer = code;
-    if !submission.output.as_os_str().is_empty() {
-        spec.output = format!("file:{}", to_text(&submission.output));
-    }
-    // The job's own output format writes the parts.
-    spec.output_format = OutputFormat::Null;
-    spec.own_formats = Some(job);
-    spec
 }
 
 /// Tells the driver how a job has ended, and its counters.

@@ -1,13 +1,12 @@
 //! Decides how a job's tasks get their static fields, and so whether they may run side by side.
 
-use super::classes::{JobClasses, SharedField, Statics, UserClasses, scan_statics};
+use super::classes::{JobClasses, Statics, UserClasses, scan_statics};
 use super::submission::JavaSubmission;
 use crate::base::event::Reporter;
 use crate::base::rule::Rule;
 use crate::base::text::show;
 
 /// How the tasks of one job share the user's classes.
-#[derive(Default)]
 pub struct StaticsPlan {
     /// The packages that each task loads anew.
     pub fresh_packages: Vec<String>,
@@ -15,13 +14,8 @@ pub struct StaticsPlan {
     pub is_one_at_a_time: bool,
 }
 
-pub fn plan_statics(
-    submission: &JavaSubmission,
-    classes: &UserClasses,
-    main_class: &str,
-    is_isolated: bool,
-    reporter: &Reporter,
-) -> StaticsPlan {
+/// Finds out how a job uses its static fields.
+pub fn scan_job(submission: &JavaSubmission, classes: &UserClasses, main_class: &str) -> Statics {
     let settings = submission.settings.iter();
     let settings = settings.map(|setting| (setting.name.as_str(), setting.value.as_str()));
     let driver = Some(main_class).filter(|class| is_users(class));
@@ -29,37 +23,63 @@ pub fn plan_statics(
     for list in [&mut job.map, &mut job.reduce, &mut job.other] {
         list.retain(|class| is_users(class));
     }
-    match scan_statics(classes, &job) {
-        Statics::Constant => StaticsPlan::default(),
-        Statics::PerTask { packages, carried } => {
-            for field in carried {
-                warn_of_carried(&field, submission, reporter);
-            }
-            StaticsPlan {
-                fresh_packages: packages,
-                is_one_at_a_time: false,
-            }
-        }
-        Statics::Shared { fields } if is_isolated => {
-            warn_of_shared(
-                &fields,
-                "under --isolate, as on a cluster, each task has its own",
-                reporter,
-            );
-            StaticsPlan {
-                fresh_packages: users_packages(classes),
-                is_one_at_a_time: false,
-            }
-        }
-        Statics::Shared { fields } => {
-            let outcome = "tasks run one at a time and share it and all other static fields, as in \
-                           Hadoop's local mode, but on a cluster each task has its own";
-            warn_of_shared(&fields, outcome, reporter);
-            StaticsPlan {
+    scan_statics(classes, &job)
+}
+
+impl StaticsPlan {
+    /// `is_apart` says that the tasks run apart from the driver, and so cannot share its fields.
+    pub fn of(statics: &Statics, classes: &UserClasses, is_apart: bool) -> Self {
+        if matches!(statics, Statics::Shared { .. }) && !is_apart {
+            return Self {
                 fresh_packages: Vec::new(),
                 is_one_at_a_time: true,
-            }
+            };
         }
+        Self {
+            fresh_packages: packages_of_each_task(statics, classes),
+            is_one_at_a_time: false,
+        }
+    }
+
+    /// Tells where this plan differs from local mode, or from a cluster.
+    pub fn warn(&self, statics: &Statics, submission: &JavaSubmission, reporter: &Reporter) {
+        match statics {
+            Statics::PerTask { carried, .. } if !submission.splits.is_empty() => {
+                for field in carried {
+                    warn_of_carried(field, reporter);
+                }
+            }
+            Statics::Shared { fields, .. } => {
+                for field in fields {
+                    self.warn_of_shared(&field.name, reporter);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn warn_of_shared(&self, field: &str, reporter: &Reporter) {
+        let outcome = if self.is_one_at_a_time {
+            "tasks run one at a time and share it and all other static fields, as in Hadoop's \
+             local mode, but on a cluster each task has its own"
+        } else {
+            "here, as on a cluster, each task has its own"
+        };
+        let message = format!(
+            "the static field {} can change, and is used by the driver and a task, or by two kinds \
+             of task; {outcome}",
+            show(field)
+        );
+        reporter.warn_each(Rule::SharedStatic, message);
+    }
+}
+
+/// The packages that a task must load anew to have static fields of its own, as on a cluster.
+pub fn packages_of_each_task(statics: &Statics, classes: &UserClasses) -> Vec<String> {
+    match statics {
+        Statics::Constant => Vec::new(),
+        Statics::PerTask { packages, .. } => packages.clone(),
+        Statics::Shared { .. } => users_packages(classes),
     }
 }
 
@@ -81,25 +101,11 @@ fn users_packages(classes: &UserClasses) -> Vec<String> {
     packages
 }
 
-fn warn_of_carried(field: &str, submission: &JavaSubmission, reporter: &Reporter) {
-    if submission.splits.is_empty() {
-        return;
-    }
+fn warn_of_carried(field: &str, reporter: &Reporter) {
     let message = format!(
         "the static field {} starts fresh in each task, as on a cluster; Hadoop's local mode would \
          carry its value from task to task",
         show(field)
     );
     reporter.warn_each(Rule::CarriedStatic, message);
-}
-
-fn warn_of_shared(fields: &[SharedField], outcome: &str, reporter: &Reporter) {
-    for field in fields {
-        let message = format!(
-            "the static field {} can change, and is used by the driver and a task, or by two kinds \
-             of task; {outcome}",
-            show(&field.name)
-        );
-        reporter.warn_each(Rule::SharedStatic, message);
-    }
 }

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use super::wire::{MessageFields, out_of_step};
 use crate::base::error::Result;
-use crate::hadoop::config::{Config, Shipment, Shipped};
+use crate::base::failure::Role;
+use crate::base::os_text::{to_os, to_text};
+use crate::engine::JavaFacts;
+use crate::hadoop::config::{BY_DEFAULT, Config, Shipment, Shipped, keys};
 use crate::hadoop::record::{Kind, Prepared};
 use crate::hadoop::storage::InputFile;
 use crate::mapreduce::split::{Api, FileRange, OwnSplit, Split};
@@ -21,6 +24,18 @@ const KNOWN_KEYS: [Kind; 8] = [
     Kind::VLong,
     Kind::Null,
     Kind::Boolean,
+];
+
+const HASH_PARTITIONERS: [&str; 2] = [
+    "org.apache.hadoop.mapreduce.lib.partition.HashPartitioner",
+    "org.apache.hadoop.mapred.lib.HashPartitioner",
+];
+
+/// The settings that staging points at its own copies of the shipped files.
+const CACHE_LISTS: [&str; 3] = [
+    keys::CACHE_FILES,
+    keys::CACHE_ARCHIVES,
+    "mapreduce.job.classpath.files",
 ];
 
 /// What a driver tells `mr` of a job.
@@ -109,8 +124,7 @@ impl JavaSubmission {
     }
 
     pub fn has_combiner(&self) -> bool {
-        let settings = ["mapreduce.job.combine.class", "mapred.combiner.class"];
-        settings.iter().any(|name| self.value(name).is_some())
+        self.class_of(Role::Combiner).is_some()
     }
 
     /// How much of the shuffle's work needs the job's own classes, and so is done in the JVM.
@@ -118,15 +132,93 @@ impl JavaSubmission {
         if self.known_key.is_none() {
             return Prepared::Sorted;
         }
-        let partitioner = match self.api() {
-            Api::New => self.value("mapreduce.job.partitioner.class"),
-            Api::Old => self.value("mapred.partitioner.class"),
+        if self.partitions_by_hash() {
+            Prepared::Nothing
+        } else {
+            Prepared::Partitioned
+        }
+    }
+
+    pub fn partitions_by_hash(&self) -> bool {
+        let partitioner = self.class_of(Role::Partitioner);
+        partitioner.is_none_or(|class| HASH_PARTITIONERS.contains(&class))
+    }
+
+    /// The class that the job names for a role, if it names one.
+    pub fn class_of(&self, role: Role) -> Option<&str> {
+        let [new_api, old_api] = match role {
+            Role::Mapper => ["mapreduce.job.map.class", "mapred.mapper.class"],
+            Role::Combiner => ["mapreduce.job.combine.class", "mapred.combiner.class"],
+            Role::Reducer => ["mapreduce.job.reduce.class", "mapred.reducer.class"],
+            Role::Partitioner => [
+                "mapreduce.job.partitioner.class",
+                "mapred.partitioner.class",
+            ],
+            Role::KeyOrder => return self.value("mapreduce.job.output.key.comparator.class"),
         };
-        match partitioner {
-            None
-            | Some("org.apache.hadoop.mapreduce.lib.partition.HashPartitioner")
-            | Some("org.apache.hadoop.mapred.lib.HashPartitioner") => Prepared::Nothing,
-            Some(_) => Prepared::Partitioned,
+        match (role, self.api()) {
+            (Role::Partitioner, Api::New) => self.value(new_api),
+            (Role::Partitioner, Api::Old) => self.value(old_api),
+            _ => self.value(old_api).or(self.value(new_api)),
+        }
+    }
+
+    /// The shipped files that are on the tasks' class path.
+    pub fn shipped_jars(&self) -> Vec<PathBuf> {
+        let mut jars = Vec::new();
+        for cached in &self.shipped {
+            if cached.is_on_class_path {
+                jars.push(cached.item.path.clone());
+            }
+        }
+        jars
+    }
+
+    /// Notes what a job's folder would otherwise lack for [`Self::restore`]. The program's own
+    /// facts must be there already.
+    pub fn describe(&self, facts: &mut JavaFacts) {
+        facts.output = to_text(&self.output);
+        facts.is_output_new = self.is_output_new;
+        facts.writes_files = self.writes_files;
+        facts.known_key = self.known_key.and_then(Kind::class).map(str::to_owned);
+        facts.shipped_jars = self.shipped_jars().iter().map(to_text).collect();
+        facts.ships_own_jar = self.value(keys::JOB_JAR) == facts.jar.as_deref();
+        for name in CACHE_LISTS {
+            let value = self.value(name).unwrap_or_default();
+            facts.cache_lists.push([name.to_owned(), value.to_owned()]);
+        }
+    }
+
+    /// A stored job, as its driver once submitted it.
+    pub fn restore(
+        facts: &JavaFacts,
+        config: &Config,
+        shipped: &[Shipped],
+        splits: Vec<Split>,
+    ) -> Self {
+        let mut settings = Vec::new();
+        for (name, entry) in config.entries() {
+            if entry.origin != BY_DEFAULT {
+                settings.push(JavaSetting {
+                    name: name.to_owned(),
+                    value: entry.value.clone(),
+                    origin: entry.origin.clone(),
+                });
+            }
+        }
+        let cached = shipped.iter().map(|item| CachedFile {
+            is_on_class_path: facts.shipped_jars.contains(&to_text(&item.path)),
+            item: item.clone(),
+        });
+        Self {
+            token: 0,
+            output: to_os(&facts.output).into(),
+            is_output_new: facts.is_output_new,
+            writes_files: facts.writes_files,
+            known_key: facts.known_key.as_deref().and_then(known_kind),
+            settings,
+            shipped: cached.collect(),
+            splits,
         }
     }
 }

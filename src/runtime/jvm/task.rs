@@ -1,23 +1,51 @@
-//! A Java job's mapper, combiner and reducer. Each has the JVM run the user's class, and serves it.
+//! A Java job's mapper, combiner and reducer. Each has the JVM run the user's class.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::job::{JavaJob, next_step};
-use super::records::{Intake, MergedRun, RunSupply, UnmergedRuns};
-use super::wire::{Connection, Message, Tag, out_of_step};
+use super::attempt::JvmAttempt;
+use super::job::JavaJob;
+use super::records::{Intake, shuffled_type};
+use super::wire::{Message, Tag, out_of_step};
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::event::Event;
 use crate::base::id::Phase;
-use crate::hadoop::record::{Prepared, Sink};
+use crate::base::os_text::to_text;
+use crate::hadoop::record::Sink;
+use crate::mapreduce::job::JobSpec;
 use crate::mapreduce::task::{
     Attempt, Parallelism, RawMapper, RawReducer, ReduceInput, Source, UserCode,
 };
+use crate::mapreduce::write::OutputFormat;
+
+/// Describes a submitted job as `mr` describes its own.
+pub fn spec_of(job: JavaJob) -> JobSpec {
+    let job = Arc::new(job);
+    let submission = &job.submission;
+    let code = Arc::new(JavaCode {
+        job: Arc::clone(&job),
+    });
+    let mut spec = JobSpec::new(submission.api());
+    spec.mapper = code.clone();
+    spec.map_output_type = shuffled_type(submission.known_key);
+    spec.order.prepared = submission.prepared();
+    if submission.has_combiner() {
+        spec.combiner = Some(code.clone());
+    }
+    spec.reducer = code;
+    if !submission.output.as_os_str().is_empty() {
+        spec.output = format!("file:{}", to_text(&submission.output));
+    }
+    // The job's own output format writes the parts.
+    spec.output_format = OutputFormat::Null;
+    spec.own_formats = Some(job);
+    spec
+}
 
 /// Stands for all the code of a Java job. In a map task, its reducer is the combiner.
-pub struct JavaCode {
-    pub job: Arc<JavaJob>,
+struct JavaCode {
+    job: Arc<JavaJob>,
 }
 
 impl UserCode for JavaCode {
@@ -31,10 +59,11 @@ impl RawMapper for JavaCode {
     fn map(&self, attempt: &mut Attempt, _: &mut dyn Source, sink: &mut dyn Sink) -> Result<Tally> {
         let split = attempt.split.and_then(|split| split.own_form.as_ref());
         let split = split.ok_or_else(out_of_step)?;
-        let mut connection = self.job.begin_attempt()?;
-        connection.send(&self.request(Tag::Map, attempt).bytes(&split.stored))?;
-        let tally = self.serve(&mut connection, attempt, None, sink)?;
-        self.job.pause_attempt(attempt.task, connection);
+        let mut in_jvm = self.job.begin_attempt(attempt)?;
+        let request = Message::new(Tag::Map).bytes(&split.stored);
+        let intake = Intake::new(sink, self.job.submission.known_key);
+        let tally = in_jvm.map(&request, attempt, intake)?;
+        in_jvm.pause(attempt);
 
         let mapped = &self.job.mapped_bytes;
         let bytes = mapped.fetch_add(split.length, Ordering::Relaxed);
@@ -53,92 +82,14 @@ impl RawReducer for JavaCode {
         input: &ReduceInput,
         sink: &mut dyn Sink,
     ) -> Result<Tally> {
-        let partition = input.partition();
-        let mut tally = Tally::default();
-        if self.job.prepared == Prepared::Sorted {
-            let mut runs = UnmergedRuns::new(input.runs());
-            tally = self.reduce_runs(attempt, partition, &mut runs, sink)?;
-        } else {
-            input.read(|groups| {
-                tally = self.reduce_runs(attempt, partition, &mut MergedRun::new(groups), sink)?;
-                Ok(())
-            })?;
-        }
-        // The job's grouping comparator may form other groups than `mr` has seen.
-        input.set_tally(Tally {
-            groups: tally.groups,
-            records_in: tally.records_in,
-            ..Tally::default()
-        });
-        Ok(Tally {
-            records_out: tally.records_out,
-            ..Tally::default()
-        })
-    }
-}
-
-impl JavaCode {
-    /// The start of a request that begins an attempt.
-    fn request(&self, tag: Tag, attempt: &Attempt) -> Message {
-        Message::new(tag)
-            .number(self.job.submission.token)
-            .number(attempt.task.number as u64)
-            .number(attempt.number.into())
-    }
-
-    fn reduce_runs(
-        &self,
-        attempt: &mut Attempt,
-        partition: usize,
-        runs: &mut dyn RunSupply,
-        sink: &mut dyn Sink,
-    ) -> Result<Tally> {
-        let mut connection;
-        let request;
-        if attempt.task.phase == Phase::Map {
-            connection = self.job.resume_attempt(attempt.task)?;
-            request = Message::new(Tag::Combine).number(partition as u64);
-        } else {
-            connection = self.job.begin_attempt()?;
-            request = self.request(Tag::Reduce, attempt);
-        }
-        connection.send(&request.number(runs.run_count() as u64))?;
-        let tally = self.serve(&mut connection, attempt, Some(runs), sink)?;
-        self.job.pause_attempt(attempt.task, connection);
+        // A combiner goes on where its mapper has paused.
+        let mut in_jvm = match JvmAttempt::resume(attempt) {
+            Some(paused) => paused,
+            None => self.job.begin_attempt(attempt)?,
+        };
+        let intake = Intake::new(sink, self.job.submission.known_key);
+        let tally = in_jvm.reduce(attempt, input, intake)?;
+        in_jvm.pause(attempt);
         Ok(tally)
-    }
-
-    /// Gives the JVM the input that it asks for and takes its output, until it is done.
-    fn serve(
-        &self,
-        connection: &mut Connection,
-        attempt: &mut Attempt,
-        mut runs: Option<&mut dyn RunSupply>,
-        sink: &mut dyn Sink,
-    ) -> Result<Tally> {
-        let mut intake = Intake::new(sink, self.job.submission.known_key);
-        loop {
-            match next_step(connection, attempt)? {
-                Tag::Records => intake.take(connection.content())?,
-                Tag::More => {
-                    let runs = runs.as_mut().ok_or_else(out_of_step)?;
-                    let mut fields = connection.fields();
-                    let run = fields.number()? as usize;
-                    let wanted = fields.number()? as usize;
-                    connection.send_bytes(Tag::Records, runs.next_frame(run, wanted)?)?;
-                    runs.work_ahead();
-                }
-                Tag::Done => break,
-                _ => return Err(out_of_step()),
-            }
-        }
-        intake.finish()?;
-        let mut fields = connection.fields();
-        Ok(Tally {
-            groups: fields.number()?,
-            records_in: fields.number()?,
-            records_out: fields.number()?,
-            bytes_out: fields.number()?,
-        })
     }
 }

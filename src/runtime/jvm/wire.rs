@@ -27,6 +27,12 @@ pub enum Tag {
     OpenJob,
     CommitJob,
     AbortJob,
+    Begin,
+    Read,
+    MayCut,
+    Rank,
+    StaticFields,
+    Lines,
     Map,
     Combine,
     Reduce,
@@ -40,8 +46,9 @@ pub enum Tag {
 }
 
 /// The tags that a JVM sends.
-const INCOMING: [Tag; 9] = [
+const INCOMING: &[Tag] = &[
     Tag::Records,
+    Tag::Lines,
     Tag::More,
     Tag::Done,
     Tag::Log,
@@ -103,6 +110,11 @@ pub struct MessageFields<'a> {
 impl<'a> MessageFields<'a> {
     fn take(&mut self, length: usize) -> Result<&'a [u8]> {
         self.rest.split_off(..length).ok_or_else(out_of_step)
+    }
+
+    /// The bytes that have not been read.
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
     }
 
     pub fn signed(&mut self) -> Result<i64> {
@@ -191,7 +203,7 @@ impl Connection {
         let [tag, length @ ..] = header;
         self.content.resize(u32::from_be_bytes(length) as usize, 0);
         read_fully(&mut self.stream, &mut self.content, cancel)?;
-        let known = INCOMING.into_iter().find(|known| *known as u8 == tag);
+        let known = INCOMING.iter().copied().find(|known| *known as u8 == tag);
         known.ok_or_else(out_of_step)
     }
 

@@ -3,6 +3,7 @@
 use super::compare::Lines;
 use super::diagnose;
 use super::evidence::brief;
+use super::java::unshipped_class;
 use super::lab::{Conditions, Lab, Observed};
 use super::records::{Record, all_records};
 use super::twice::{RandomOutput, Repetition, run_twice};
@@ -108,6 +109,12 @@ impl BaselineRun<'_, '_> {
     fn combine(&mut self, maps: &[Batch]) -> Result<Option<Vec<Batch>>> {
         let combine = |conditions: &Conditions| self.lab.combine_each(conditions, maps);
         let repetition = run_twice(self.lab, &self.own, combine, |output| Lines::of(output))?;
+        if let Repetition::Fails(error) = &repetition
+            && let Some(finding) = diagnose::known_cause(self.lab, error)?
+        {
+            self.findings.push(finding);
+            return Ok(None);
+        }
         Ok(self.accept(Role::Combiner, repetition))
     }
 
@@ -158,8 +165,14 @@ impl BaselineRun<'_, '_> {
     fn accept<T>(&mut self, role: Role, repetition: Repetition<T>) -> Option<T> {
         match repetition {
             Repetition::Agrees(output) => Some(output),
-            Repetition::Unshipped { output, evidence } => {
-                self.findings.push(unshipped_file(self.lab, role, evidence));
+            Repetition::Unshipped {
+                output,
+                evidence,
+                failure,
+            } => {
+                let of_class = failure.and_then(|error| unshipped_class(self.lab, &error));
+                let finding = of_class.unwrap_or_else(|| unshipped_file(self.lab, role, evidence));
+                self.findings.push(finding);
                 // All later tasks run among the user's files, so that other faults can be found.
                 self.lab.folder = self.lab.run.context.dirs.work.clone();
                 self.own.context.dirs.work = self.lab.folder.clone();

@@ -2,6 +2,7 @@
 
 use super::compare::Difference;
 use super::evidence::end_of_stderr;
+use super::java::{explain_by_statics, explain_failure};
 use super::lab::{Lab, job_outcome};
 use super::records::{Record, reversed, sorted};
 use super::room::Held;
@@ -15,8 +16,19 @@ use crate::base::rule::Rule;
 use crate::mapreduce::task::Parallelism;
 use crate::tools::rerun::bisect_map;
 
+/// The finding for a failure whose cause lies in no record, if that can be told.
+pub fn known_cause(lab: &Lab, error: &Error) -> Result<Option<Finding>> {
+    match explain_by_statics(lab, error)? {
+        Some(finding) => Ok(Some(finding)),
+        None => Ok(explain_failure(lab, error)),
+    }
+}
+
 /// Explains a failed map task, with the records on which it fails.
 pub fn failed_map(lab: &Lab, error: &Error) -> Result<Finding> {
+    if let Some(finding) = known_cause(lab, error)? {
+        return Ok(finding);
+    }
     let mut finding = Finding::of_failure(error);
     let Some(input) = input_to_bisect(lab, error) else {
         return Ok(finding);
@@ -30,7 +42,8 @@ pub fn failed_map(lab: &Lab, error: &Error) -> Result<Finding> {
     finding.evidence = vec![culprit.verdict];
     Ok(finding
         .with(culprit.records)
-        .with(end_of_stderr(&culprit.failure)))
+        .with(end_of_stderr(&culprit.failure))
+        .with(culprit.failure.frames().iter().cloned()))
 }
 
 /// The failed map's input. A time-out is not bisected, because each probe would wait as long again.
@@ -46,6 +59,9 @@ fn input_to_bisect<'a>(lab: &'a Lab, error: &Error) -> Option<&'a MapInput> {
 /// Explains a failed reduce task. The user may have tested it behind a shell's `sort`, which also
 /// sorts the values and gives all keys to one reducer, so both of those are tried.
 pub fn failed_reduce(lab: &Lab, records: &[Record], error: &Error) -> Result<Finding> {
+    if let Some(finding) = known_cause(lab, error)? {
+        return Ok(finding);
+    }
     let failure = Finding::of_failure(error);
     if failure.rule != Rule::TaskFails || error.how() == Some(&How::TimedOut) {
         return Ok(failure);

@@ -9,6 +9,7 @@ const MAX_STDERR_LINES: usize = 3;
 pub fn brief(error: &Error) -> Vec<String> {
     let mut lines = vec![error.message().to_owned()];
     lines.extend(end_of_stderr(error));
+    lines.extend(error.frames().first().cloned());
     lines
 }
 

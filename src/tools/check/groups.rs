@@ -7,16 +7,18 @@ use bstr::ByteSlice;
 use super::compare::{KeyPlace, Lines};
 use super::lab::Lab;
 use super::records::Record;
+use crate::base::error::Result;
 use crate::hadoop::config::keys;
 
 /// The records under each sort key, in the job's order. No group is empty.
-pub fn groups<'r>(lab: &Lab, records: &[Record<'r>]) -> Vec<Vec<Record<'r>>> {
+pub fn groups<'r>(lab: &Lab, records: &[Record<'r>]) -> Result<Vec<Vec<Record<'r>>>> {
+    let order = lab.order_of(&lab.conditions(), records)?;
     let mut groups: BTreeMap<Vec<u8>, Vec<Record>> = BTreeMap::new();
     for &record in records {
-        let sort_key = lab.sort_key(record.key);
+        let sort_key = lab.sort_key(&order, record.key);
         groups.entry(sort_key).or_default().push(record);
     }
-    groups.into_values().collect()
+    Ok(groups.into_values().collect())
 }
 
 /// The smallest group whose key shows in some of these lines.
@@ -24,12 +26,12 @@ pub fn smallest_group<'r>(
     lab: &Lab,
     records: &[Record<'r>],
     outputs: &[&Lines],
-) -> Option<Vec<Record<'r>>> {
-    let mut groups = groups(lab, records);
+) -> Result<Option<Vec<Record<'r>>>> {
+    let mut groups = groups(lab, records)?;
     // A group of one record comes last, because it shows nothing about order or combining.
     groups.sort_by_key(|group| (group.len() < 2, group.len()));
-    let index = first_mentioned(&groups, outputs, |key| lab.key_text(key))?;
-    Some(groups.swap_remove(index))
+    let index = first_mentioned(&groups, outputs, |key| lab.key_text(key));
+    Ok(index.map(|index| groups.swap_remove(index)))
 }
 
 /// The index of the first group whose name starts a line, or else of the first that a line holds.

@@ -1,5 +1,6 @@
 //! Runs the job's own tasks on records that an experiment chooses, and keeps their output.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
@@ -18,10 +19,11 @@ use crate::engine::ChainStep;
 use crate::engine::schedule::JobRun;
 use crate::hadoop::cache::TaskFolder;
 use crate::hadoop::config::{BY_DEFAULT, keys};
-use crate::hadoop::record::Batch;
+use crate::hadoop::record::{Batch, Order};
 use crate::mapreduce::job::{Job, JobSpec};
 use crate::mapreduce::shuffle::{Collector, KeyRange, Shuffle};
 use crate::mapreduce::task::{Attempt, ChildUsage, Context, ReduceInput, Tap};
+use crate::runtime::jvm::JavaStudy;
 use crate::tools::rerun::{Window, map_aside, reduce_aside};
 
 /// A job with more reducers than this has its partitions folded onto this many, to be quick.
@@ -70,6 +72,8 @@ pub struct Lab<'a> {
     /// The tasks' folder: the isolated one, unless the job cannot do without the user's files.
     pub folder: TaskFolder,
     pub room: Room,
+    /// Set for a Java job.
+    pub java: Option<Arc<JavaStudy>>,
     /// The job as a cluster may run it: without its combiner.
     uncombined: Job,
     /// The job with its combiner as the reducer, so that the combiner can be given any records.
@@ -96,6 +100,7 @@ impl<'a> Lab<'a> {
             run,
             spec: &run.job.spec,
             room: Room::new(run.resources.memory, &sample),
+            java: JavaStudy::of(run.job),
             sample,
             shuffle: run.shuffle()?,
             folder,
@@ -152,11 +157,19 @@ impl<'a> Lab<'a> {
         self.spec.map_output_type.key.text(key)
     }
 
+    /// The job's order, which holds at least for the keys of these records.
+    pub fn order_of(&self, conditions: &Conditions, records: &[Record]) -> Result<Order> {
+        let Some(java) = &self.java else {
+            return Ok(self.spec.order.clone());
+        };
+        let keys: Vec<&[u8]> = records.iter().map(|record| record.key).collect();
+        java.order_of(&conditions.context, &keys)
+    }
+
     /// The bytes by which the shuffle sorts a key.
-    pub fn sort_key(&self, key: &[u8]) -> Vec<u8> {
+    pub fn sort_key(&self, order: &Order, key: &[u8]) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let kind = self.spec.map_output_type.key;
-        self.spec.order.sort_key(kind, key, &mut bytes);
+        order.sort_key(self.spec.map_output_type.key, key, &mut bytes);
         bytes
     }
 
@@ -220,7 +233,7 @@ impl<'a> Lab<'a> {
             Some(job) if !records.is_empty() => job,
             _ => return Ok(Batch::new(self.spec.map_output_type, Batch::SMALL)),
         };
-        let shuffle = self.one_partition(conditions)?;
+        let shuffle = self.one_partition(conditions, records)?;
         let split = self
             .sample
             .inputs
@@ -278,7 +291,7 @@ impl<'a> Lab<'a> {
         records: &[Record],
         held: &Held,
     ) -> Result<Batch> {
-        let shuffle = self.one_partition(conditions)?;
+        let shuffle = self.one_partition(conditions, records)?;
         let attempt = Attempt::new(&conditions.context, TaskId::reduce(partition), None);
         self.run_task(conditions, attempt, held, |attempt, keep| {
             reduce_records(self.run.job, &shuffle, attempt, records, keep)
@@ -286,11 +299,11 @@ impl<'a> Lab<'a> {
     }
 
     /// A shuffle that sorts and groups as the job's does, and sends everything to one task.
-    fn one_partition(&self, conditions: &Conditions) -> Result<Shuffle> {
+    fn one_partition(&self, conditions: &Conditions, records: &[Record]) -> Result<Shuffle> {
         let own = self.shuffle.as_ref().ok_or_else(Error::interrupted)?;
         Ok(Shuffle {
             reporter: conditions.context.reporter.clone(),
-            ..own.with_partitions(1)
+            ..own.unpartitioned_in(self.order_of(conditions, records)?)
         })
     }
 

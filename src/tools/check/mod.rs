@@ -10,6 +10,8 @@
 //! 5. `health` looks at the baseline for skew, stray lines, and limits that a cluster sets.
 //! 6. `rehearsal` runs the whole job on the sample, just as `mr run` would.
 //!
+//! A Java job goes through `java` too. It needs no rehearsal, since its driver then really runs it.
+//!
 //! At the end, `settle` makes one finding of each cause.
 
 mod baseline;
@@ -19,6 +21,7 @@ mod evidence;
 mod experiments;
 mod groups;
 mod health;
+mod java;
 mod lab;
 mod numbers;
 mod pairing;
@@ -32,6 +35,9 @@ mod statics;
 mod stray;
 mod twice;
 mod unshipped;
+
+use std::path::Path;
+use std::thread;
 
 use baseline::Baseline;
 use experiments::EXPERIMENTS;
@@ -48,6 +54,7 @@ use crate::base::id::JobId;
 use crate::base::parallel;
 use crate::engine::schedule::JobRun;
 use crate::engine::{ChainStep, LoadedChain, Session};
+use crate::runtime::jvm::JavaStudy;
 
 /// What a check has found, and on how much.
 #[derive(Default)]
@@ -76,29 +83,13 @@ pub fn check(
     // This holds what the job before has made of its sample, which is the next job's input.
     let mut earlier: Option<Sandbox> = None;
     for number in 0..loaded.chain.jobs.len() {
-        let step = ChainStep::new(loaded, number, reporter, &session.cancel)?;
+        let mut step = ChainStep::new(loaded, number, reporter, &session.cancel)?;
+        JavaStudy::prepare(&mut step.job);
         let earlier_output = earlier
             .as_ref()
             .map(|sandbox| sandbox.dirs.pending.as_path());
-        let plan = step.plan(earlier_output, session.resources.threads)?;
-        report
-            .findings
-            .extend(without_running(&step, &plan.listing));
-
-        let isolated = Sandbox::new(session, &step, TaskFiling::Isolated)?;
-        let linked = Sandbox::new(session, &step, TaskFiling::Linked)?;
-        let context = step.context(JobId::UNSTAGED, linked.dirs.clone());
-        let run = JobRun::new(&step.job, &plan.splits, context, &session.resources);
         let limits = SampleLimits::of_size(sample_bytes);
-        let sample = examine(&step, &run, &isolated, limits, &mut report)?;
-        if let Some(sample) = sample
-            && !report.has_fault()
-        {
-            match job_outcome(rehearsal::rehearse(&run, &sample, step.is_last()))? {
-                Ok(tasks) => report.runs += tasks,
-                Err(error) => report.findings.push(Finding::of_failure(&error)),
-            }
-        }
+        let linked = check_job(session, &step, earlier_output, limits, &mut report)?;
         if report.has_fault() {
             break;
         }
@@ -109,6 +100,62 @@ pub fn check(
         .extend(reporter.warnings().iter().map(Finding::of_warning));
     settle::settle(&mut report.findings);
     Ok(report)
+}
+
+/// Checks one job. Returns the sandbox that holds its output for the sample.
+fn check_job(
+    session: &Session,
+    step: &ChainStep,
+    earlier_output: Option<&Path>,
+    limits: SampleLimits,
+    report: &mut CheckReport,
+) -> Result<Sandbox> {
+    let plan = step.plan(earlier_output, session.resources.threads)?;
+    report.findings.extend(without_running(step, &plan.listing));
+
+    let study = JavaStudy::of(&step.job);
+    // The driver's JVM is in the user's folder, and cannot leave it.
+    let users_filing = match study {
+        Some(_) => TaskFiling::AsRun,
+        None => TaskFiling::Linked,
+    };
+    let isolated = Sandbox::new(session, step, TaskFiling::Isolated)?;
+    let linked = Sandbox::new(session, step, users_filing)?;
+    let context = step.context(JobId::UNSTAGED, linked.dirs.clone());
+    let run = JobRun::new(&step.job, &plan.splits, context, &session.resources);
+
+    if let Some(study) = study {
+        examine_java(&study, step, &run, &isolated, limits, report)?;
+    } else if let Some(sample) = examine(step, &run, &isolated, limits, report)?
+        && !report.has_fault()
+    {
+        match job_outcome(rehearsal::rehearse(&run, &sample, step.is_last()))? {
+            Ok(tasks) => report.runs += tasks,
+            Err(error) => report.findings.push(Finding::of_failure(&error)),
+        }
+    }
+    Ok(linked)
+}
+
+fn examine_java(
+    study: &JavaStudy,
+    step: &ChainStep,
+    run: &JobRun,
+    isolated: &Sandbox,
+    limits: SampleLimits,
+    report: &mut CheckReport,
+) -> Result<()> {
+    let mut on_node = run.context.clone();
+    on_node.dirs.work = isolated.dirs.work.clone();
+    thread::scope(|scope| {
+        scope.spawn(|| study.warm_up(&on_node));
+        report.findings.extend(java::inspect_classes(study, step));
+        examine(step, run, isolated, limits, report)
+    })?;
+    for finding in &mut report.findings {
+        java::reword(study, finding);
+    }
+    Ok(())
 }
 
 /// Makes the experiments on the largest sample within `limits` for which they fit in memory.
@@ -122,7 +169,7 @@ fn examine(
 ) -> Result<Option<Sample>> {
     loop {
         let sample = match Sample::take(&run.reader, run.splits, limits) {
-            Err(error) if error.cause() == Cause::BadInput => {
+            Err(error) if matches!(error.cause(), Cause::BadInput | Cause::TaskFailed) => {
                 report.findings.push(Finding::of_failure(&error));
                 return Ok(None);
             }
@@ -148,7 +195,11 @@ fn run_experiments(lab: &mut Lab, findings: &mut Vec<Finding>) -> Result<bool> {
         return Ok(false);
     };
     let workers = lab.room.workers(lab.run.resources.threads);
-    let found = parallel::map(workers, EXPERIMENTS, |experiment| {
+    let mut experiments = EXPERIMENTS.to_vec();
+    if lab.java.is_some() {
+        experiments.extend(java::JAVA_EXPERIMENTS);
+    }
+    let found = parallel::map(workers, experiments, |experiment| {
         experiment(lab, &baseline)
     })?;
     findings.extend(found.into_iter().flatten());

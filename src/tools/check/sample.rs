@@ -89,15 +89,10 @@ impl SplitHead {
             amount: Amount::default(),
             is_whole: true,
         };
-        for range in &split.ranges {
-            reader.read(range, |chunk| {
-                head.take_from(chunk, share);
-                Ok(head.is_whole)
-            })?;
-            if !head.is_whole {
-                break;
-            }
-        }
+        reader.read_split(split, |chunk| {
+            head.take_from(chunk, share);
+            Ok(head.is_whole)
+        })?;
         Ok(head)
     }
 

@@ -15,17 +15,16 @@ use crate::base::parallel;
 use crate::base::rule::Rule;
 use crate::base::text::quote;
 use crate::hadoop::java::fold_hash;
-use crate::hadoop::record::hash_partition;
+use crate::hadoop::record::{KeyEncoder, hash_partition};
 use crate::mapreduce::shuffle::Shuffle;
 
 /// The bytes with which users commonly join the fields of a key.
 const PUNCTUATION: &[u8] = b",:|#;_ /-";
 
 /// A way in which a reducer may tell which group a key belongs to.
-#[derive(Clone, Copy)]
 enum GroupBy {
     /// The grouping that the job declares.
-    Declared,
+    Declared(KeyEncoder),
     /// So many fields at the start of the key.
     LeadingFields(usize),
     /// All that comes before the key's first punctuation.
@@ -34,27 +33,29 @@ enum GroupBy {
 
 impl GroupBy {
     /// The ways that are worth trying for this job.
-    fn candidates(lab: &Lab) -> &'static [Self] {
-        if lab.spec.order.group.is_some() {
-            return &[Self::Declared];
+    fn candidates(lab: &Lab, records: &[Record]) -> Result<Vec<Self>> {
+        let mut candidates = Vec::new();
+        if let Some(write_group) = lab.order_of(&lab.conditions(), records)?.group {
+            candidates.push(Self::Declared(write_group));
         }
-        &[
-            Self::LeadingFields(1),
-            Self::LeadingFields(2),
-            Self::FirstWord,
-        ]
+        if lab.spec.order.group.is_none() {
+            candidates.extend([
+                Self::LeadingFields(1),
+                Self::LeadingFields(2),
+                Self::FirstWord,
+            ]);
+        }
+        Ok(candidates)
     }
 
-    fn group_of(self, lab: &Lab, key: &[u8]) -> Vec<u8> {
+    fn group_of(&self, lab: &Lab, key: &[u8]) -> Vec<u8> {
         match self {
-            Self::Declared => {
+            Self::Declared(write_group) => {
                 let mut group = Vec::new();
-                if let Some(write_group) = &lab.spec.order.group {
-                    write_group(key, &mut group);
-                }
+                write_group(key, &mut group);
                 group
             }
-            Self::LeadingFields(fields) => leading_fields(lab, key, fields),
+            Self::LeadingFields(fields) => leading_fields(lab, key, *fields),
             Self::FirstWord => {
                 let text = lab.key_text(key).into_iter();
                 text.take_while(|byte| !PUNCTUATION.contains(byte))
@@ -87,7 +88,7 @@ pub fn blame_partitioning(
 ) -> Result<Finding> {
     if let Some(own) = &lab.shuffle {
         let shuffle = own.with_partitions(reducers);
-        for &group_by in GroupBy::candidates(lab) {
+        for group_by in &GroupBy::candidates(lab, records)? {
             if let Some([first, second]) = parted_keys(lab, records, group_by, &shuffle)?
                 && is_cured_by_whole_groups(lab, records, group_by, expected)?
             {
@@ -108,7 +109,7 @@ pub fn blame_partitioning(
 fn parted_keys<'r>(
     lab: &Lab,
     records: &[Record<'r>],
-    group_by: GroupBy,
+    group_by: &GroupBy,
     shuffle: &Shuffle,
 ) -> Result<Option<[PlacedKey<'r>; 2]>> {
     let mut first_of_group = HashMap::new();
@@ -127,7 +128,7 @@ fn parted_keys<'r>(
 fn is_cured_by_whole_groups(
     lab: &Lab,
     records: &[Record],
-    group_by: GroupBy,
+    group_by: &GroupBy,
     expected: &Lines,
 ) -> Result<bool> {
     let Some(partitions) = partitioned_by_group(lab, records, group_by)? else {
@@ -142,7 +143,7 @@ fn is_cured_by_whole_groups(
 fn partitioned_by_group<'r>(
     lab: &Lab,
     records: &[Record<'r>],
-    group_by: GroupBy,
+    group_by: &GroupBy,
 ) -> Result<Option<Vec<Partition<'r>>>> {
     let groups: HashSet<Vec<u8>> = records
         .iter()

@@ -6,14 +6,21 @@ use crate::base::finding::Finding;
 use crate::base::rule::{Rule, Severity};
 
 /// Causes, each with an effect that needs no finding of its own once the cause has one.
-const CAUSES: [(Rule, Rule); 3] = [
+const CAUSES: &[(Rule, Rule)] = &[
+    (Rule::OverridesNothing, Rule::WrongClasses),
+    (Rule::CannotConstruct, Rule::TaskFails),
+    (Rule::CarriedStatic, Rule::SplitDependent),
+    (Rule::CarriedStatic, Rule::NeedsOneReducer),
+    (Rule::SharedStatic, Rule::SplitDependent),
+    (Rule::SharedStatic, Rule::NeedsOneReducer),
     (Rule::DropsLastGroup, Rule::NeedsOneReducer),
     (Rule::DropsLastGroup, Rule::ScatteredGroup),
     (Rule::CombinerChangesKeys, Rule::CombinerChangesAnswer),
 ];
 
 /// The rules that one job can break in several unrelated places.
-const REPEATABLE: [Rule; 6] = [
+const REPEATABLE: [Rule; 7] = [
+    Rule::OverridesNothing,
     Rule::UnshippedFile,
     Rule::UnreadableSetting,
     Rule::MisspeltSetting,
@@ -24,7 +31,7 @@ const REPEATABLE: [Rule; 6] = [
 
 /// Drops repeats and the findings that another one explains, and puts the faults first.
 pub fn settle(findings: &mut Vec<Finding>) {
-    for (cause, effect) in CAUSES {
+    for &(cause, effect) in CAUSES {
         if findings.iter().any(|finding| finding.rule == cause) {
             findings.retain(|finding| finding.rule != effect);
         }

@@ -103,6 +103,11 @@ pub fn without_running(step: &ChainStep, listing: &Listing) -> Vec<Finding> {
             }
         }
     }
+    // What follows rests on mr's own formats.
+    if step.job.spec.own_formats.is_some() {
+        findings.extend(job_xml_findings(step));
+        return findings;
+    }
     for inspect in [utf16_input, many_small_files, huge_unsplittable_file] {
         if let Some(finding) = inspect(&step.job, listing) {
             findings.push(finding);

@@ -17,6 +17,8 @@ pub enum Repetition<T> {
     Unshipped {
         output: T,
         evidence: Vec<String>,
+        /// How the tasks fail with the shipped files alone, if they do.
+        failure: Option<Error>,
     },
     Random(RandomOutput<T>),
     Fails(Error),
@@ -76,6 +78,7 @@ pub fn run_twice<T: Send>(
         return Ok(Repetition::Unshipped {
             output: second,
             evidence: difference.evidence("with the shipped files", "among yours"),
+            failure: None,
         });
     }
     Ok(Repetition::Random(RandomOutput {
@@ -89,8 +92,11 @@ pub fn run_twice<T: Send>(
 /// The tasks failed with only the shipped files, and gave `output` among the user's.
 fn only_first_failed<T>(error: Error, output: T, fails_again: bool) -> Repetition<T> {
     if fails_again {
-        let evidence = brief(&error);
-        Repetition::Unshipped { output, evidence }
+        Repetition::Unshipped {
+            output,
+            evidence: brief(&error),
+            failure: Some(error),
+        }
     } else {
         Repetition::Fails(error.detail("a second attempt on the same input succeeded"))
     }

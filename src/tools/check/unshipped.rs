@@ -29,7 +29,13 @@ pub fn unshipped_file(lab: &Lab, role: Role, evidence: Vec<String>) -> Finding {
     if suspects.is_empty() {
         return needs("a file of the launch folder");
     }
-    let fix = format!("add {} to -files", posix_word(&suspects.join(",")));
+    let mut fix = format!("add {} to -files", posix_word(&suspects.join(",")));
+    if lab.java.is_some() {
+        fix = format!(
+            "call job.addCacheFile(new Path(\"{}\").toUri()), and open it by its base name",
+            suspects[0]
+        );
+    }
     needs(&suspects.join(" and ")).with_fix(fix)
 }
 

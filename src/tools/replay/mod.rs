@@ -7,7 +7,9 @@ use std::path::Path;
 
 use save::{TaskInput, save};
 
-use super::rerun::{Culprit, Window, bisect_map, bisect_reduce, map_aside, reduce_aside};
+use super::rerun::{
+    Culprit, Window, bisect_map, bisect_reduce, java_order, map_aside, reduce_aside,
+};
 use crate::base::counters::{Counters, Tally};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::id::{Phase, TaskId};
@@ -17,7 +19,7 @@ use crate::engine::{ChainStep, check_unchanged};
 use crate::hadoop::record::Batch;
 use crate::mapreduce::map::{MapOutput, run_map};
 use crate::mapreduce::reduce::run_reduce;
-use crate::mapreduce::shuffle::{KeyRange, Shuffle, SortedRuns};
+use crate::mapreduce::shuffle::{Collector, KeyRange, Shuffle, SortedRuns};
 use crate::mapreduce::task::{Attempt, ReduceInput, Tap, log_file};
 
 /// One task to run again, and what to do beside that.
@@ -90,7 +92,8 @@ impl Replay<'_> {
                 map_aside(run.job, shuffle, &mut attempt, window, None)?;
                 Ok(())
             };
-            let culprit = bisect_map(split, &run.reader, input.offered, failure, probe)?;
+            let offered = input.into_offered()?;
+            let culprit = bisect_map(split, &run.reader, offered, failure, probe)?;
             saved_records = culprit.ranges.clone();
             replayed.culprit = Some(culprit);
         }
@@ -147,24 +150,45 @@ impl Replay<'_> {
         let run = self.run;
         let threads = run.resources.threads;
         let partition = self.task.number;
-        let mut sorted = SortedRuns::new(shuffle, map_to_runs(run, shuffle)?, threads)?;
+        let sorted = SortedRuns::new(shuffle, map_to_runs(run, shuffle)?, threads)?;
 
         let mut attempt = run.attempt(self.task);
         let input = ReduceInput::new(&sorted, KeyRange::whole(partition), threads);
         let part = run.open_part(self.task, 1, 1);
         let outcome = run_reduce(run.job, &mut attempt, &input, part.segment(0), Some(show));
         let mut replayed = self.conclude(&attempt, outcome);
+        if self.failure_to_bisect(&replayed).is_none() && self.save.is_none() {
+            return Ok(replayed);
+        }
 
-        if let Some(failure) = self.failure_to_bisect(&replayed) {
+        match java_order(run, &sorted, partition)? {
+            None => self.look_into_reduce(sorted, partition, &mut replayed)?,
+            Some(order) => {
+                let ordered = shuffle.unpartitioned_in(order);
+                let mut collector = Collector::new(&ordered);
+                sorted.for_each_in(partition, |key, value| collector.push(key, value))?;
+                drop(sorted);
+                self.look_into_reduce(collector.into_sorted()?, 0, &mut replayed)?;
+            }
+        }
+        Ok(replayed)
+    }
+
+    /// Bisects and saves a reducer's input, which is this partition of `sorted`.
+    fn look_into_reduce(
+        &self,
+        mut sorted: SortedRuns,
+        partition: usize,
+        replayed: &mut Replayed,
+    ) -> Result<()> {
+        let run = self.run;
+        if let Some(failure) = self.failure_to_bisect(replayed) {
             let context = run.context.for_experiment();
             let probe = |some: &SortedRuns| {
-                let input = ReduceInput::new(some, KeyRange::whole(partition), threads);
-                reduce_aside(
-                    run.job,
-                    &mut Attempt::new(&context, self.task, None),
-                    &input,
-                    None,
-                )
+                let range = KeyRange::whole(partition);
+                let input = ReduceInput::new(some, range, run.resources.threads);
+                let mut attempt = Attempt::new(&context, self.task, None);
+                reduce_aside(run.job, &mut attempt, &input, None)
             };
             let (culprit, guilty) = bisect_reduce(&sorted, partition, failure, probe)?;
             replayed.culprit = Some(culprit);
@@ -172,14 +196,10 @@ impl Replay<'_> {
         }
         if let Some(folder) = self.save {
             let input = ReduceInput::new(&sorted, KeyRange::whole(partition), 1);
-            save(
-                self.step,
-                &run.attempt(self.task),
-                TaskInput::Reduce(&input),
-                folder,
-            )?;
+            let attempt = run.attempt(self.task);
+            save(self.step, &attempt, TaskInput::Reduce(&input), folder)?;
         }
-        Ok(replayed)
+        Ok(())
     }
 
     /// Takes down the attempt's results, before any bisecting adds to the task's log.

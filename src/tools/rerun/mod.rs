@@ -2,11 +2,13 @@
 
 mod bisect;
 mod culprit;
+mod order;
 mod sandbox;
 mod task;
 mod window;
 
 pub use culprit::{Culprit, bisect_map, bisect_reduce};
+pub use order::java_order;
 pub use sandbox::{Sandbox, TaskFiling};
 pub use task::{map_aside, reduce_aside};
 pub use window::Window;

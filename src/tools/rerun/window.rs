@@ -6,7 +6,7 @@ use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::mapreduce::read::{Chunk, InputReader};
 use crate::mapreduce::split::Split;
-use crate::mapreduce::task::{Source, Visit};
+use crate::mapreduce::task::{Selection, Source, Visit};
 
 /// A mapper's input that holds only the records with certain numbers. The first record is 0.
 pub struct Window<'a> {
@@ -16,7 +16,7 @@ pub struct Window<'a> {
     ranges: Vec<Range<u64>>,
     tally: Tally,
     /// How many records have been offered to the mapper.
-    pub offered: u64,
+    offered: u64,
 }
 
 impl<'a> Window<'a> {
@@ -56,6 +56,14 @@ impl<'a> Window<'a> {
         Ok(found)
     }
 
+    /// How many records the mapper may have seen. One that reads by itself may have seen all.
+    pub fn into_offered(mut self) -> Result<u64> {
+        if self.reader.own.is_some() {
+            self.read(&mut |_, _| Ok(()))?;
+        }
+        Ok(self.offered)
+    }
+
     /// Visits the wanted records of a chunk, whose records have the numbers `held`.
     fn offer(&mut self, chunk: &Chunk, held: Range<u64>, visit: &mut Visit) -> Result<()> {
         let covers = |range: &Range<u64>| range.start <= held.start && held.end <= range.end;
@@ -79,19 +87,23 @@ impl<'a> Window<'a> {
 impl Source for Window<'_> {
     fn read(&mut self, visit: &mut Visit) -> Result<()> {
         let end = self.ranges.last().map_or(0, |range| range.end);
-        let mut next = 0;
-        for range in &self.split.ranges {
-            if next >= end {
-                break;
-            }
-            self.reader.read(range, |chunk| {
-                let held = next..next + chunk.count();
-                next = held.end;
-                self.offer(chunk, held, visit)?;
-                Ok(next < end)
-            })?;
+        if end == 0 {
+            return Ok(());
         }
-        Ok(())
+        let mut next = 0;
+        self.reader.read_split(self.split, |chunk| {
+            let held = next..next + chunk.count();
+            next = held.end;
+            self.offer(chunk, held, visit)?;
+            Ok(next < end)
+        })
+    }
+
+    fn selection(&self) -> Option<Selection<'_>> {
+        Some(Selection {
+            split: self.split,
+            records: &self.ranges,
+        })
     }
 
     fn take_tally(&mut self) -> Tally {

@@ -19,7 +19,7 @@ use crate::base::parallel;
 use crate::base::text::quote;
 use crate::engine::check_unchanged;
 use crate::engine::schedule::JobRun;
-use crate::hadoop::record::Batch;
+use crate::hadoop::record::{Batch, Kind};
 use crate::mapreduce::shuffle::{KeyRange, Run, Shuffle, SortedRuns};
 use crate::mapreduce::task::{Attempt, Context, Parallelism, ReduceInput};
 use crate::mapreduce::write::lines_of;
@@ -197,6 +197,10 @@ impl<'a> Tracer<'a> {
         for (key, value) in batch.iter() {
             text.clear();
             record_type.key.put_text(key, &mut text);
+            // A Java job's final records come as whole lines.
+            if record_type.value == Kind::Null && self.run.job.spec.own_formats.is_some() {
+                text.truncate(text.find_byte(b'\t').unwrap_or(text.len()));
+            }
             if text == self.wanted {
                 self.is_found.store(true, Ordering::Relaxed);
                 traced.key.get_or_insert_with(|| key.to_vec());

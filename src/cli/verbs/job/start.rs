@@ -4,9 +4,11 @@ use crate::base::error::Result;
 use crate::cli::context::Cli;
 use crate::cli::launch::{conclude, tell_staging};
 use crate::cli::render::job_document;
+use crate::cli::verbs::past_job::restore_job;
 use crate::engine::history::{JobRecord, State};
+use crate::engine::run_chain;
 use crate::engine::stage::StagedJob;
-use crate::engine::{LoadedChain, run_chain};
+use crate::runtime::jvm::ClassVersion;
 
 /// A job runs only once. Like Hadoop's tracker, this answers a second start with the job's state.
 pub fn start(cli: &Cli, id: Option<&str>) -> Result<u8> {
@@ -26,12 +28,7 @@ pub fn start(cli: &Cli, id: Option<&str>) -> Result<u8> {
         return Ok(report_started_before(cli, &record));
     }
 
-    let mut loaded = LoadedChain::restore(session.programs, &folder.path, &session.reporter)?;
-    loaded.invocation.overwrite |= cli.options.overwrite;
-    loaded.invocation.no_sync |= cli.options.no_sync;
-    loaded.invocation.isolate |= cli.options.isolate;
-    cli.console.keep_secret(&loaded.secrets);
-    cli.catch_signals()?;
+    let loaded = restore_job(cli, &folder, ClassVersion::Staged, &session.reporter)?;
     let step = session.step(&loaded, loaded.invocation.step)?;
     let staged = StagedJob::restore(step, folder, record)?;
     let records = run_chain(session, staged, |report| tell_staging(cli, report))?;

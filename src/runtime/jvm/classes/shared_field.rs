@@ -24,6 +24,8 @@ pub struct FieldUser {
     pub place: String,
     /// False if the object only goes where the scan cannot follow it.
     pub is_certain: bool,
+    /// Whether it is the driver, and has run a job earlier in the same method.
+    pub is_after_job: bool,
 }
 
 impl SharedField {
@@ -32,12 +34,13 @@ impl SharedField {
         let mut readers = Vec::new();
         for reached in uses {
             let effect = reached.usage.effect;
+            let reads_result = reached.party == Party::Driver && reached.usage.reads_after_job;
             let user = FieldUser {
+                is_after_job: reads_result,
                 party: reached.party,
                 place: place_in(classes, &reached.method, 0),
                 is_certain: effect != Effect::Unknown,
             };
-            let reads_result = reached.party == Party::Driver && reached.usage.reads_after_job;
             if effect != Effect::Read {
                 writers.push(user.clone());
             }
@@ -60,7 +63,18 @@ impl SharedField {
     /// Whether a task surely writes the field, and the driver reads it.
     pub fn flows_to_driver(&self) -> bool {
         let is_task_write = |writer: &FieldUser| writer.is_certain && writer.party != Party::Driver;
-        let is_driver = |reader: &FieldUser| reader.party == Party::Driver;
-        self.writers.iter().any(is_task_write) && self.readers.iter().any(is_driver)
+        self.writers.iter().any(is_task_write) && self.drivers_reader().is_some()
+    }
+
+    /// Where the driver reads what a task may have left. A driver that fills the field itself may
+    /// only be reading its own value, unless it does so straight after a job.
+    pub fn drivers_reader(&self) -> Option<&FieldUser> {
+        let is_drivers = |user: &FieldUser| user.party == Party::Driver;
+        let fills_it = self
+            .writers
+            .iter()
+            .any(|writer| is_drivers(writer) && writer.is_certain);
+        let mut readers = self.readers.iter();
+        readers.find(|reader| is_drivers(reader) && (reader.is_after_job || !fills_it))
     }
 }

@@ -57,7 +57,7 @@ pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
     }
     let once = lab.combine_each(&lab.conditions(), &baseline.maps)?;
     for (map, combined) in baseline.maps.iter().zip(&once) {
-        if let Some(problem) = key_problem(lab, &records_of(map), &records_of(combined)) {
+        if let Some(problem) = key_problem(lab, &records_of(map), &records_of(combined))? {
             return Ok(Some(changes_keys(lab, &problem)?));
         }
     }
@@ -80,26 +80,29 @@ pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
 }
 
 /// Describes a key that the combiner has made up, or has left out of order.
-fn key_problem(lab: &Lab, given: &[Record], combined: &[Record]) -> Option<String> {
-    let shown = |record: &Record| quote(lab.key_text(record.key));
-    let known: HashSet<&[u8]> = given.iter().map(|record| record.key).collect();
-    if let Some(made) = combined.iter().find(|record| !known.contains(record.key)) {
-        let is_alike =
-            |record: &&Record| record.key.starts_with(made.key) || made.key.starts_with(record.key);
-        let alike = given.iter().find(is_alike).unwrap_or(&given[0]);
-        return Some(format!(
+fn key_problem(lab: &Lab, given: &[Record], combined: &[Record]) -> Result<Option<String>> {
+    let text = |record: &Record| lab.key_text(record.key);
+    let known: HashSet<Vec<u8>> = given.iter().map(text).collect();
+    if let Some(made) = combined.iter().map(text).find(|key| !known.contains(key)) {
+        let is_alike = |key: &Vec<u8>| key.starts_with(&made) || made.starts_with(key);
+        let alike = given.iter().map(text).find(is_alike);
+        return Ok(Some(format!(
             "emits the key {}, but was given keys like {}",
-            shown(made),
-            shown(alike)
-        ));
+            quote(&made),
+            quote(alike.unwrap_or_else(|| text(&given[0])))
+        )));
     }
+    let order = lab.order_of(&lab.conditions(), combined)?;
+    let sort_key = |record: &Record| lab.sort_key(&order, record.key);
     let mut neighbours = combined.windows(2);
-    let pair = neighbours.find(|pair| lab.sort_key(pair[0].key) > lab.sort_key(pair[1].key))?;
-    Some(format!(
+    let Some(pair) = neighbours.find(|pair| sort_key(&pair[0]) > sort_key(&pair[1])) else {
+        return Ok(None);
+    };
+    Ok(Some(format!(
         "emits the key {} after {}, out of order",
-        shown(&pair[1]),
-        shown(&pair[0])
-    ))
+        quote(text(&pair[1])),
+        quote(text(&pair[0]))
+    )))
 }
 
 /// The finding for changed keys. It blames the job's settings if they cut the combiner's lines
@@ -161,7 +164,7 @@ fn compare_result(
         return Ok(None);
     };
     let mut evidence = Vec::new();
-    if let Some(group) = smallest_group(lab, &all_records(&baseline.maps), &difference.sides()) {
+    if let Some(group) = smallest_group(lab, &all_records(&baseline.maps), &difference.sides())? {
         let key = lab.key_text(group[0].key);
         let values = lab.shown_values(&group);
         evidence.push(format!("the key {} has the values {values}", quote(&key)));

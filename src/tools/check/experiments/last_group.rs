@@ -28,7 +28,7 @@ pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
     if lab.reducers() == 0 || lab.spec.reducer.parallelism() == Parallelism::Stateless {
         return Ok(None);
     }
-    let groups = likely_groups(lab, &baseline.records());
+    let groups = likely_groups(lab, &baseline.records())?;
     match &groups[..] {
         [] => Ok(None),
         [only] => one_group(lab, baseline, only),
@@ -38,13 +38,13 @@ pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
 
 /// A reducer may group by the key's first field or by the whole key. The first field is tried,
 /// unless all keys share it.
-fn likely_groups<'r>(lab: &Lab, records: &[Record<'r>]) -> Vec<Vec<Record<'r>>> {
-    let by_key = groups(lab, records);
+fn likely_groups<'r>(lab: &Lab, records: &[Record<'r>]) -> Result<Vec<Vec<Record<'r>>>> {
+    let by_key = groups(lab, records)?;
     let by_field: Vec<_> = by_key
         .chunk_by(|group, next| name(lab, group) == name(lab, next))
         .map(|groups| groups.concat())
         .collect();
-    if by_field.len() > 1 { by_field } else { by_key }
+    Ok(if by_field.len() > 1 { by_field } else { by_key })
 }
 
 fn name(lab: &Lab, group: &[Record]) -> Vec<u8> {

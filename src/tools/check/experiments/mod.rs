@@ -16,7 +16,7 @@ use crate::base::error::Result;
 use crate::base::finding::Finding;
 
 /// Asks one question of a job that is known to work. It returns `None` if the job passes.
-type Experiment = fn(&Lab, &Baseline) -> Result<Option<Finding>>;
+pub type Experiment = fn(&Lab, &Baseline) -> Result<Option<Finding>>;
 
 pub const EXPERIMENTS: [Experiment; 6] = [
     splits::run,

@@ -3,8 +3,10 @@
 use bstr::ByteSlice;
 
 use crate::base::error::Result;
+use crate::base::failure::How;
 use crate::base::finding::Finding;
 use crate::base::rule::Rule;
+use crate::base::text::quote;
 use crate::hadoop::record::Batch;
 use crate::mapreduce::write::lines_of;
 use crate::tools::check::baseline::Baseline;
@@ -26,6 +28,9 @@ struct Division<'r> {
 
 pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
     let records = baseline.records();
+    if let Some(finding) = negative_partition(lab, &records) {
+        return Ok(Some(finding));
+    }
     let Some(division) = divide(lab, &records)? else {
         return Ok(None);
     };
@@ -56,6 +61,24 @@ pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
         return Ok(Some(finding.fault_if(false)));
     }
     Ok(Some(finding.fault_if(true)))
+}
+
+/// Hadoop never calls the partitioner of a job with one reducer, which hides a negative result.
+fn negative_partition(lab: &Lab, records: &[Record]) -> Option<Finding> {
+    if lab.reducers() != 1 {
+        return None;
+    }
+    let reducers = OTHER_COUNTS[0];
+    let shuffle = lab.shuffle.as_ref()?.with_partitions(reducers);
+    let is_negative = |record: &&Record| {
+        let partition = shuffle.partition_of(record.key);
+        partition.is_err_and(|error| error.how() == Some(&How::NegativePartition))
+    };
+    let key = quote(lab.key_text(records.iter().find(is_negative)?.key));
+    let summary = format!(
+        "with {reducers} reducers the partitioner would give the key {key} a negative number"
+    );
+    Some(Finding::new(Rule::IllegalPartition, summary).fault_if(false))
 }
 
 /// Finds a number of reducers for which the job's partitioner separates some of the keys.

@@ -75,9 +75,12 @@ fn is_all_stray(lab: &Lab, maps: &[Batch]) -> bool {
 }
 
 fn find_harmful_cut(lab: &Lab, baseline: &Baseline) -> Result<Option<HarmfulCut>> {
-    let mut candidates: Vec<usize> = (0..lab.sample.inputs.len()).collect();
-    candidates.retain(|&index| may_be_cut(lab, &lab.sample.inputs[index]));
-    candidates.truncate(MAX_CUT_SPLITS);
+    let mut candidates = Vec::new();
+    for (index, input) in lab.sample.inputs.iter().enumerate() {
+        if candidates.len() < MAX_CUT_SPLITS && may_be_cut(lab, input)? {
+            candidates.push(index);
+        }
+    }
 
     for &index in &candidates {
         let input = &lab.sample.inputs[index];
@@ -109,16 +112,22 @@ fn find_harmful_cut(lab: &Lab, baseline: &Baseline) -> Result<Option<HarmfulCut>
 }
 
 /// Whether the job's own settings leave a cluster free to cut this split's file.
-fn may_be_cut(lab: &Lab, input: &MapInput) -> bool {
+fn may_be_cut(lab: &Lab, input: &MapInput) -> Result<bool> {
+    let [range] = &input.reported_split.ranges[..] else {
+        return Ok(false);
+    };
+    if input.records.end < 2 {
+        return Ok(false);
+    }
+    if let Some(reader) = &lab.run.reader.own {
+        return reader.may_cut(&input.reported_split);
+    }
     let rules = &lab.run.job.split_rules;
     let Method::Files { floor, .. } = rules.method else {
-        return false;
-    };
-    let [range] = &input.reported_split.ranges[..] else {
-        return false;
+        return Ok(false);
     };
     let is_kept_whole = rules.min.value > floor && rules.min.value >= range.file.size;
-    rules.is_splittable(&range.file) && !is_kept_whole && input.records.end > 1
+    Ok(rules.is_splittable(&range.file) && !is_kept_whole)
 }
 
 /// Chooses where to cut, in rising order.

@@ -31,7 +31,7 @@ pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
     if lab.reducers() == 0 {
         return Ok(None);
     }
-    let mut mixed = groups(lab, &baseline.records());
+    let mut mixed = groups(lab, &baseline.records())?;
     mixed.retain(|group| is_mixed(group));
     mixed.sort_by_key(Vec::len);
     if mixed.is_empty() {
@@ -97,7 +97,7 @@ fn effect_of<'r>(
     };
     Ok(Some(OrderEffect {
         evidence: difference.evidence("in one order", "in another"),
-        group: smallest_group(lab, &mixed.concat(), &difference.sides()),
+        group: smallest_group(lab, &mixed.concat(), &difference.sides())?,
         is_only_in_lists: difference.is_reordered_lists(&baseline.output),
     }))
 }

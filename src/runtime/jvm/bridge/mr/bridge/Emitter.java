@@ -5,10 +5,8 @@ import java.io.InterruptedIOException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.OutputCollector;
-import org.apache.hadoop.mapreduce.Partitioner;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
-import org.apache.hadoop.util.ReflectionUtils;
 
 /** Takes the records that the user's code emits, under either API. */
 abstract class Emitter extends RecordWriter<Object, Object>
@@ -20,6 +18,11 @@ abstract class Emitter extends RecordWriter<Object, Object>
         } catch (InterruptedException interrupted) {
             throw new InterruptedIOException();
         }
+    }
+
+    /** Where the final records of a reduce task go, or those of a map without reducers. */
+    static Emitter ofFinalRecords(TaskAttempt attempt) throws IOException, InterruptedException {
+        return attempt.study == null ? new ToPart(attempt) : new OutputLines(attempt);
     }
 
     /** Writes a task's part with the job's own output format. */
@@ -69,28 +72,16 @@ abstract class Emitter extends RecordWriter<Object, Object>
         private final TaskAttempt attempt;
         private final ShuffleOutput output;
         private final int partitions;
-        /** Both are null if there is one partition, or if mr partitions the records. */
-        private Partitioner<Object, Object> newPartitioner;
-        private org.apache.hadoop.mapred.Partitioner<Object, Object> oldPartitioner;
+        /** Null if there is one partition, or if mr partitions the records. */
+        private final Partitioning partitioning;
 
-        @SuppressWarnings("unchecked")
         ToReducers(TaskAttempt attempt) throws ClassNotFoundException {
             this.attempt = attempt;
-            JobConf settings = attempt.settings;
             output = ShuffleOutput.ofMapper(attempt);
             attempt.tally.shuffled = output;
-            partitions = settings.getNumReduceTasks();
-            if (partitions == 1 || attempt.job.isPartitionedByMr) {
-                return;
-            }
-            if (attempt.isNewApi) {
-                Class<?> code = attempt.context.getPartitionerClass();
-                newPartitioner =
-                        (Partitioner<Object, Object>) ReflectionUtils.newInstance(code, settings);
-            } else {
-                oldPartitioner =
-                        ReflectionUtils.newInstance(settings.getPartitionerClass(), settings);
-            }
+            partitions = attempt.settings.getNumReduceTasks();
+            boolean isNeeded = partitions > 1 && !attempt.job.isPartitionedByMr;
+            partitioning = isNeeded ? new Partitioning(attempt, attempt.settings) : null;
         }
 
         /** As in Hadoop, several threads of one mapper may write at once. */
@@ -98,10 +89,8 @@ abstract class Emitter extends RecordWriter<Object, Object>
         public synchronized void write(Object key, Object value) throws IOException {
             int partition = 0;
             try {
-                if (newPartitioner != null) {
-                    partition = newPartitioner.getPartition(key, value, partitions);
-                } else if (oldPartitioner != null) {
-                    partition = oldPartitioner.getPartition(key, value, partitions);
+                if (partitioning != null) {
+                    partition = partitioning.of(key, value);
                 }
             } catch (RuntimeException thrown) {
                 attempt.place.role = "partitioner";

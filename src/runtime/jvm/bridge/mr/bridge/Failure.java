@@ -70,7 +70,7 @@ final class Failure {
 
     private static String shown(Object datum) {
         try {
-            String text = datum == null ? "" : datum.toString();
+            String text = datum == null ? "" : Shown.text(datum);
             return text.substring(0, Math.min(text.length(), MAX_RECORD_LETTERS));
         } catch (RuntimeException | OutOfMemoryError alsoBroken) {
             return "a " + datum.getClass().getName();

@@ -49,13 +49,13 @@ abstract class Groups implements Iterator<Object> {
 
     final Object readKey(Object reused) throws IOException {
         RunCursor cursor = input.current;
-        return keys.read(reused, cursor.buffer.bytes, cursor.record.key, cursor.record.keyLength());
+        return keys.read(reused, cursor.buffer.bytes, cursor.record.key, cursor.keyLength());
     }
 
     final void readValue() throws IOException {
         RunCursor cursor = input.current;
-        int start = cursor.record.value();
-        value = values.read(value, cursor.buffer.bytes, start, cursor.record.end - start);
+        int length = cursor.record.storedValueLength(cursor.buffer);
+        value = values.read(value, cursor.buffer.bytes, cursor.record.value(), length);
         recordCount++;
     }
 

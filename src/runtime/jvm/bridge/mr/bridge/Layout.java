@@ -22,6 +22,13 @@ final class Layout {
     int keyEnd;
     int end;
 
+    /** Whether keys and values end with {@link Labels}. */
+    private final boolean isLabelled;
+
+    Layout(boolean isLabelled) {
+        this.isLabelled = isLabelled;
+    }
+
     /** Reads the header at {@code start}. */
     void locate(OutputBytes buffer, int start) {
         int keyLength = buffer.bytes[start] & 0xff;
@@ -55,6 +62,15 @@ final class Layout {
 
     int keyLength() {
         return keyEnd - key;
+    }
+
+    /** The length of what the key's own class has written. */
+    int storedKeyLength(OutputBytes buffer) {
+        return isLabelled ? Labels.storedKeyLength(buffer, key, keyEnd) : keyEnd - key;
+    }
+
+    int storedValueLength(OutputBytes buffer) {
+        return isLabelled ? Labels.storedValueLength(buffer, value(), end) : end - value();
     }
 
     int value() {

@@ -20,6 +20,8 @@ final class MapCall implements Consumer<Failure.Place> {
     private final TaskAttempt attempt;
     private final JobConf settings;
     private final Tally tally;
+    /** Null unless the job is being studied. */
+    private final RecordWindow window;
     /** The record that the mapper has at hand. Both are null while the reader is at work. */
     private RecordReader<Object, Object> readerOnRecord;
     private Object[] oldApiRecord;
@@ -28,13 +30,16 @@ final class MapCall implements Consumer<Failure.Place> {
         this.attempt = attempt;
         settings = attempt.settings;
         tally = attempt.tally;
+        window = attempt.study != null ? attempt.study.window : null;
         attempt.place.role = "mapper";
         attempt.recordFinder = this;
     }
 
-    Message run(byte[] storedSplit)
-            throws IOException, InterruptedException, ClassNotFoundException {
-        Object split = Splits.restore(storedSplit, settings);
+    Message run(Message request) throws IOException, InterruptedException, ClassNotFoundException {
+        Object split = Splits.restore(request.bytes(), settings);
+        if (window != null) {
+            window.choose(request);
+        }
         if (attempt.isNewApi) {
             runNewApi((InputSplit) split);
         } else {
@@ -43,9 +48,25 @@ final class MapCall implements Consumer<Failure.Place> {
         return tally.done();
     }
 
+    /** The split as the mapper is told of it. */
+    private Object reported(Object split) {
+        return window != null ? window.reported(split) : split;
+    }
+
+    private RecordReader<Object, Object> windowed(RecordReader<Object, Object> reader) {
+        return window != null ? window.new NewApiReader(reader) : reader;
+    }
+
+    /** A context for a reader that has no mapper. Some readers rely on getting a mapper's. */
+    static TaskAttemptContext contextForReader(TaskAttempt attempt, InputSplit split) {
+        var bare = new MapContextImpl<Object, Object, Object, Object>(attempt.settings,
+                attempt.id, null, null, attempt.committer, attempt.reporter, split);
+        return new WrappedMapper<Object, Object, Object, Object>().getMapContext(bare);
+    }
+
     private Emitter openOutput() throws IOException, InterruptedException, ClassNotFoundException {
         boolean isMapOnly = settings.getNumReduceTasks() == 0;
-        return isMapOnly ? new Emitter.ToPart(attempt) : new Emitter.ToReducers(attempt);
+        return isMapOnly ? Emitter.ofFinalRecords(attempt) : new Emitter.ToReducers(attempt);
     }
 
     @SuppressWarnings("unchecked")
@@ -58,9 +79,9 @@ final class MapCall implements Consumer<Failure.Place> {
         var format = (InputFormat<Object, Object>) newFormat;
         Emitter output;
         Mapper<Object, Object, Object, Object>.Context context;
-        try (RecordReader<Object, Object> reader = format.createRecordReader(split, task)) {
+        try (var reader = windowed(format.createRecordReader(split, task))) {
             output = openOutput();
-            var counting = new CountingContext(reader, output, split);
+            var counting = new CountingContext(reader, output, (InputSplit) reported(split));
             context = new WrappedMapper<Object, Object, Object, Object>().getMapContext(counting);
             reader.initialize(split, context);
             try {
@@ -97,15 +118,21 @@ final class MapCall implements Consumer<Failure.Place> {
         }
     }
 
-    @SuppressWarnings("unchecked")
-    private void runOldApi(org.apache.hadoop.mapred.InputSplit split)
-            throws IOException, InterruptedException, ClassNotFoundException {
+    /** The old API tells a task of its split through settings and the reporter. */
+    static void describeToOldApi(TaskAttempt attempt, org.apache.hadoop.mapred.InputSplit split) {
+        JobConf settings = attempt.settings;
         if (split instanceof FileSplit file) {
             settings.set(MRJobConfig.MAP_INPUT_FILE, file.getPath().toString());
             settings.setLong(MRJobConfig.MAP_INPUT_START, file.getStart());
             settings.setLong(MRJobConfig.MAP_INPUT_PATH, file.getLength());
         }
         attempt.reporter.split = split;
+    }
+
+    @SuppressWarnings("unchecked")
+    private void runOldApi(org.apache.hadoop.mapred.InputSplit split)
+            throws IOException, InterruptedException, ClassNotFoundException {
+        describeToOldApi(attempt, (org.apache.hadoop.mapred.InputSplit) reported(split));
         Emitter output;
         var records = settings.getInputFormat().getRecordReader(split, settings, attempt.reporter);
         try (CountingReader reader = new CountingReader(records)) {
@@ -132,7 +159,9 @@ final class MapCall implements Consumer<Failure.Place> {
         public boolean next(Object key, Object value) throws IOException {
             attempt.job.checkNotAborted();
             oldApiRecord = null;
-            if (!reader.next(key, value)) {
+            boolean hasRecord =
+                    window != null ? window.next(reader, key, value) : reader.next(key, value);
+            if (!hasRecord) {
                 return false;
             }
             record[0] = key;
@@ -168,6 +197,10 @@ final class MapCall implements Consumer<Failure.Place> {
         }
     }
 
+    private long recordNumber() {
+        return window != null ? window.position : tally.recordsIn;
+    }
+
     /** Tells a failure which record the mapper had at hand. */
     @Override
     public void accept(Failure.Place place) {
@@ -175,11 +208,11 @@ final class MapCall implements Consumer<Failure.Place> {
             if (readerOnRecord != null) {
                 place.key = readerOnRecord.getCurrentKey();
                 place.value = readerOnRecord.getCurrentValue();
-                place.recordNumber = tally.recordsIn;
+                place.recordNumber = recordNumber();
             } else if (oldApiRecord != null) {
                 place.key = oldApiRecord[0];
                 place.value = oldApiRecord[1];
-                place.recordNumber = tally.recordsIn;
+                place.recordNumber = recordNumber();
             }
         } catch (IOException | InterruptedException readerIsBrokenToo) {
             place.key = null;

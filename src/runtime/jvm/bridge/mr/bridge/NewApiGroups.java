@@ -92,7 +92,7 @@ final class NewApiGroups extends Groups {
         previous = latest;
         latest = copy;
         RunCursor cursor = input.current;
-        int length = cursor.record.keyLength();
+        int length = cursor.keyLength();
         copy.bytes.length = 0;
         copy.bytes.write(cursor.buffer.bytes, cursor.record.key, length);
         if (grouping == null) {

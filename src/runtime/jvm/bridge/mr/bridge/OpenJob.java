@@ -32,6 +32,8 @@ final class OpenJob {
     final boolean isSortedByMr;
     final boolean isPartitionedByMr;
     final boolean hasCombiner;
+    /** Whether its attempts are run for a tool, so that nothing is to be set up or committed. */
+    final boolean isStudied;
     /** The threads that are running its tasks. */
     final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
@@ -42,6 +44,7 @@ final class OpenJob {
     private final File output;
     private final File hidden;
     private OutputCommitter committer;
+    private ClassLoader commonLoader;
     private volatile boolean isAborted;
 
     /** Reads what {@code job.rs} has sent. */
@@ -50,6 +53,10 @@ final class OpenJob {
         id = JobID.forName(message.text());
         JobConf submitted = SubmittedJob.settingsOf(token);
         settings = submitted != null ? submitted : new JobConf();
+        if (submitted == null) {
+            // This thread may have worked for another job, whose loader it still has.
+            settings.setClassLoader(UserLoader.INSTANCE);
+        }
         List<String> added = message.texts();
         for (int index = 0; index < added.size(); index += 2) {
             settings.set(added.get(index), added.get(index + 1));
@@ -59,12 +66,14 @@ final class OpenJob {
             ClassLoader parent = settings.getClassLoader();
             settings.setClassLoader(new URLClassLoader(UserLoader.urls(classPath), parent));
         }
-        freshPackages = new HashSet<>(message.texts());
-        output = new File(message.text());
-        hidden = new File(message.text());
-        isSortedByMr = message.flag();
-        isPartitionedByMr = message.flag();
-        hasCombiner = message.flag();
+        isStudied = message.flag();
+        // Nothing follows for a study, which writes no output and leaves all order to the JVM.
+        freshPackages = isStudied ? Set.of() : new HashSet<>(message.texts());
+        output = new File(isStudied ? "" : message.text());
+        hidden = new File(isStudied ? "" : message.text());
+        isSortedByMr = !isStudied && message.flag();
+        isPartitionedByMr = !isStudied && message.flag();
+        hasCombiner = !isStudied && message.flag();
         Limits.init(settings);
         BY_TOKEN.put(token, this);
     }
@@ -79,12 +88,29 @@ final class OpenJob {
 
     /** The loader for one task's classes. */
     ClassLoader taskLoader() {
+        return loaderWith(freshPackages);
+    }
+
+    /** A loader in which these packages are new. */
+    ClassLoader loaderWith(Set<String> packages) {
         ClassLoader shared = settings.getClassLoader();
-        return freshPackages.isEmpty() ? shared : new FreshLoader(shared, freshPackages);
+        return packages.isEmpty() ? shared : new FreshLoader(shared, packages);
+    }
+
+    /** Likewise, but every call gives the same loader. */
+    synchronized ClassLoader commonLoader(Set<String> packages) {
+        if (commonLoader == null) {
+            commonLoader = loaderWith(packages);
+        }
+        return commonLoader;
     }
 
     /** Returns whether the committer is Hadoop's for files, which always makes the folder. */
     boolean setUp() throws IOException, InterruptedException, ClassNotFoundException {
+        if (isStudied) {
+            TaskStderr.captureStdout();
+            return false;
+        }
         Thread.currentThread().setContextClassLoader(settings.getClassLoader());
         if (!hidden.getPath().isEmpty()) {
             Redirects.add(output, hidden);

@@ -27,7 +27,7 @@ final class ReduceCall implements Consumer<Failure.Place> {
 
     Message reduce(int runs) throws IOException, InterruptedException, ClassNotFoundException {
         attempt.place.role = "reducer";
-        Emitter output = new Emitter.ToPart(attempt);
+        Emitter output = Emitter.ofFinalRecords(attempt);
         ShuffleInput input = new ShuffleInput(attempt, runs);
         RawComparator<?> grouping = settings.getOutputValueGroupingComparator();
         if (attempt.isNewApi) {

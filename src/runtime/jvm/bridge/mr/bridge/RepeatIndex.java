@@ -32,8 +32,8 @@ final class RepeatIndex {
     private final long[] hashes = new long[NEW_BYTES / Layout.NUMBERS];
     /** Takes what is read only to fill the cache, so that the compiler keeps those reads. */
     private int touched;
-    private final Layout added = new Layout();
-    private final Layout known = new Layout();
+    private final Layout added = new Layout(false);
+    private final Layout known = new Layout(false);
 
     /** Counts each of the new records on an equal one in {@code kept}, or else appends it there. */
     void absorb(OutputBytes fresh, OutputBytes kept) {

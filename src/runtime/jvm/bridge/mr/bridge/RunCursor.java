@@ -7,7 +7,7 @@ import java.io.IOException;
 final class RunCursor {
     final OutputBytes buffer = new OutputBytes();
     /** The current record. Only its key is sure to be in the buffer until {@link #loadValue}. */
-    final Layout record = new Layout();
+    final Layout record;
 
     private final Connection connection;
     private final int number;
@@ -15,8 +15,9 @@ final class RunCursor {
     private int start;
     private boolean hasEnded;
 
-    RunCursor(Connection connection, int number, int blockBytes) {
-        this.connection = connection;
+    RunCursor(TaskAttempt attempt, int number, int blockBytes) {
+        connection = attempt.connection;
+        record = new Layout(attempt.study != null);
         this.number = number;
         this.blockBytes = blockBytes;
     }
@@ -31,6 +32,10 @@ final class RunCursor {
         record.locate(buffer, start);
         load(record.keyEnd);
         return true;
+    }
+
+    int keyLength() {
+        return record.storedKeyLength(buffer);
     }
 
     /** A merge holds a cursor for each of many runs, so a large value waits until it is needed. */

@@ -6,7 +6,7 @@ import java.util.Arrays;
 /** Sorts some records by partition and by the job's own comparator, keeping equal keys in order. */
 final class RunSorter {
     private final KeyOrder order;
-    private final Layout layout = new Layout();
+    private final Layout layout;
     private final OutputBytes sorted = new OutputBytes();
     /**
      * The first {@code count} are in use. The others are kept, so that their keys are made once.
@@ -25,8 +25,9 @@ final class RunSorter {
         int end;
     }
 
-    RunSorter(KeyOrder order) {
-        this.order = order;
+    RunSorter(TaskAttempt attempt) {
+        order = attempt.sortOrder();
+        layout = new Layout(attempt.study != null);
     }
 
     /** Returns the records between two places of the buffer, in order. */
@@ -38,7 +39,7 @@ final class RunSorter {
             entry.partition = layout.partition(buffer);
             entry.start = start;
             entry.end = layout.end;
-            order.load(entry.key, buffer.bytes, layout.key, layout.keyLength());
+            order.load(entry.key, buffer.bytes, layout.key, layout.storedKeyLength(buffer));
         }
         for (int number = 0; number < count; number++) {
             numbers[number] = number;

@@ -41,7 +41,7 @@ final class ShuffleInput {
         for (int run = 0; run < leaves; run++) {
             winners[leaves + run] = ENDED;
             if (run < runs) {
-                cursors[run] = new RunCursor(attempt.connection, run, blockBytes);
+                cursors[run] = new RunCursor(attempt, run, blockBytes);
                 keys[run] = new KeyOrder.Key();
                 step(run);
             }
@@ -77,8 +77,7 @@ final class ShuffleInput {
         }
         winners[leaves + run] = run;
         if (order != null) {
-            Layout record = cursor.record;
-            order.load(keys[run], cursor.buffer.bytes, record.key, record.keyLength());
+            order.load(keys[run], cursor.buffer.bytes, cursor.record.key, cursor.keyLength());
         }
     }
 

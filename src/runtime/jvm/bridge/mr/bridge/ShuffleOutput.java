@@ -27,9 +27,11 @@ final class ShuffleOutput {
     private final RepeatIndex repeats;
     /** Null if mr sorts the records, or if they are in order already. */
     private final RunSorter sorter;
+    /** Null unless the job is being studied. */
+    private final Labels labels;
     private final int frameBytes;
     private final int bufferBytes;
-    private final Layout layout = new Layout();
+    private final Layout layout = new Layout(false);
 
     long records;
     /** The records' size as Hadoop would count it. */
@@ -48,7 +50,8 @@ final class ShuffleOutput {
             repeats.clear();
         }
         buffer = repeats != null ? new OutputBytes() : kept;
-        sorter = isMappers && sortsHere ? new RunSorter(attempt.sortOrder()) : null;
+        sorter = isMappers && sortsHere ? new RunSorter(attempt) : null;
+        labels = attempt.study != null ? new Labels(attempt, !isMappers) : null;
         frameBytes = sortsHere ? RUN_BYTES : BATCH_BYTES;
         bufferBytes = repeats != null ? RepeatIndex.NEW_BYTES : frameBytes;
     }
@@ -93,10 +96,16 @@ final class ShuffleOutput {
     private void append(Object key, Object value, int partition) throws IOException {
         int start = buffer.reserve(Layout.SHORT_HEADER);
         keys.write(key, buffer);
+        if (labels != null) {
+            labels.labelKey(key, value, partition, buffer);
+        }
         int keyEnd = buffer.reserve(Layout.NUMBERS);
         buffer.putInt(keyEnd, partition);
         buffer.putInt(keyEnd + Layout.REPEATS_OFFSET, 1);
         values.write(value, buffer);
+        if (labels != null) {
+            labels.labelValue(value, buffer);
+        }
         records++;
         bytes += buffer.length - start - Layout.SHORT_HEADER - Layout.NUMBERS;
         Layout.writeHeader(buffer, start, keyEnd - start - Layout.SHORT_HEADER);

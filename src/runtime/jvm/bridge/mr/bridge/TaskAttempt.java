@@ -28,6 +28,8 @@ final class TaskAttempt {
     final OpenJob job;
     final TaskAttemptID id;
     final JobConf settings;
+    /** Null unless a tool is studying the job. */
+    final Study study;
     final boolean isNewApi;
     final TaskReporter reporter = new TaskReporter(this);
     /** The attempt as the new API's formats see it. */
@@ -49,12 +51,17 @@ final class TaskAttempt {
         this.worker = worker;
         this.connection = connection;
         job = OpenJob.find(request.number());
-        boolean isMap = request.tag == Tag.MAP;
+        boolean isMap = request.flag();
         TaskID task = new TaskID(job.id, isMap ? TaskType.MAP : TaskType.REDUCE, request.count());
         id = new TaskAttemptID(task, request.count());
 
         settings = new TaskSettings(job.settings);
-        settings.setClassLoader(job.taskLoader());
+        study = job.isStudied ? new Study(request) : null;
+        if (study != null) {
+            study.apply(settings, job);
+        } else {
+            settings.setClassLoader(job.taskLoader());
+        }
         settings.set(MRJobConfig.TASK_ID, task.toString());
         settings.set(MRJobConfig.TASK_ATTEMPT_ID, id.toString());
         settings.setBoolean(MRJobConfig.TASK_ISMAP, isMap);
@@ -118,7 +125,7 @@ final class TaskAttempt {
     void commit() throws IOException {
         place.role = "";
         recordFinder = null;
-        if (committer.needsTaskCommit(committerContext)) {
+        if (study == null && committer.needsTaskCommit(committerContext)) {
             committer.commitTask(committerContext);
         }
         end();
@@ -126,7 +133,7 @@ final class TaskAttempt {
 
     void abort() {
         try {
-            if (committer != null) {
+            if (study == null && committer != null) {
                 committer.abortTask(committerContext);
             }
         } catch (IOException | RuntimeException alsoFailed) {

@@ -48,18 +48,23 @@ final class TaskWorker implements Runnable {
             case OPEN_JOB -> done.flag(new OpenJob(request).setUp());
             case COMMIT_JOB -> OpenJob.find(request.number()).commit();
             case ABORT_JOB -> OpenJob.find(request.number()).abort();
-            case MAP -> {
-                begin(request);
-                done = new MapCall(attempt).run(request.bytes());
-            }
+            case BEGIN -> begin(request);
+            case MAP -> done = new MapCall(attempt).run(request);
             case COMBINE -> {
                 int partition = request.count();
                 int runs = request.count();
                 done = new ReduceCall(attempt).combine(partition, runs);
             }
-            case REDUCE -> {
-                begin(request);
-                done = new ReduceCall(attempt).reduce(request.count());
+            case REDUCE -> done = new ReduceCall(attempt).reduce(request.count());
+            case READ -> done = new ReadCall(attempt).run(request.bytes());
+            case MAY_CUT -> {
+                Object split = Splits.restore(request.bytes(), attempt.settings);
+                done.flag(SplitFormat.of(split, attempt).mayBeCut());
+            }
+            case RANK -> done = RankCall.run(attempt, request.bytes());
+            case STATIC_FIELDS -> {
+                ClassLoader drivers = attempt.job.settings.getClassLoader();
+                done.texts(StaticFields.texts(request.texts(), drivers));
             }
             case COMMIT_ATTEMPT -> {
                 attempt.commit();

@@ -1,0 +1,52 @@
+package mr.bridge;
+
+import java.io.IOException;
+import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+
+/** Stands in for a studied job's output format. It sends mr the lines of a text part. */
+final class OutputLines extends Emitter {
+    private static final int FRAME_BYTES = 64 << 10;
+
+    private final TaskAttempt attempt;
+    /** Records as in a batch, each with its line as the key and with no value. */
+    private final OutputBytes lines = new OutputBytes();
+
+    OutputLines(TaskAttempt attempt) {
+        this.attempt = attempt;
+    }
+
+    @Override
+    public synchronized void write(Object key, Object value) throws IOException {
+        attempt.tally.recordsOut++;
+        boolean hasKey = key != null && !(key instanceof NullWritable);
+        boolean hasValue = value != null && !(value instanceof NullWritable);
+        if (!hasKey && !hasValue) {
+            return;
+        }
+        int start = lines.reserve(Layout.SHORT_HEADER);
+        if (hasKey) {
+            Shown.write(key, lines);
+        }
+        if (hasKey && hasValue) {
+            lines.write('\t');
+        }
+        if (hasValue) {
+            Shown.write(value, lines);
+        }
+        Layout.writeHeader(lines, start, lines.length - start - Layout.SHORT_HEADER);
+        if (lines.length >= FRAME_BYTES) {
+            send();
+        }
+    }
+
+    @Override
+    public synchronized void close(TaskAttemptContext context) throws IOException {
+        send();
+    }
+
+    private void send() throws IOException {
+        attempt.connection.send(Tag.LINES, lines.bytes, 0, lines.length);
+        lines.length = 0;
+    }
+}

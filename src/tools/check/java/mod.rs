@@ -1,0 +1,24 @@
+//! What a check does for a Java job, beside all that it does for any job.
+
+mod failures;
+mod statics;
+mod wording;
+
+pub use failures::{explain_failure, unshipped_class};
+pub use statics::explain_by_statics;
+pub use wording::reword;
+
+use super::experiments::Experiment;
+use crate::base::finding::Finding;
+use crate::engine::ChainStep;
+use crate::runtime::jvm::JavaStudy;
+use crate::runtime::jvm::classes::{inspect_jar, inspect_job};
+
+pub const JAVA_EXPERIMENTS: &[Experiment] = &[statics::run];
+
+/// The findings that the job's class files give.
+pub fn inspect_classes(study: &JavaStudy, step: &ChainStep) -> Vec<Finding> {
+    let mut findings = inspect_job(study.classes(), step.config());
+    findings.extend(inspect_jar(study.classes(), step.invocation().cluster_java));
+    findings
+}
