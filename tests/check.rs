@@ -2,16 +2,24 @@
 //!
 //! A case has `files`, an optional `setup` shell line, the `job`, and the `rule` and `severity`
 //! that it must get. Each `[[twin]]` replaces `old` by `new` `in` the job, the setup or a file.
+//!
+//! These fields are optional:
+//! - `environment` has shell assignments, which stand before `mr check`.
+//! - `blames` lists texts that the finding must contain, such as a class, a field or a method.
+//! - `also` lists the other faults that a Java job may get. Any fault beyond them fails the case.
 
 mod support;
 
+use std::ffi::OsStr;
 use std::fs;
-use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};
 use serde::Deserialize;
 use serde_json::Value;
-use support::{Outcome, Sandbox, project};
+use support::{Outcome, Sandbox, java_cache, project, skips_java};
+
+/// The Java cases whose finding is shown again by its command. A JVM is too slow to do it for all.
+const REPEATED_JAVA_CASES: [&str; 2] = ["library-not-shipped", "reducer-keeps-values"];
 
 /// A faulty job, the finding that it must get, and the changes that mend it.
 #[derive(Clone, Deserialize)]
@@ -20,9 +28,15 @@ struct Case {
     about: String,
     #[serde(default)]
     setup: String,
+    #[serde(default)]
+    environment: String,
     job: String,
     rule: String,
     severity: String,
+    #[serde(default)]
+    blames: Vec<String>,
+    #[serde(default)]
+    also: Vec<String>,
     files: std::collections::BTreeMap<String, String>,
     twin: Vec<Replacement>,
 }
@@ -37,6 +51,10 @@ struct Replacement {
 }
 
 impl Case {
+    fn is_java(&self) -> bool {
+        self.files.keys().any(|name| name.ends_with(".java"))
+    }
+
     fn mended(&self) -> Self {
         let mut twin = self.clone();
         for Replacement { place, old, new } in &self.twin {
@@ -56,9 +74,10 @@ impl Case {
         for (name, text) in &self.files {
             sandbox.write(name, text);
         }
-        sandbox.sh(&self.setup).ok();
+        sh(&sandbox, &self.setup).ok();
         let before = sandbox.names(".");
-        let outcome = sandbox.sh(&format!("mr check --json {}", self.job));
+        let line = format!("{} mr check --json {}", self.environment, self.job);
+        let outcome = sh(&sandbox, &line);
         assert_eq!(
             sandbox.names("."),
             before,
@@ -68,6 +87,14 @@ impl Case {
     }
 }
 
+fn sh(sandbox: &Sandbox, line: &str) -> Outcome {
+    let mut command = sandbox.command("bash");
+    command.args(["-c", line]);
+    command.env("MR_CACHE", java_cache());
+    command.env_remove("HADOOP_CLASSPATH");
+    Outcome::of(&mut command)
+}
+
 fn findings(outcome: &Outcome) -> Vec<Value> {
     outcome.json()["findings"]
         .as_array()
@@ -75,9 +102,15 @@ fn findings(outcome: &Outcome) -> Vec<Value> {
         .clone()
 }
 
-fn run_case(path: &Path) {
-    let case: Case = toml::from_str(&fs::read_to_string(path).unwrap()).unwrap();
+/// Whether a finding says this text. Its command does not count, since that repeats the job.
+fn says(finding: &Value, text: &str) -> bool {
+    let parts = ["summary", "evidence", "cause", "fix"];
+    parts
+        .iter()
+        .any(|part| finding[part].to_string().contains(text))
+}
 
+fn assert_twin_passes(case: &Case) {
     let (_, twin) = case.mended().check();
     let is_alarm = |finding: &Value| {
         finding["severity"] == "fault" || finding["rule"] == case.rule && case.severity == "advice"
@@ -89,37 +122,78 @@ fn run_case(path: &Path) {
         twin.stdout
     );
     twin.ok();
+}
+
+/// The finding that has the case's rule and severity, and names all that is to blame.
+fn wanted_finding(case: &Case, faulty: &Outcome) -> Value {
+    for finding in findings(faulty) {
+        let has_rule = finding["rule"] == case.rule && finding["severity"] == case.severity;
+        if has_rule && case.blames.iter().all(|text| says(&finding, text)) {
+            return finding;
+        }
+    }
+    panic!(
+        "missed {} {:?}: {}\n{}",
+        case.rule, case.blames, case.about, faulty.stdout
+    );
+}
+
+/// The rules of the findings that are faults.
+fn faults(outcome: &Outcome) -> Vec<String> {
+    let mut rules = Vec::new();
+    for finding in findings(outcome) {
+        if finding["severity"] == "fault" {
+            rules.push(finding["rule"].as_str().unwrap().to_owned());
+        }
+    }
+    rules
+}
+
+fn run_case(name: &str, case: &Case) {
+    assert_twin_passes(case);
 
     let (sandbox, faulty) = case.check();
-    let finding = findings(&faulty)
-        .into_iter()
-        .find(|finding| finding["rule"] == case.rule && finding["severity"] == case.severity)
-        .unwrap_or_else(|| panic!("missed {}: {}\n{}", case.rule, case.about, faulty.stdout));
-    let code = i32::from(case.severity == "fault");
+    let finding = wanted_finding(case, &faulty);
+    let mut has_fault = case.severity == "fault";
+    if case.is_java() {
+        for rule in faults(&faulty) {
+            let is_expected = rule == case.rule || case.also.contains(&rule);
+            assert!(is_expected, "extra fault {rule}\n{}", faulty.stdout);
+            has_fault = true;
+        }
+    }
+    let code = i32::from(has_fault);
     faulty.exits(code);
-    sandbox
-        .sh(finding["command"].as_str().unwrap())
-        .exits(code)
-        .says(&[&case.rule]);
+
+    if !case.is_java() || REPEATED_JAVA_CASES.contains(&name) {
+        let command = finding["command"].as_str().unwrap();
+        let again = sh(&sandbox, &format!("{} {command}", case.environment));
+        again.exits(code).says(&[&case.rule]);
+    }
 }
 
 fn main() {
-    let files = walkdir::WalkDir::new(project("testdata/check"))
-        .min_depth(1)
-        .sort_by_file_name();
-    let trials = files.into_iter().map(|entry| {
+    let skips_java = skips_java();
+    let mut trials = Vec::new();
+    for entry in walkdir::WalkDir::new(project("testdata/check")).sort_by_file_name() {
         let path = entry.unwrap().into_path();
-        Trial::test(
-            path.file_stem().unwrap().to_string_lossy().into_owned(),
-            move || {
-                run_case(&path);
-                Ok(())
-            },
-        )
-    });
+        if path.extension() != Some(OsStr::new("toml")) {
+            continue;
+        }
+        let name = path.file_stem().unwrap().to_string_lossy().into_owned();
+        let case: Case = toml::from_str(&fs::read_to_string(&path).unwrap())
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        let ignored = case.is_java() && skips_java;
+        let prefix = if case.is_java() { "java/" } else { "" };
+        let trial = Trial::test(format!("{prefix}{name}"), move || {
+            run_case(&name, &case);
+            Ok(())
+        });
+        trials.push(trial.with_ignored_flag(ignored));
+    }
     // Some cases mostly wait for a child, so twice as many run at once as there are cores.
     let mut arguments = Arguments::from_args();
     let cores = std::thread::available_parallelism().unwrap().get();
     arguments.test_threads.get_or_insert(2 * cores);
-    libtest_mimic::run(&arguments, trials.collect()).exit();
+    libtest_mimic::run(&arguments, trials).exit();
 }

@@ -14,7 +14,7 @@ use bstr::BString;
 use libtest_mimic::{Arguments, Trial};
 use serde::Deserialize;
 use serde_json::Value;
-use support::{MR, Outcome, Sandbox, has_jdk, project};
+use support::{MR, Outcome, Sandbox, java_cache, project, skips_java};
 use walkdir::WalkDir;
 
 /// The jar whose cases need Avro, Parquet and the like. They run only when they are asked for.
@@ -77,11 +77,11 @@ fn scratch(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
-/// The binary under test. All tests share one cache, so that Hadoop is set up once.
+/// The binary under test.
 fn mr(sandbox: &Sandbox) -> Command {
     let binary = env::var_os("MR_BINARY").unwrap_or(MR.into());
     let mut command = sandbox.command(std::path::absolute(binary).unwrap());
-    command.env("MR_CACHE", scratch("java-cache"));
+    command.env("MR_CACHE", java_cache());
     command.env_remove("HADOOP_CLASSPATH");
     command
 }
@@ -251,13 +251,7 @@ fn run_case(case: &Case) {
 }
 
 fn main() {
-    let skip_all = !has_jdk();
-    if skip_all {
-        let required = env::var("MR_REQUIRE_JAVA").is_ok_and(|value| value == "1");
-        assert!(!required, "MR_REQUIRE_JAVA is 1, but no JDK was found");
-        eprintln!("The Java tests are skipped, because JAVA_HOME or PATH leads to no JDK.");
-    }
-
+    let skip_all = skips_java();
     let mut trials = Vec::new();
     for (file, content) in files_under(&project("testdata/java/cases")) {
         let case: Case =

@@ -58,6 +58,31 @@ pub fn example(name: &str) -> PathBuf {
     Path::new(MR).with_file_name("examples").join(name)
 }
 
+/// The `MR_CACHE` that all tests share, so that Hadoop is set up once.
+pub fn java_cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("java-cache")
+}
+
+fn has_jdk() -> bool {
+    let javac = match std::env::var_os("JAVA_HOME") {
+        Some(home) if !home.is_empty() => Path::new(&home).join("bin/javac"),
+        _ => PathBuf::from("javac"),
+    };
+    let answer = Command::new(javac).arg("-version").output();
+    answer.is_ok_and(|answer| answer.status.success())
+}
+
+/// Whether the Java tests must be skipped for lack of a JDK. `MR_REQUIRE_JAVA=1` forbids that.
+pub fn skips_java() -> bool {
+    if has_jdk() {
+        return false;
+    }
+    let required = std::env::var("MR_REQUIRE_JAVA").is_ok_and(|value| value == "1");
+    assert!(!required, "MR_REQUIRE_JAVA is 1, but no JDK was found");
+    eprintln!("The Java tests are skipped, because JAVA_HOME or PATH leads to no JDK.");
+    true
+}
+
 pub struct Sandbox {
     root: TempDir,
     pub work: PathBuf,
