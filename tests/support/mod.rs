@@ -63,14 +63,6 @@ pub fn java_cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("java-cache")
 }
 
-fn has_jdk() -> bool {
-    let javac = match std::env::var_os("JAVA_HOME") {
-        Some(home) if !home.is_empty() => Path::new(&home).join("bin/javac"),
-        _ => PathBuf::from("javac"),
-    };
-    let answer = Command::new(javac).arg("-version").output();
-    answer.is_ok_and(|answer| answer.status.success())
-}
 
 /// Whether the Java tests must be skipped for lack of a JDK. `MR_REQUIRE_JAVA=1` forbids that.
 pub fn skips_java() -> bool {

@@ -80,15 +80,17 @@ impl<'a> SortedRuns<'a> {
         partition: usize,
         mut each: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<()> {
-        let mut runs_at_once = self.runs.len().max(1);
-        if self.shuffle.order.prepared == Prepared::Sorted {
-            runs_at_once = 1;
-        }
-        for runs in self.runs.chunks(runs_at_once) {
-            let merge = merge_of(self.shuffle, runs, &KeyRange::whole(partition))?;
-            let mut groups = Groups::new(self.shuffle, merge);
+        if self.shuffle.order.prepared != Prepared::Sorted {
+            let mut groups = self.groups(&KeyRange::whole(partition))?;
             groups.for_each(&mut each)?;
             groups.finish()?;
+            return Ok(());
+        }
+        for run in &self.runs {
+            let mut cursor = Cursor::new(run, run.span(partition), MAX_BUFFER_BYTES);
+            while cursor.step()?.is_some() {
+                each(cursor.key(), cursor.value())?;
+            }
         }
         Ok(())
     }
@@ -129,7 +131,16 @@ impl<'a> SortedRuns<'a> {
     }
 
     fn merge(&self, key_range: &KeyRange) -> Result<Merge<'_>> {
-        merge_of(self.shuffle, &self.runs, key_range)
+        let share = buffer_room(self.shuffle) / self.runs.len().max(1);
+        let buffer_bytes = share.clamp(MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
+        let mut cursors = Vec::new();
+        for run in &self.runs {
+            let span = key_range.span_in(run)?;
+            if !span.is_empty() {
+                cursors.push(Cursor::new(run, span, buffer_bytes));
+            }
+        }
+        Merge::new(cursors)
     }
 
     /// Merges all the runs into one.
@@ -149,19 +160,6 @@ impl<'a> SortedRuns<'a> {
         }
         writer.finish()
     }
-}
-
-fn merge_of<'r>(shuffle: &Shuffle, runs: &'r [Run], key_range: &KeyRange) -> Result<Merge<'r>> {
-    let share = buffer_room(shuffle) / runs.len().max(1);
-    let buffer_bytes = share.clamp(MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
-    let mut cursors = Vec::new();
-    for run in runs {
-        let span = key_range.span_in(run)?;
-        if !span.is_empty() {
-            cursors.push(Cursor::new(run, span, buffer_bytes));
-        }
-    }
-    Merge::new(cursors)
 }
 
 /// The bytes that the buffers of one merge may take together.
