@@ -63,7 +63,6 @@ pub fn java_cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("java-cache")
 }
 
-
 /// Whether the Java tests must be skipped for lack of a JDK. `MR_REQUIRE_JAVA=1` forbids that.
 pub fn skips_java() -> bool {
     if has_jdk() {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::log::TaskLog;
+use super::notice::Notice;
 use crate::base::counters::{Counters, Tally, check_counter_limit};
 use crate::base::error::Result;
 use crate::base::id::TaskId;
@@ -30,6 +31,8 @@ pub struct Attempt<'a> {
     pub counters: Counters,
     pub log: TaskLog,
     pub child_usage: ChildUsage,
+    /// What a studied Java task was seen to do.
+    pub notices: Vec<Notice>,
     /// What code in another process keeps from one step of the attempt to the next.
     pub paused: Option<Box<dyn Any + Send + Sync>>,
     /// Made when the job's code first asks for it.
@@ -64,6 +67,7 @@ impl<'a> Attempt<'a> {
             counters: Counters::default(),
             log: TaskLog::new(&context.dirs.logs, task),
             child_usage: ChildUsage::default(),
+            notices: Vec::new(),
             paused: None,
             side_folder: None,
         }

@@ -9,6 +9,7 @@ mod code;
 mod context;
 mod identity;
 mod log;
+mod notice;
 mod output_buffer;
 mod reduce_input;
 mod source;
@@ -19,6 +20,7 @@ pub use code::{ChildCommand, Parallelism, RawMapper, RawReducer, UserCode, Write
 pub use context::{Context, JobDirs, Limits};
 pub use identity::Identity;
 pub use log::{log_file, tail_lines};
+pub use notice::Notice;
 pub use output_buffer::OutputBuffer;
 pub use reduce_input::ReduceInput;
 pub use source::{Selection, Source, Visit};

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::exception::Exception;
+use super::exception::{Exception, read_users_place};
 use super::hosts::TaskHost;
 use super::records::{Intake, MergedRun, RunSupply, UnmergedRuns};
 use super::wire::{Connection, Message, MessageFields, Tag, out_of_step};
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::event::Event;
-use crate::base::id::Phase;
-use crate::mapreduce::task::{Attempt, ReduceInput};
+use crate::base::id::{Phase, TaskId};
+use crate::mapreduce::task::{Attempt, Notice, ReduceInput};
 
 /// The connection on which a JVM runs an attempt. Dropping it gives the attempt up.
 pub struct JvmAttempt {
@@ -161,6 +161,9 @@ impl JvmAttempt {
                     task: attempt.task,
                     text: connection.fields().text()?,
                 }),
+                Tag::Notice => {
+                    read_notice(connection.fields(), attempt.task)?.add_to(&mut attempt.notices);
+                }
                 Tag::Failed => {
                     let exception = Exception::read(connection.fields())?;
                     return Err(exception.into_task_error(attempt.split));
@@ -169,6 +172,15 @@ impl JvmAttempt {
             }
         }
     }
+}
+
+fn read_notice(mut fields: MessageFields, task: TaskId) -> Result<Notice> {
+    Ok(Notice {
+        kind: fields.text()?,
+        subject: fields.text()?,
+        place: read_users_place(&mut fields)?,
+        task,
+    })
 }
 
 fn read_tally(mut fields: MessageFields) -> Result<Tally> {

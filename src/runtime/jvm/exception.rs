@@ -177,6 +177,19 @@ impl Exception {
     }
 }
 
+/// Reads a stack, and names the user's innermost call on it. Empty if there is none.
+pub fn read_users_place(fields: &mut MessageFields) -> Result<String> {
+    let frames = fields.list(StackFrame::read)?;
+    let Some(frame) = frames.iter().find(|frame| frame.is_users()) else {
+        return Ok(String::new());
+    };
+    let mut place = format!("{}.{}", frame.class, frame.method);
+    if frame.line > 0 {
+        place += &format!(" ({}:{})", frame.file, frame.line);
+    }
+    Ok(show(place))
+}
+
 /// The next step for the exceptions that nearly always have one cause.
 fn advice_for(class: &str, in_driver: bool) -> Option<&'static str> {
     Some(match class {

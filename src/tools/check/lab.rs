@@ -22,7 +22,7 @@ use crate::hadoop::config::{BY_DEFAULT, keys};
 use crate::hadoop::record::{Batch, Order};
 use crate::mapreduce::job::{Job, JobSpec};
 use crate::mapreduce::shuffle::{Collector, KeyRange, Shuffle};
-use crate::mapreduce::task::{Attempt, ChildUsage, Context, ReduceInput, Tap};
+use crate::mapreduce::task::{Attempt, ChildUsage, Context, Notice, ReduceInput, Tap};
 use crate::runtime::jvm::JavaStudy;
 use crate::tools::rerun::{Window, map_aside, reduce_aside};
 
@@ -51,6 +51,7 @@ pub fn job_outcome<T>(outcome: Result<T>) -> Result<Result<T>> {
 pub struct Observed {
     pub counters: Counters,
     pub child_usage: PerPhase<ChildUsage>,
+    pub notices: Vec<Notice>,
 }
 
 /// The conditions under which some tasks run.
@@ -326,6 +327,9 @@ impl<'a> Lab<'a> {
         let mut observed = conditions.observed.lock();
         observed.counters.merge(&attempt.counters);
         observed.child_usage[attempt.task.phase].include(attempt.child_usage);
+        for notice in attempt.notices {
+            notice.add_to(&mut observed.notices);
+        }
         outcome?;
         Ok(output)
     }

@@ -56,16 +56,20 @@ final class Failure {
         message.number(chain.size());
         for (Throwable next : chain) {
             message.text(next.getClass().getName()).text(next.getMessage());
-            StackTraceElement[] frames = next.getStackTrace();
-            int count = Math.min(frames.length, MAX_FRAMES);
-            message.number(count);
-            for (int index = 0; index < count; index++) {
-                StackTraceElement frame = frames[index];
-                message.text(frame.getClassName()).text(frame.getMethodName());
-                message.text(frame.getFileName()).number(frame.getLineNumber());
-            }
+            describe(next.getStackTrace(), message);
         }
         return message;
+    }
+
+    /** Adds the innermost calls of a stack to a message. */
+    static void describe(StackTraceElement[] frames, Message message) {
+        int count = Math.min(frames.length, MAX_FRAMES);
+        message.number(count);
+        for (int index = 0; index < count; index++) {
+            StackTraceElement frame = frames[index];
+            message.text(frame.getClassName()).text(frame.getMethodName());
+            message.text(frame.getFileName()).number(frame.getLineNumber());
+        }
     }
 
     private static String shown(Object datum) {

@@ -23,6 +23,7 @@ enum Tag {
     COMMIT_ATTEMPT,
     RECORDS,
     MORE,
+    NOTICE,
     LOG,
     STATUS,
     DONE,

@@ -168,6 +168,17 @@ final class TaskAttempt {
         return true;
     }
 
+    /** Sends a frame that has no answer, unless the connection has passed to another attempt. */
+    synchronized void tell(Message message) {
+        try {
+            if (!hasEnded) {
+                connection.send(message);
+            }
+        } catch (IOException closed) {
+            // mr has given the attempt up.
+        }
+    }
+
     synchronized void flushLog() throws IOException {
         int length = unsentLog.length;
         if (length > 0) {
