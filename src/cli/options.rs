@@ -9,7 +9,7 @@ use crate::base::memory::{MAX_THREADS, MIN_MEMORY};
 use crate::base::{os_text, units};
 
 /// The shared options as they were given.
-#[derive(Parser, Default)]
+#[derive(Parser, Clone, Default)]
 #[command(name = "mr", args_override_self = true, disable_help_flag = true)]
 pub struct SharedOptions {
     /// Threads, and streaming children at once [default: all cores]
@@ -68,11 +68,11 @@ const OPTIONS_OF_VERBS: &[(&str, &[&str])] = &[
     ("check", &["threads", "memory", "scratch", "maps", "reducers", "block-size", "cluster",
                 "cluster-java", "isolate", "hadoop", "quiet", "json"]),
     ("stage", &["threads", "maps", "reducers", "block-size", "cluster", "overwrite", "no-sync",
-                "isolate", "quiet", "verbose", "json"]),
+                "isolate", "quiet", "verbose", "json", "hadoop"]),
     ("splits", &["threads", "memory", "maps", "reducers", "block-size", "cluster", "quiet",
-                 "json"]),
+                 "json", "hadoop"]),
     ("submit", &["threads", "maps", "reducers", "block-size", "cluster", "overwrite", "quiet",
-                 "cluster-java", "verbose", "json"]),
+                 "cluster-java", "verbose", "json", "hadoop"]),
     ("replay", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
     ("trace", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
     ("cat", &["threads", "memory", "hadoop"]),

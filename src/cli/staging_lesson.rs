@@ -116,11 +116,16 @@ fn shipped_lines(report: &StagingReport) -> Vec<String> {
 }
 
 fn name_lines(report: &StagingReport) -> Vec<String> {
+    let is_java = report.java_format.is_some();
     let jar = match &report.jar {
+        Some(jar) if is_java => format!("job.jar from {}, with the job's classes", show_path(jar)),
         Some(jar) => format!(
-            "job.jar from {}; mr stages it but runs no Java",
+            "job.jar from {}, which this job does not use",
             show_path(jar)
         ),
+        None if is_java => {
+            "no job.jar: a cluster gets the job's classes only after setJarByClass".to_owned()
+        }
         None => "no job.jar: the job's code is in this binary, or in its scripts".to_owned(),
     };
     let source = match report.name_source {
@@ -135,7 +140,12 @@ fn name_lines(report: &StagingReport) -> Vec<String> {
 }
 
 fn output_line(report: &StagingReport) -> String {
-    let verdict = if report.output_exists {
+    if report.output.as_os_str().is_empty() {
+        return "the job names no folder, and its output format has accepted that".to_owned();
+    }
+    let verdict = if !report.has_new_output {
+        "is left to the job's output format, which has accepted it"
+    } else if report.output_exists {
         "exists, and --overwrite may replace it"
     } else {
         "does not exist yet, as it must not"
@@ -147,9 +157,17 @@ fn split_lines(report: &StagingReport) -> Vec<String> {
     let files = count(report.input_files as u64, "file");
     let size = units::size(report.input_bytes);
     let splits = count(report.maps as u64, "split");
-    let mut lines = vec![format!(
-        "{files} ({size}) in {splits}, sorted largest first"
-    )];
+    let mut lines = Vec::new();
+    if report.input_files == 0 && report.maps > 0 && report.java_format.is_some() {
+        lines.push(format!("{splits}, sorted largest first"));
+    } else {
+        lines.push(format!(
+            "{files} ({size}) in {splits}, sorted largest first"
+        ));
+    }
+    if let Some(format) = &report.java_format {
+        lines.push(format!("made by {}", show(format)));
+    }
     for (number, split) in report.first_splits.iter().enumerate() {
         lines.push(format!("map {number}: {split}"));
     }

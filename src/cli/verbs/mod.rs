@@ -2,6 +2,7 @@
 
 pub mod cat;
 pub mod check;
+mod first_job;
 pub mod java;
 pub mod job;
 mod past_job;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::input_format::input_format_class;
 use super::job_xml::write_job_xml;
 use super::report::{NameSource, ShippedCopy, StagingReport};
 use super::split_files;
@@ -37,8 +38,11 @@ pub fn fill_folder(
     config.set("mapreduce.job.user.name", storage::user_name());
     config.set("mapreduce.job.submithostname", storage::host_name());
     config.set("mapreduce.job.submithostaddress", "127.0.0.1");
-    // A job with its own formats has said all this itself.
-    if spec.own_formats.is_none() {
+    let mut java_format = None;
+    if spec.own_formats.is_some() {
+        java_format = Some(input_format_class(spec.api, &config)?);
+    } else {
+        // A job with its own formats has said all this itself.
         config.set("mapreduce.job.working.dir", &working_uri);
         describe_formats(step, plan, output, &mut config);
     }
@@ -68,6 +72,8 @@ pub fn fill_folder(
         working_uri,
         output: output.to_owned(),
         output_exists: output.exists(),
+        has_new_output: step.has_new_output(),
+        java_format,
         input_files: plan.listing.files.len(),
         input_bytes: plan.listing.bytes(),
         maps: plan.splits.len(),

@@ -5,6 +5,7 @@
 
 mod admission;
 mod fill;
+mod input_format;
 mod job_xml;
 mod report;
 pub mod split_files;
@@ -15,6 +16,7 @@ use tempfile::TempDir;
 
 pub use admission::check_admission;
 pub use fill::JOB_JAR;
+pub use input_format::input_format_class;
 pub use job_xml::{new_record, write_job_xml};
 pub use report::{NameSource, StagingReport};
 

@@ -25,6 +25,10 @@ pub struct StagingReport {
     pub working_uri: String,
     pub output: PathBuf,
     pub output_exists: bool,
+    /// Whether the output is a folder that the job makes.
+    pub has_new_output: bool,
+    /// The class of the input format, for a Java job alone.
+    pub java_format: Option<String>,
     pub input_files: usize,
     pub input_bytes: u64,
     pub maps: usize,

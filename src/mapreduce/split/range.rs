@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::base::error::{Cause, Error, Result};
-use crate::base::text::show_path;
+use crate::base::text::{show, show_path};
 use crate::base::units::{count, grouped};
 use crate::hadoop::storage::InputFile;
 
@@ -97,7 +97,11 @@ impl Split {
 impl fmt::Display for Split {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.ranges[..] {
-            [] => f.write_str(self.own_form.as_ref().map_or("no input", |own| &own.label)),
+            [] => match &self.own_form {
+                // A split of a file that does not exist has neither ranges nor a label.
+                Some(own) if !own.label.is_empty() => f.write_str(&show(&own.label)),
+                _ => f.write_str("no input"),
+            },
             [only] => only.fmt(f),
             [first, rest @ ..] => {
                 write!(f, "{first}, and {}", count(rest.len() as u64, "more range"))

@@ -21,6 +21,8 @@ pub struct ClassPath {
     pub entries: Vec<PathBuf>,
     /// Those of the entries that `HADOOP_CLASSPATH` gives. Hadoop's own classes can see them too.
     pub libraries: Vec<PathBuf>,
+    /// The main class that the manifest of the job's jar names.
+    pub manifest_class: Option<String>,
     /// The folders into which jars inside jars were unpacked.
     unpacked: Vec<Arc<TempDir>>,
 }
@@ -37,7 +39,9 @@ impl ClassPath {
             return Err(Error::new(Cause::BadInput, message).advise("move it to another folder"));
         }
         self.entries.push(jar.clone());
-        if !JarContents::read(&jar)?.has_nested {
+        let contents = JarContents::read(&jar)?;
+        self.manifest_class = contents.main_class;
+        if !contents.has_nested {
             return Ok(());
         }
         let folder = temporary_folder()?;

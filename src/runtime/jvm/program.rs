@@ -89,7 +89,7 @@ impl JavaProgram {
         reporter: &Reporter,
     ) -> Result<Self> {
         let mut program = Self::with_classes(Some(jar), toolchain)?;
-        if let Some(class) = JarContents::read(jar)?.main_class {
+        if let Some(class) = program.class_path.manifest_class.clone() {
             if let Some(first) = words.first()
                 && program.classes.has_main(first)
             {

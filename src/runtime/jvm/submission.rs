@@ -248,6 +248,7 @@ fn read_split(
     fields: &mut MessageFields,
     files: &mut HashMap<PathBuf, Arc<InputFile>>,
 ) -> Result<Split> {
+    let listed = fields.number()? as usize;
     let own_form = OwnSplit {
         stored: fields.bytes()?.to_vec(),
         length: fields.number()?,
@@ -270,6 +271,7 @@ fn read_split(
         }
     }
     let mut split = Split::new(ranges, Vec::new());
+    split.listed = listed;
     split.own_form = Some(Arc::new(own_form));
     Ok(split)
 }

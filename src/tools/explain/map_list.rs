@@ -25,6 +25,21 @@ pub fn map_list(
     let Some(splits) = &explanation.splits else {
         return Ok(maps_by_length(explanation));
     };
+    split_list(splits, all, |split| {
+        let mut details = host_lines(explanation, split);
+        if let Some(reader) = reader {
+            details.extend(record_lines(split, reader, all)?);
+        }
+        Ok(details)
+    })
+}
+
+/// A line for each of the first maps, with its details below it.
+pub fn split_list(
+    splits: &[Split],
+    all: bool,
+    details_of: impl Fn(&Split) -> Result<Vec<String>>,
+) -> Result<Vec<String>> {
     if splits.is_empty() {
         return Ok(Vec::new());
     }
@@ -41,11 +56,7 @@ pub fn map_list(
             size(split.length())
         };
         lines.push(format!("  m{map:<3}{length:>10}  {split}"));
-        let mut details = host_lines(explanation, split);
-        if let Some(reader) = reader {
-            details.extend(record_lines(split, reader, all)?);
-        }
-        for detail in details {
+        for detail in details_of(split)? {
             lines.push(format!("      {detail}"));
         }
     }

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::text::relative;
 use crate::cli::console::Console;
 use crate::mapreduce::read::InputReader;
-use crate::mapreduce::split::Split;
+use crate::mapreduce::split::{Model, Split};
 use crate::tools::explain::{Explanation, OwnedLines};
 
 /// The whole document. It borrows from the splits, because there may be millions.
@@ -27,6 +27,11 @@ struct SplitDocument<'a> {
     #[serde(rename = "parts")]
     ranges: Vec<RangeDocument<'a>>,
     hosts: &'a [String],
+    /// What a Java job's own format says of the split, if `mr` cannot explain it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    length: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<&'a str>,
 }
 
 /// Some bytes of one file, and under `--records` the lines that belong to them.
@@ -37,6 +42,10 @@ struct RangeDocument<'a> {
     length: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     records: Option<OwnedLines>,
+}
+
+pub fn model_name(model: Model) -> &'static str {
+    if model.cluster { "cluster" } else { "local" }
 }
 
 /// The fields of the document other than the splits themselves.
@@ -51,7 +60,7 @@ pub fn summary(explanation: &Explanation) -> Value {
     json!({
         "maps": explanation.maps,
         "api": rules.api,
-        "model": if rules.model.cluster { "cluster" } else { "local" },
+        "model": model_name(rules.model),
         "files": listing.files.len(),
         "bytes": listing.bytes(),
         "split_size": explanation.sizing().map(|sizing| sizing.size),
@@ -66,19 +75,20 @@ pub fn summary(explanation: &Explanation) -> Value {
 pub fn print(
     console: &Console,
     summary: Value,
-    explanation: &Explanation,
+    splits: Option<&[Split]>,
     reader: Option<&InputReader>,
 ) -> Result<()> {
     let mut document = SplitsDocument {
         summary,
         splits: None,
     };
-    if let Some(splits) = &explanation.splits {
+    if let Some(splits) = splits {
         let described = splits.iter().map(|split| describe(split, reader));
         document.splits = Some(described.collect::<Result<_>>()?);
     }
-    // Only records can hold secrets, and masking needs a copy of the whole document.
-    if reader.is_some() {
+    // Only records and labels can hold secrets, and masking needs a copy of the whole document.
+    let has_labels = splits.is_some_and(|all| all.iter().any(|split| split.own_form.is_some()));
+    if reader.is_some() || has_labels {
         console.document(json!(document));
     } else {
         console.unmasked_document(&document);
@@ -100,8 +110,11 @@ fn describe<'a>(split: &'a Split, reader: Option<&InputReader>) -> Result<SplitD
             records,
         });
     }
+    let own = split.own_form.as_deref();
     Ok(SplitDocument {
         ranges,
         hosts: &split.hosts,
+        length: own.map(|own| own.length),
+        label: own.map(|own| own.label.as_str()),
     })
 }

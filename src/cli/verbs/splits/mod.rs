@@ -2,17 +2,20 @@
 
 mod args;
 mod document;
+mod java;
 mod subject;
 
 use serde_json::json;
 
 pub use self::args::SplitsArgs;
-use self::subject::SplitSubject;
-use crate::base::error::Result;
-use crate::base::text::{show_path, wrapped};
+use self::subject::{SplitSubject, names_job};
+use crate::base::error::{Error, Result};
+use crate::base::text::{show, show_path, wrapped};
 use crate::base::units::count;
 use crate::cli::context::Cli;
 use crate::cli::launch::print_job_help;
+use crate::cli::route::{JobRequest, Routed};
+use crate::cli::verbs::java::JavaCommand;
 use crate::hadoop::storage::Listing;
 use crate::mapreduce::read::{self, InputReader};
 use crate::mapreduce::split::{Api, MAX_SPLITS, Method};
@@ -34,10 +37,37 @@ struct SplitsAnswer<'a> {
 }
 
 pub fn splits(cli: &Cli, args: &SplitsArgs) -> Result<u8> {
-    if !args.job.is_empty() && print_job_help(cli, &args.job)? {
+    let request = JobRequest::local(cli, args.job.clone())?;
+    if request.java.is_none() && !args.job.is_empty() && print_job_help(cli, &args.job)? {
         return Ok(0);
     }
-    let subject = SplitSubject::new(cli, args)?;
+    if !names_job(cli, &args.job) {
+        explain_subject(cli, args, SplitSubject::of_paths(cli, args)?)?;
+        return Ok(0);
+    }
+    if args.api.is_some() || args.format.is_some() {
+        return Err(Error::usage("a job has its own API and format")
+            .advise("drop --api and --format, or name only the paths"));
+    }
+    let routed = request.route(cli, &cli.session.reporter, |loaded| {
+        explain_subject(cli, args, SplitSubject::of_job(cli, &loaded)?)
+    })?;
+    if let Routed::Java(command) = routed {
+        show_java_splits(cli, args, *command)?;
+    }
+    Ok(0)
+}
+
+fn show_java_splits(cli: &Cli, args: &SplitsArgs, command: JavaCommand) -> Result<()> {
+    let job = java::first_splits(cli, args, command)?;
+    match job.explaining_format() {
+        Some(format) => explain_subject(cli, args, SplitSubject::of_java(job, format)),
+        None => java::list(cli, args, &job),
+    }
+}
+
+fn explain_subject(cli: &Cli, args: &SplitsArgs, subject: SplitSubject) -> Result<()> {
+    let subject = subject.with_options(cli, args)?;
     let mut rules = subject.rules(subject.api, subject.model.cluster)?;
     let listing = subject.files(cli, args, &rules)?;
     if cli.options.block_size.is_some() && listing.has_blocks() {
@@ -67,11 +97,10 @@ pub fn splits(cli: &Cli, args: &SplitsArgs) -> Result<u8> {
         reader: record_reader(cli, args, &subject)?,
     };
     if cli.options.json {
-        print_json(cli, args, &answer)?;
+        print_json(cli, args, &answer)
     } else {
-        print_text(cli, args, &answer)?;
+        print_text(cli, args, &answer)
     }
-    Ok(0)
 }
 
 fn record_reader(
@@ -106,6 +135,9 @@ fn print_json(cli: &Cli, args: &SplitsArgs, answer: &SplitsAnswer) -> Result<()>
     if let Some(wanted) = &answer.wanted {
         summary["want"] = json!(wanted);
     }
+    if let Some(job) = &answer.subject.java {
+        summary["input_format"] = json!(job.format);
+    }
     if args.compare {
         let old = document::summary(&explain_under(Api::Old, answer)?);
         let new = document::summary(&explain_under(Api::New, answer)?);
@@ -114,7 +146,7 @@ fn print_json(cli: &Cli, args: &SplitsArgs, answer: &SplitsAnswer) -> Result<()>
     document::print(
         cli.console,
         summary,
-        &answer.explanation,
+        answer.explanation.splits.as_deref(),
         answer.reader.as_ref(),
     )
 }
@@ -127,15 +159,7 @@ fn print_text(cli: &Cli, args: &SplitsArgs, answer: &SplitsAnswer) -> Result<()>
             .out(explain::compare_lines([&old, &new], args.all).join("\n"));
         return Ok(());
     }
-    let mut closing = Vec::new();
-    let has_other_model =
-        args.listing.is_none() && answer.wanted.is_none() && answer.subject.method != Method::NLine;
-    if has_other_model && let Ok(sentence) = other_model_sentence(answer) {
-        closing.push(sentence);
-    }
-    if answer.subject.has_later_jobs {
-        closing.push("This is the first job of a chain; the next one reads its output.".to_owned());
-    }
+    let closing = closing_lines(args, answer);
     let options = ExplainOptions {
         all: args.all,
         reader: answer.reader.as_ref(),
@@ -146,6 +170,26 @@ fn print_text(cli: &Cli, args: &SplitsArgs, answer: &SplitsAnswer) -> Result<()>
         print_wanted(cli, wanted);
     }
     Ok(())
+}
+
+fn closing_lines(args: &SplitsArgs, answer: &SplitsAnswer) -> Vec<String> {
+    let subject = answer.subject;
+    let mut closing = Vec::new();
+    // Local mode overwrites a driver's own hint before we see it.
+    let lacks_hint = subject.java.is_some() && answer.explanation.rules.uses_hint();
+    let is_what_if = args.listing.is_some() || answer.wanted.is_some();
+    let has_other_model = !is_what_if && !lacks_hint && subject.method != Method::NLine;
+    if has_other_model && let Ok(sentence) = other_model_sentence(answer) {
+        closing.push(sentence);
+    }
+    if subject.has_later_jobs {
+        closing.push("This is the first job of a chain; the next one reads its output.".to_owned());
+    }
+    if let Some(job) = &subject.java {
+        closing.push(format!("The job's format is {}.", show(&job.format)));
+        closing.push(java::LATER_JOBS.to_owned());
+    }
+    closing
 }
 
 /// Says how many maps there would be with `--cluster` if it is not given, and without it if it is.

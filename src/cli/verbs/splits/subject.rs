@@ -8,11 +8,13 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::text::nearest;
 use crate::base::units;
 use crate::cli::context::Cli;
+use crate::engine::LoadedChain;
 use crate::hadoop::config::{self, Config, keys};
 use crate::hadoop::storage::{self, InputFile, Listing};
 use crate::mapreduce::read::FileFormat;
 use crate::mapreduce::split::{Api, Method, Model, SplitRules};
-use crate::tools::explain;
+use crate::runtime::jvm::names_java_program;
+use crate::tools::explain::{self, JavaSplits, KnownFormat};
 
 /// What the split rules are made from, so that they can be made again for another API or model.
 pub struct SplitSubject {
@@ -24,28 +26,26 @@ pub struct SplitSubject {
     pub format: FileFormat,
     /// Whether this is the first of several jobs in a chain.
     pub has_later_jobs: bool,
+    /// Set for a Java job, whose own input format has listed the files.
+    pub java: Option<JavaSplits>,
 }
 
 impl SplitSubject {
-    pub fn new(cli: &Cli, args: &SplitsArgs) -> Result<Self> {
-        let mut subject = if names_job(cli, &args.job) {
-            Self::of_job(cli, args)?
-        } else {
-            Self::of_paths(cli, args)?
-        };
-        subject.model.cluster = cli.options.cluster || args.listing.is_some();
+    /// Applies the options that change the numbers of the rule.
+    pub fn with_options(mut self, cli: &Cli, args: &SplitsArgs) -> Result<Self> {
+        self.model.cluster = cli.options.cluster || args.listing.is_some();
         if let Some(size) = args.min_size {
-            subject.config.set_from(keys::MIN_SIZE, size, "--min-size");
+            self.config.set_from(keys::MIN_SIZE, size, "--min-size");
         }
         if let Some(size) = args.max_size {
-            subject.config.set_from(keys::MAX_SIZE, size, "--max-size");
+            self.config.set_from(keys::MAX_SIZE, size, "--max-size");
         }
-        if subject.method == Method::NLine && has_imagined_files(args) {
+        if self.method == Method::NLine && has_imagined_files(args) {
             return Err(Error::usage(
                 "the nline format counts lines, so it needs real files",
             ));
         }
-        Ok(subject)
+        Ok(self)
     }
 
     pub fn rules(&self, api: Api, cluster: bool) -> Result<SplitRules> {
@@ -56,13 +56,8 @@ impl SplitSubject {
         SplitRules::new(api, self.method, model, &self.config)
     }
 
-    fn of_job(cli: &Cli, args: &SplitsArgs) -> Result<Self> {
-        if args.api.is_some() || args.format.is_some() {
-            return Err(Error::usage("a job has its own API and format")
-                .advise("drop --api and --format, or name only the paths"));
-        }
-        let loaded = cli.define(args.job.clone())?;
-        let job = cli.session.step(&loaded, 0)?.job;
+    pub fn of_job(cli: &Cli, loaded: &LoadedChain) -> Result<Self> {
+        let job = cli.session.step(loaded, 0)?.job;
         Ok(Self {
             api: job.spec.api,
             method: job.spec.method,
@@ -71,10 +66,24 @@ impl SplitSubject {
             inputs: job.spec.inputs,
             format: job.spec.input_format,
             has_later_jobs: loaded.chain.jobs.len() > 1,
+            java: None,
         })
     }
 
-    fn of_paths(cli: &Cli, args: &SplitsArgs) -> Result<Self> {
+    pub fn of_java(job: JavaSplits, format: KnownFormat) -> Self {
+        Self {
+            api: job.api,
+            method: format.method,
+            model: job.model,
+            config: job.config.clone(),
+            inputs: Vec::new(),
+            format: format.records,
+            has_later_jobs: false,
+            java: Some(job),
+        }
+    }
+
+    pub fn of_paths(cli: &Cli, args: &SplitsArgs) -> Result<Self> {
         let mut config = Config::new();
         let paths = read_paths(cli, &args.job, &mut config)?;
         config::refuse_lacking(&config, config::JobCode::Streaming)?;
@@ -104,6 +113,7 @@ impl SplitSubject {
             config,
             inputs,
             format: FileFormat::Lines,
+            java: None,
             has_later_jobs: false,
         })
     }
@@ -127,6 +137,9 @@ impl SplitSubject {
     }
 
     fn real_files(&self, cli: &Cli, rules: &SplitRules) -> Result<Listing> {
+        if let Some(job) = &self.java {
+            return Ok(job.listing());
+        }
         let session = &cli.session;
         let listing = storage::list(
             &self.inputs,
@@ -141,11 +154,15 @@ impl SplitSubject {
     }
 }
 
-/// Whether the first word is a job's name. A lone word that is also a file's name means the file.
-fn names_job(cli: &Cli, words: &[String]) -> bool {
+/// Whether the first word names a job. A lone word that is also a file's name means the file,
+/// unless it is a jar or a Java source.
+pub fn names_job(cli: &Cli, words: &[String]) -> bool {
     let Some(first) = words.first() else {
         return false;
     };
+    if names_java_program(first) {
+        return true;
+    }
     let is_known = cli.session.programs.iter().any(|job| job.name == first);
     is_known && (words.len() > 1 || !Path::new(first).exists())
 }

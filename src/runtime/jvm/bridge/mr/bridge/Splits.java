@@ -23,13 +23,19 @@ final class Splits {
             "org.apache.hadoop.mapreduce.lib.input.TaggedInputSplit",
             "org.apache.hadoop.mapred.lib.TaggedInputSplit");
 
+    private static final int DEFAULT_HINT = 2;
+
     private Splits() {}
 
     /** Bytes of a file on this machine. */
     record Range(File file, long start, long length) {}
 
-    /** A split with its stored form. Its ranges are known only if its class is Hadoop's. */
-    record Described(OutputBytes stored, long length, String label, List<Range> ranges) {}
+    /**
+     * A split with its place in the format's list and its stored form. Its ranges are known only if
+     * its class is Hadoop's.
+     */
+    record Described(
+            int listed, OutputBytes stored, long length, String label, List<Range> ranges) {}
 
     /** The splits in the order of their maps: the largest first. */
     static List<Described> compute(Job job, JobConf settings)
@@ -39,13 +45,17 @@ final class Splits {
             var formatClass = job.getInputFormatClass();
             InputFormat<?, ?> format = ReflectionUtils.newInstance(formatClass, settings);
             for (InputSplit split : format.getSplits(job)) {
-                splits.add(describe(split, split.getLength(), settings));
+                splits.add(describe(splits.size(), split, split.getLength(), settings));
             }
         } else {
             int hint = settings.getNumMapTasks();
+            if (Launch.MAPS_HINT < 0 && hint != DEFAULT_HINT) {
+                // The number of splits is about to replace it, and mr splits explains by it.
+                settings.setInt("mr.maps.hint", hint);
+            }
             var format = settings.getInputFormat();
             for (org.apache.hadoop.mapred.InputSplit split : format.getSplits(settings, hint)) {
-                splits.add(describe(split, split.getLength(), settings));
+                splits.add(describe(splits.size(), split, split.getLength(), settings));
             }
         }
         splits.sort(LARGEST_FIRST);
@@ -59,7 +69,7 @@ final class Splits {
         }
     };
 
-    private static Described describe(Object split, long length, JobConf settings)
+    private static Described describe(int listed, Object split, long length, JobConf settings)
             throws IOException {
         OutputBytes stored = new OutputBytes();
         Text.writeString(stored.data(), split.getClass().getName());
@@ -67,7 +77,8 @@ final class Splits {
 
         Object inner = untagged(split);
         List<Range> ranges = rangesOf(inner, settings);
-        return new Described(stored, length, ranges.isEmpty() ? label(inner) : "", ranges);
+        String label = ranges.isEmpty() ? label(inner) : "";
+        return new Described(listed, stored, length, label, ranges);
     }
 
     /** The split that {@code MultipleInputs} has wrapped, or else the split itself. */
@@ -118,6 +129,7 @@ final class Splits {
     static void describe(List<Described> splits, Message message) {
         message.number(splits.size());
         for (Described split : splits) {
+            message.number(split.listed());
             message.bytes(split.stored().bytes, split.stored().length);
             message.number(split.length()).text(split.label());
             message.number(split.ranges().size());
