@@ -12,4 +12,5 @@ pub mod serve;
 pub mod splits;
 pub mod stage;
 pub mod submit;
+mod submit_java;
 pub mod trace;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::submit_java::{define_jar_job, jar_findings};
 use crate::base::error::{Cause, Error, Result};
-use crate::base::event::Reporter;
+use crate::base::event::{Event, Reporter};
 use crate::base::finding::Finding;
 use crate::base::rule::{Rule, Severity};
 use crate::base::shell_quote::shell_words;
@@ -18,16 +19,15 @@ use crate::engine::history::{JobRecord, State};
 use crate::engine::{Chain, ChainStep, Invocation, LoadedChain, Program};
 use crate::hadoop::config::Config;
 use crate::hadoop::storage::{Listing, Namespace};
-use crate::mapreduce::job::JobSpec;
-use crate::mapreduce::split::Api;
+use crate::runtime::jvm::names_java_program;
 use crate::runtime::streaming;
 use crate::tools::check;
-use crate::tools::cluster::{Choices, Client, JAR_JOB, Submission, SubmitPlan};
+use crate::tools::cluster::{Choices, Client, Submission, SubmitPlan};
 
 /// The arguments of `mr submit`.
 #[derive(Args)]
 pub struct SubmitArgs {
-    /// The job, as for `mr run`; or a jar and its arguments. Its paths are the cluster's
+    /// The job, as for `mr run`. Its paths are the cluster's
     job: Vec<String>,
     /// Copy the input from this machine first, and remove the copy afterwards
     #[arg(long)]
@@ -47,7 +47,7 @@ pub struct SubmitArgs {
 }
 
 pub fn submit(cli: &Cli, args: &SubmitArgs) -> Result<u8> {
-    if print_job_help(cli, &args.job)? {
+    if !is_java(args) && print_job_help(cli, &args.job)? {
         return Ok(0);
     }
     if cli.options.overwrite && !args.fetch {
@@ -64,6 +64,9 @@ pub fn submit(cli: &Cli, args: &SubmitArgs) -> Result<u8> {
         found => found?,
     };
     let plan = SubmitPlan::new(&loaded, client, &choices(cli, args))?;
+    for sentence in &plan.assumptions {
+        cli.session.reporter.emit(Event::Note(sentence.clone()));
+    }
     if args.dry_run {
         print_commands(cli, &plan, &loaded);
         return Ok(0);
@@ -80,16 +83,23 @@ pub fn submit(cli: &Cli, args: &SubmitArgs) -> Result<u8> {
             report_detached(cli, last);
             Ok(0)
         }
-        _ => Ok(conclude(cli, &records)),
+        _ => {
+            let code = conclude(cli, &records);
+            // A driver may go on after a job has failed.
+            let has_failure = records.iter().any(|record| record.error.is_some());
+            Ok(code.max(u8::from(has_failure)))
+        }
     }
 }
 
+fn is_java(args: &SubmitArgs) -> bool {
+    args.job
+        .first()
+        .is_some_and(|name| names_java_program(name))
+}
+
 /// Defines the job. One that only the cluster can run is defined just as far as its paths.
-fn define_for_cluster(
-    cli: &Cli,
-    mut words: Vec<String>,
-    reporter: &Reporter,
-) -> Result<LoadedChain> {
+fn define_for_cluster(cli: &Cli, words: Vec<String>, reporter: &Reporter) -> Result<LoadedChain> {
     let namespace = Namespace {
         allows_remote: true,
         ..Namespace::local()?
@@ -101,10 +111,8 @@ fn define_for_cluster(
         };
         LoadedChain::new(&[program], invocation, Config::new(), |_| {}, reporter)
     };
-    if words[0].ends_with(".jar") {
-        words.insert(0, JAR_JOB.to_owned());
-        let empty_job = Program::new(JAR_JOB, "", "", |_| Ok(Chain::of(JobSpec::new(Api::New))));
-        return define_as(empty_job.with_raw_arguments(), words);
+    if names_java_program(&words[0]) {
+        return define_jar_job(cli, &words, namespace, reporter);
     }
     match cli.define_in(words.clone(), namespace.clone(), Config::new(), reporter) {
         Err(error) if words[0] == streaming::NAME && error.cause() == Cause::Unsupported => {
@@ -126,15 +134,26 @@ fn check_before_sending(
 ) -> Result<()> {
     let allowed_rules = rules_named(&args.allow)?;
     let step = ChainStep::new(loaded, 0, reporter, &cli.session.cancel)?;
-    let listing = if args.upload {
+    let listing = if args.upload && !is_java(args) {
         step.list(None, cli.session.resources.threads)?
     } else {
         Listing::default()
     };
     let mut findings = check::without_running(&step, &listing);
+    if is_java(args) {
+        findings.extend(jar_findings(cli, loaded)?);
+    }
     findings.extend(reporter.warnings().iter().map(Finding::of_warning));
     findings.retain(|finding| !allowed_rules.contains(&finding.rule));
-    add_commands(cli, &mut findings, loaded, None);
+    // A Java program is checked by the words that were typed, and not by those for the client.
+    let mut as_typed = loaded.invocation.clone();
+    as_typed.words = args.job.clone();
+    let as_typed = LoadedChain::assemble(
+        as_typed,
+        loaded.config.clone(),
+        Chain::of(step.job.spec.clone()),
+    );
+    add_commands(cli, &mut findings, &as_typed, None);
     for finding in &findings {
         let text = FindingText::of(finding);
         cli.console.err_labelled(text.style, &text.label, text.body);

@@ -119,6 +119,14 @@ impl JavaProgram {
         })
     }
 
+    /// The program's jar, its main class and its arguments, as `hadoop jar` takes them.
+    pub fn jar_words(&self) -> Vec<String> {
+        let mut words: Vec<String> = self.jar.iter().map(to_text).collect();
+        words.push(self.main_class.clone());
+        words.extend_from_slice(&self.arguments);
+        words
+    }
+
     /// Notes where the classes are, for [`Self::of_facts`].
     pub(super) fn describe(&self, facts: &mut JavaFacts) {
         facts.main_class = self.main_class.clone();

@@ -27,7 +27,7 @@ pub struct FailedAttempt {
     pub reason: Option<String>,
 }
 
-/// What the lines so far have told. A jar may run several jobs, and then this is about the newest.
+/// What the lines so far have told. Of jobs that a jar runs at once, this is about the newest.
 #[derive(Default)]
 pub struct ClientLog {
     pub job: ClusterJob,
@@ -70,6 +70,13 @@ impl ClientLog {
     /// False for Java's stack frames, counters and routine lines, which would crowd out the rest.
     pub fn is_printed(line: &str) -> bool {
         !line.starts_with('\t') && !line.contains(" INFO ") && !line.trim().is_empty()
+    }
+
+    /// Whether every job so far has ended, and this line is the first of another.
+    pub fn is_followed_by_job(&self, line: &str) -> bool {
+        let is_over = self.ending.is_some() && self.open_jobs.is_empty();
+        let names_other = announced_job(line).is_some_and(|id| self.job.id != Some(id));
+        is_over && (names_other || line.contains("number of splits:"))
     }
 
     /// Returns a line for the user, if this one tells of progress.

@@ -53,6 +53,15 @@ fn take_option(words: &mut std::slice::Iter<String>) -> Option<GenericOption> {
     })
 }
 
+/// How many words the option at the start of `words` takes up, or 0 if there is none.
+pub fn option_length(words: &[String]) -> usize {
+    let mut rest = words.iter();
+    match take_option(&mut rest) {
+        Some(_) => words.len() - rest.len(),
+        None => 0,
+    }
+}
+
 /// The options before the first word that is none, which is where Hadoop stops looking.
 pub fn leading_options(words: &[String]) -> Vec<GenericOption> {
     let mut words = words.iter();

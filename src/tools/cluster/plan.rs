@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use super::carry;
 use super::carry::local_uri;
 use super::client::Client;
+use super::jar_arguments::JarArguments;
 use super::target::{Cluster, JAR_JOB};
 use crate::base::error::{Error, Result};
 use crate::base::event::Reporter;
-use crate::engine::LoadedChain;
+use crate::base::os_text::to_text;
+use crate::base::text::show;
 use crate::engine::history::now;
+use crate::engine::{Invocation, LoadedChain};
 use crate::hadoop::config::keys;
 use crate::hadoop::storage::Namespace;
 use crate::hadoop::{config, storage};
@@ -56,6 +59,8 @@ pub struct SubmitPlan {
     pub(super) sources: Vec<PathBuf>,
     /// A folder of ours on the cluster, for uploads and a chain's output between jobs.
     pub(super) scratch: Option<String>,
+    /// What has been taken for granted about a Java program's arguments, as sentences.
+    pub assumptions: Vec<String>,
     /// Whether the client leaves the job running, as `-background` tells it to.
     pub(super) in_background: bool,
 }
@@ -64,13 +69,6 @@ impl SubmitPlan {
     pub fn new(loaded: &LoadedChain, client: Client, choices: &Choices) -> Result<Self> {
         let invocation = &loaded.invocation;
         let chain = &loaded.chain.jobs;
-        if invocation.words[0] == JAR_JOB
-            && (choices.upload || choices.fetch || !choices.settings().is_empty())
-        {
-            return Err(Error::usage(
-                "a jar goes to Hadoop as it is, without mr's options",
-            ));
-        }
         let in_background = invocation.words[0] == streaming::NAME
             && own_options(loaded)?.first("background").is_some();
         if in_background && choices.fetch {
@@ -87,14 +85,19 @@ impl SubmitPlan {
             fetch_to: None,
             sources: Vec::new(),
             scratch: None,
+            assumptions: Vec::new(),
             in_background,
         };
         let scratch = format!("mr-{}-{}", now(), std::process::id());
-        let mut inputs = chain[0].inputs.clone();
-        if choices.upload {
-            inputs = plan.add_uploads(loaded, choices, &scratch)?;
+        if invocation.words[0] == JAR_JOB {
+            plan.add_jar(invocation, choices, &scratch)?;
+        } else {
+            let mut inputs = chain[0].inputs.clone();
+            if choices.upload {
+                inputs = plan.add_uploads(loaded, choices, &scratch)?;
+            }
+            plan.add_jobs(loaded, choices, inputs, &scratch)?;
         }
-        plan.add_jobs(loaded, choices, inputs, &scratch)?;
         if choices.fetch {
             plan.fetch_to = Some(invocation.namespace.path(local_name(&plan.output))?);
         }
@@ -102,6 +105,55 @@ impl SubmitPlan {
             plan.scratch = Some(scratch);
         }
         Ok(plan)
+    }
+
+    /// A Java program is one command, however many jobs it submits.
+    fn add_jar(&mut self, invocation: &Invocation, choices: &Choices, scratch: &str) -> Result<()> {
+        if !choices.settings().is_empty() {
+            let settings = choices.settings().join(" ");
+            let message = "--reducers, --maps and --block-size cannot reach a driver on a cluster";
+            return Err(Error::usage(message).advise(format!(
+                "if it reads generic options, put {settings} before its arguments"
+            )));
+        }
+        let mut words = invocation.own_words().to_vec();
+        if choices.upload || choices.fetch {
+            let arguments = JarArguments::read(invocation.own_words())?;
+            self.output = arguments.output.to_owned();
+            let output = show(&self.output);
+            self.assumptions
+                .push(format!("{output} is taken for the program's output"));
+            if choices.upload {
+                let inputs = arguments.local_inputs(&invocation.namespace)?;
+                for (number, input) in inputs.into_iter().enumerate() {
+                    let word = &mut words[input.place];
+                    self.assumptions
+                        .push(format!("{} is taken for an input", show(&word)));
+                    let folder = format!("{scratch}/input{number}");
+                    *word = self.upload_argument(input.paths, &folder);
+                }
+            }
+        }
+        words.insert(0, JAR_JOB.to_owned());
+        self.jobs.push(words);
+        Ok(())
+    }
+
+    /// Returns the argument that stands for these paths on the cluster. One path keeps its name,
+    /// since a driver may open it as a file, or go by its name.
+    fn upload_argument(&mut self, paths: Vec<PathBuf>, folder: &str) -> String {
+        let mut put = vec!["-put".to_owned()];
+        put.extend(paths.iter().map(|path| local_uri(path)));
+        put.push(folder.to_owned());
+        self.uploads
+            .push(self.cluster.words("fs", &["-mkdir", "-p", folder]));
+        self.uploads.push(self.cluster.words("fs", &put));
+        let name = match &paths[..] {
+            [only] => literal_pattern(&to_text(only.file_name().unwrap_or_default())),
+            _ => "*".to_owned(),
+        };
+        self.sources.extend(paths);
+        format!("{folder}/{name}")
     }
 
     /// Returns the patterns under which the job finds its input on the cluster.
@@ -148,10 +200,6 @@ impl SubmitPlan {
         scratch: &str,
     ) -> Result<()> {
         let invocation = &loaded.invocation;
-        if invocation.words[0] == JAR_JOB {
-            self.jobs.push(invocation.words.clone());
-            return Ok(());
-        }
         let start = self.cluster.client.streaming();
         let mut generic = invocation.words[1..invocation.words.len() - invocation.own].to_vec();
         generic.extend(choices.settings());
@@ -184,18 +232,8 @@ impl SubmitPlan {
     /// The output as `hadoop fs` must be given it, which takes every source for a pattern.
     pub(super) fn output_pattern(&self) -> String {
         let (_, path) = Namespace::split_uri(&self.output);
-        let mut pattern = self
-            .output
-            .strip_suffix(path)
-            .unwrap_or_default()
-            .to_owned();
-        for character in path.chars() {
-            if r"\*?[]{}".contains(character) {
-                pattern.push('\\');
-            }
-            pattern.push(character);
-        }
-        pattern
+        let server = self.output.strip_suffix(path).unwrap_or_default();
+        format!("{server}{}", literal_pattern(path))
     }
 
     /// The commands as a user would type them.
@@ -218,6 +256,18 @@ impl SubmitPlan {
             .map(|words| self.cluster.client.command_line(words))
             .collect()
     }
+}
+
+/// The pattern that matches this path and no other.
+fn literal_pattern(path: &str) -> String {
+    let mut pattern = String::new();
+    for character in path.chars() {
+        if r"\*?[]{}".contains(character) {
+            pattern.push('\\');
+        }
+        pattern.push(character);
+    }
+    pattern
 }
 
 /// The name under which an output is fetched: as it was typed, or the last part of a URI.

@@ -1,5 +1,6 @@
 //! Runs the commands of a plan: the uploads, each job in turn, and the fetch.
 
+use std::mem;
 use std::path::Path;
 use std::process::ExitStatus;
 
@@ -20,6 +21,13 @@ use crate::engine::{ChainStep, LoadedChain, Session};
 use crate::mapreduce::commit;
 use crate::mapreduce::commit::{Overwrite, PendingOutput};
 
+/// A job in the history whose course is being read from the client's log.
+struct FollowedJob {
+    folder: JobFolder,
+    record: JobRecord,
+    log: ClientLog,
+}
+
 /// A chain of jobs on its way through a cluster.
 pub struct Submission<'a> {
     pub loaded: &'a LoadedChain,
@@ -28,7 +36,7 @@ pub struct Submission<'a> {
 }
 
 impl Submission<'_> {
-    /// Returns the record of each job that was started; all but the last have succeeded.
+    /// Returns the record of each job that was started. A chain ends at its first failure.
     pub fn run(&self) -> Result<Vec<JobRecord>> {
         let overwrite = self.overwrite();
         if let Some(local) = &self.plan.fetch_to {
@@ -93,15 +101,42 @@ impl Submission<'_> {
         let mut records = Vec::new();
         for number in 0..self.plan.jobs.len() {
             self.session.cancel.check()?;
-            records.push(self.run_job(number)?);
-            if records[number].state != State::Succeeded {
+            records.extend(self.run_client(number)?);
+            if records
+                .last()
+                .is_some_and(|last| last.state != State::Succeeded)
+            {
                 break;
             }
         }
         Ok(records)
     }
 
-    fn run_job(&self, number: usize) -> Result<JobRecord> {
+    /// Runs one command, and keeps the user and the history up to date. A jar's command may give
+    /// several jobs.
+    fn run_client(&self, number: usize) -> Result<Vec<JobRecord>> {
+        let mut command = self.plan.cluster.client.command(&self.plan.jobs[number]);
+        // The job's id and its end are logged at INFO, which the user's environment may have turned
+        // off.
+        command.env("HADOOP_ROOT_LOGGER", "INFO,console");
+        let mut records = Vec::new();
+        let mut job = self.begin_job(number)?;
+        let status = process::run(command, Some(&self.session.cancel), |line| {
+            // If the history has no room for another entry, the present one goes on.
+            if self.is_jar()
+                && job.log.is_followed_by_job(line)
+                && let Ok(next) = self.begin_job(number)
+            {
+                let ended = mem::replace(&mut job, next);
+                records.push(self.end_job(ended, Ok(ExitStatus::default())));
+            }
+            self.take_line(&mut job, line);
+        });
+        records.push(self.end_job(job, status));
+        Ok(records)
+    }
+
+    fn begin_job(&self, number: usize) -> Result<FollowedJob> {
         let step = ChainStep::new(
             self.loaded,
             number,
@@ -119,13 +154,25 @@ impl Submission<'_> {
                 handover.save(folder)
             })?;
         let folder = filled.folder;
-        let mut record = new_record(&step, &folder, self.plan.output.as_ref(), State::Running)?;
+        // Only its driver knows where each job of a jar writes.
+        let output = if self.is_jar() { "" } else { &self.plan.output };
+        let mut record = new_record(&step, &folder, output.as_ref(), State::Running)?;
         record.started = Some(now());
         record.cluster = Some(ClusterJob::default());
         let _ = folder.save(&record);
+        Ok(FollowedJob {
+            folder,
+            record,
+            log: ClientLog::default(),
+        })
+    }
 
-        let mut log = ClientLog::default();
-        let status = self.follow(&self.plan.jobs[number], &mut log, &mut record, &folder);
+    fn end_job(&self, job: FollowedJob, status: Result<ExitStatus>) -> JobRecord {
+        let FollowedJob {
+            folder,
+            mut record,
+            log,
+        } = job;
         let inquiry = Inquiry {
             loaded: self.loaded,
             plan: &self.plan,
@@ -145,31 +192,18 @@ impl Submission<'_> {
         }
         let _ = folder.save(&record);
         self.session.home.prune(&folder);
-        Ok(record)
+        record
     }
 
-    /// Runs the job's client, and keeps the user and the history up to date.
-    fn follow(
-        &self,
-        words: &[String],
-        log: &mut ClientLog,
-        record: &mut JobRecord,
-        folder: &JobFolder,
-    ) -> Result<ExitStatus> {
+    fn take_line(&self, job: &mut FollowedJob, line: &str) {
         let reporter = &self.session.reporter;
-        let mut command = self.plan.cluster.client.command(words);
-        // The job's id and its end are logged at INFO, which the user's environment may have turned
-        // off.
-        command.env("HADOOP_ROOT_LOGGER", "INFO,console");
-        process::run(command, Some(&self.session.cancel), |line| {
-            if let Some(note) = log.take(line) {
-                record.cluster = Some(log.job.clone());
-                let _ = folder.save(record);
-                reporter.emit(Event::Note(note));
-            } else if self.is_jar() && ClientLog::is_printed(line) {
-                reporter.emit(Event::Printed(line.to_owned()));
-            }
-        })
+        if let Some(note) = job.log.take(line) {
+            job.record.cluster = Some(job.log.job.clone());
+            let _ = job.folder.save(&job.record);
+            reporter.emit(Event::Note(note));
+        } else if self.is_jar() && ClientLog::is_printed(line) {
+            reporter.emit(Event::Printed(line.to_owned()));
+        }
     }
 
     fn clean_up(&self, job_may_run: bool) {

@@ -34,6 +34,11 @@ fn options_of_jar(words: &[String]) -> Vec<GenericOption> {
     generic::leading_options(&words[start..])
 }
 
+/// The generic options among a jar's words, in their plain spelling.
+pub fn generic_words_of_jar(words: &[String]) -> Vec<String> {
+    generic::to_words(&options_of_jar(words))
+}
+
 /// Streaming's older ways to give a setting, which outrank the generic options.
 fn older_settings(options: &Options) -> Vec<GenericOption> {
     let mut settings = Vec::new();

@@ -7,7 +7,7 @@ use crate::engine::LoadedChain;
 use crate::engine::stage::input_format_class;
 use crate::hadoop::config::{Config, keys};
 use crate::hadoop::seqfile;
-use crate::hadoop::storage::Listing;
+use crate::hadoop::storage::{InputFile, Listing};
 use crate::mapreduce::read::{FileFormat, Rendering};
 use crate::mapreduce::split::{Api, Method, Model, Split, SplitRules};
 
@@ -44,6 +44,8 @@ pub struct JavaSplits {
     pub splits: Vec<Split>,
     /// Those of its settings that Hadoop's own formats go by.
     pub config: Config,
+    /// Whether the driver has written some of the input into a scratch layer, which is gone.
+    has_scratch_input: bool,
 }
 
 /// How one of Hadoop's own formats cuts files, and how it reads them.
@@ -57,11 +59,21 @@ impl JavaSplits {
         let spec = &job.chain.jobs[0];
         let model = job.invocation.model;
         let formats = spec.own_formats.as_ref();
+        let mut splits = formats.map(|own| own.splits()).unwrap_or_default();
+        let mut has_scratch_input = false;
+        for range in splits.iter_mut().flat_map(|split| &mut split.ranges) {
+            let name = job.invocation.namespace.real_name(&range.file.path);
+            if name != range.file.path {
+                has_scratch_input = true;
+                range.file = Arc::new(InputFile::sized(name, range.file.size));
+            }
+        }
         Ok(Self {
             api: spec.api,
             model,
             format: input_format_class(spec.api, &job.config)?,
-            splits: formats.map(|own| own.splits()).unwrap_or_default(),
+            splits,
+            has_scratch_input,
             config: format_settings(&job.config, model)?,
         })
     }
@@ -81,6 +93,9 @@ impl JavaSplits {
 
     /// The job's format, if `mr` knows its rule and that rule gives these very splits.
     pub fn explaining_format(&self) -> Option<KnownFormat> {
+        if self.has_scratch_input {
+            return None;
+        }
         let known = known_format(&self.format)?;
         let rules = SplitRules::new(self.api, known.method, self.model, &self.config).ok()?;
         let mut by_rule = rules.splits(&self.listing()).ok()?;
@@ -95,7 +110,9 @@ impl JavaSplits {
 
     /// Why the splits are only listed, and not explained.
     pub fn why_unexplained(&self) -> &'static str {
-        if known_format(&self.format).is_some() {
+        if self.has_scratch_input {
+            "The driver wrote this input itself, and mr splits keeps nothing that a driver writes."
+        } else if known_format(&self.format).is_some() {
             "mr's rule for this format gives other splits, so it cannot say why these were made."
         } else if self.format.ends_with(".DelegatingInputFormat") {
             "MultipleInputs has each path cut by its own format; mr splits PATH explains one."

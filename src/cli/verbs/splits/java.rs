@@ -1,28 +1,37 @@
 //! `mr splits` of a Java program: gets the splits of its first job, and lists those that `mr`
 //! cannot explain.
 
+use std::{env, path};
+
 use serde_json::json;
+use tempfile::TempDir;
 
 use super::args::SplitsArgs;
 use super::document;
-use crate::base::error::{Error, Result};
+use crate::base::error::{At, Error, Result};
 use crate::base::text::{show, show_path};
 use crate::cli::context::Cli;
 use crate::cli::options::SharedOptions;
 use crate::cli::verbs::first_job::{OutputCheck, take_first_job};
 use crate::cli::verbs::java::JavaCommand;
+use crate::hadoop::storage::ScratchLayer;
 use crate::tools::explain::JavaSplits;
 use crate::tools::html;
 
 pub const LATER_JOBS: &str =
     "The driver was stopped at its first job, so any later ones are not shown.";
 
-/// Runs the driver until it submits a job.
-pub fn first_splits(cli: &Cli, args: &SplitsArgs, command: JavaCommand) -> Result<JavaSplits> {
+/// Runs the driver until it submits a job. What it writes or deletes goes to a scratch layer.
+pub fn first_splits(cli: &Cli, args: &SplitsArgs, mut command: JavaCommand) -> Result<JavaSplits> {
     if args.listing.is_some() {
         return Err(Error::usage("a Java job's input format needs real files")
             .advise("drop --listing, or drop the job and add --api old or --api new"));
     }
+    let scratch = TempDir::with_prefix("mr-").at("make a folder in", &env::temp_dir())?;
+    let root = path::absolute(scratch.path()).at("find", scratch.path())?;
+    let below = command.namespace.layer.as_ref();
+    command.namespace.layer = Some(ScratchLayer::new(root.join("layer"), below));
+
     // With this an existing output passes the format's check. Nothing replaces it, as no job runs.
     let lenient = Cli {
         session: cli.session.clone(),

@@ -77,7 +77,7 @@ fn build(jdk: &Jdk, hadoop: &HadoopJars, workbench: &Path, jar: &Path) -> Result
             resources.push(file);
         }
     }
-    let classes = match javac::compile(jdk, &sources, &hadoop.jars, workbench)? {
+    let classes = match javac::compile(jdk, &sources, &hadoop.jars, None, workbench)? {
         Compilation::Classes(folder) => folder,
         Compilation::Rejected(messages) => return Err(misfit(hadoop, &messages)),
     };

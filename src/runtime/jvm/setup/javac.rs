@@ -47,6 +47,7 @@ pub fn compile(
     jdk: &Jdk,
     sources: &[JavaSource],
     class_path: &[PathBuf],
+    release: Option<u32>,
     workbench: &Path,
 ) -> Result<Compilation> {
     let javac = jdk.javac()?;
@@ -55,6 +56,9 @@ pub fn compile(
     let copies = write_copies(sources, workbench)?;
     let mut command = Command::new(&javac);
     command.args(OPTIONS).arg("-d").arg(&classes);
+    if let Some(release) = release {
+        command.arg("--release").arg(release.to_string());
+    }
     command.arg("-classpath").arg(joined(class_path)?);
     // A folder without sources, or javac would also compile any that it finds in a library.
     command.arg("-sourcepath").arg(&classes);

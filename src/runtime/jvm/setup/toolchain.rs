@@ -15,6 +15,8 @@ pub struct Toolchain {
     pub java: PathBuf,
     /// The first number of Java's version, such as 17.
     pub java_version: u32,
+    /// The Java that the user's sources are compiled for, if it is to be older than the JDK.
+    pub release: Option<u32>,
     pub hadoop_version: String,
     /// The bridge's jar, and then Hadoop's. A class-data archive allows no folders here.
     pub class_path: Vec<PathBuf>,
@@ -35,6 +37,7 @@ impl Toolchain {
         Ok(Self {
             java: jdk.java(),
             java_version: jdk.version,
+            release: None,
             hadoop_version: hadoop.version,
             class_path,
             archive,
@@ -46,7 +49,8 @@ impl Toolchain {
     pub fn compile(&self, sources: &[PathBuf], libraries: &[PathBuf]) -> Result<PathBuf> {
         let mut class_path = self.class_path.clone();
         class_path.extend_from_slice(libraries);
-        user_jar::find_or_build(&self.jdk, sources, &class_path)
+        let release = self.release.filter(|release| *release < self.java_version);
+        user_jar::find_or_build(&self.jdk, sources, &class_path, release)
     }
 
     /// The jar of Hadoop's example programs.

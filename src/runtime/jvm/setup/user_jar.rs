@@ -18,20 +18,27 @@ use crate::base::text::show_path;
 use crate::hadoop::storage;
 
 /// The jar of the sources' classes. It is named after the first source.
-pub fn find_or_build(jdk: &Jdk, paths: &[PathBuf], class_path: &[PathBuf]) -> Result<PathBuf> {
+pub fn find_or_build(
+    jdk: &Jdk,
+    paths: &[PathBuf],
+    class_path: &[PathBuf],
+    release: Option<u32>,
+) -> Result<PathBuf> {
     let sources = read_sources(paths)?;
     let Some(first_name) = paths.first().and_then(|path| path.file_name()) else {
         return Err(Error::usage("there is no Java source to compile"));
     };
     let shelf = Shelf::open("compiled")?;
-    let entry = shelf.entry(&fingerprint(&sources, class_path)?.name());
+    let mut fingerprint = fingerprint(&sources, class_path)?;
+    fingerprint.add(release);
+    let entry = shelf.entry(&fingerprint.name());
     let jar = entry.join(first_name).with_extension("jar");
     if jar.is_file() {
         return Ok(jar);
     }
     shelf.prune();
     let workbench = shelf.workbench()?;
-    let classes = match javac::compile(jdk, &sources, class_path, workbench.path())? {
+    let classes = match javac::compile(jdk, &sources, class_path, release, workbench.path())? {
         Compilation::Classes(folder) => folder,
         Compilation::Rejected(messages) => return Err(rejection(&sources, &messages)),
     };
