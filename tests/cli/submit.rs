@@ -466,3 +466,29 @@ fn counters_answer_to_their_names_in_java() {
         );
     }
 }
+
+#[test]
+fn each_job_of_a_driver_gets_its_own_entry_and_a_failed_one_counts() {
+    let job = |number: u32, ending: &str| {
+        format!(
+            "echo '1 INFO x: number of splits:{number}'; echo '1 INFO x: Running job: job_1_{number}'
+             echo '1 INFO x: Job job_1_{number} {ending}'
+             printf '1 INFO x: Counters: 1\\n\\tMine\\n\\t\\tSeen={number}\\n'\n"
+        )
+    };
+    let well = "completed successfully";
+    let sandbox = cluster(&(job(2, well) + &job(3, well)));
+    let last = sh(&sandbox, "mr submit --json two.jar Main").ok().json();
+    for (record, number) in [(&last["earlier_jobs"][0], 2), (&last, 3)] {
+        assert_eq!(record["state"], "succeeded");
+        assert_eq!(record["cluster"]["id"], format!("job_1_{number}"));
+        assert_eq!(record["maps"], number);
+        assert_eq!(record["counters"]["Mine"]["Seen"], number);
+    }
+
+    let failed = job(2, "failed with state FAILED due to: no room");
+    sandbox.write("on-jar", failed + &job(3, well));
+    sh(&sandbox, "mr submit two.jar Main")
+        .exits(1)
+        .says(&["no room", "done: "]);
+}

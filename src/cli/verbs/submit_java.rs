@@ -6,7 +6,7 @@ use crate::base::finding::Finding;
 use crate::base::os_text::to_os;
 use crate::cli::context::Cli;
 use crate::engine::{Chain, Invocation, LoadedChain};
-use crate::hadoop::config::{self, Config};
+use crate::hadoop::config::{self, Config, Shipment};
 use crate::hadoop::storage::Namespace;
 use crate::mapreduce::job::JobSpec;
 use crate::mapreduce::split::Api;
@@ -59,9 +59,14 @@ fn jar_and_arguments(cli: &Cli, typed: &[String]) -> Result<Vec<String>> {
     Ok(program.jar_words())
 }
 
-/// What the jar's class files show.
+/// What the class files show, in the jar and in those that `-libjars` ships.
 pub fn jar_findings(cli: &Cli, job: &LoadedChain) -> Result<Vec<Finding>> {
-    let jar = to_os(&job.invocation.own_words()[0]);
-    let classes = UserClasses::open(&[jar.into()])?;
+    let mut jars = vec![to_os(&job.invocation.own_words()[0]).into()];
+    for item in &job.invocation.shipped {
+        if item.how == Shipment::Jar {
+            jars.push(item.path.clone());
+        }
+    }
+    let classes = UserClasses::open(&jars)?;
     Ok(inspect_jar(&classes, cli.options.cluster_java))
 }

@@ -19,8 +19,10 @@ const FORMAT_PACKAGES: [&str; 4] = [
     "org.apache.hadoop.streaming",
 ];
 
-/// The settings by which those formats cut files and read records.
-const FORMAT_SETTINGS: [&str; 8] = [
+/// The settings by which those formats list files, cut them and read records.
+const FORMAT_SETTINGS: [&str; 10] = [
+    keys::RECURSIVE,
+    keys::IGNORE_SUBDIRS,
     keys::MIN_SIZE,
     keys::MAX_SIZE,
     keys::LINES_PER_MAP,
@@ -131,6 +133,9 @@ fn format_settings(all: &Config, model: Model) -> Result<Config> {
     let mut config = all.only(&names);
     if let Some(hint) = all.get(NOTED_HINT)? {
         config.set(keys::MAPS, hint);
+    }
+    if let Some(inputs) = all.get(keys::INPUT_DIR)? {
+        config.set_from(keys::INPUT_DIR, inputs, "the driver");
     }
     Ok(config)
 }

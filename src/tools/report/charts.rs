@@ -66,7 +66,7 @@ pub fn charts(view: &JobView) -> Vec<Chart> {
         heaviest_keys(view),
         splits(view),
     ];
-    charts.retain(|chart| !chart.bars.is_empty());
+    charts.retain(|chart| !chart.bars.is_empty() || !chart.note.is_empty());
     charts
 }
 
@@ -133,8 +133,16 @@ fn heaviest_keys(view: &JobView) -> Chart {
         });
     }
     let mut chart = Chart::new("Heaviest keys", bars, grouped);
-    chart.note =
-        "By the values that the reducer saw or, where a fold summed them, by their total.".into();
+    let counters = &view.record.statistics.counters;
+    if !chart.bars.is_empty() {
+        chart.note =
+            "By the values that the reducer saw or, where a fold summed them, by their total."
+                .into();
+    } else if view.is_java && counters.framework(names::REDUCE_GROUPS) > 0 {
+        chart.note = "These are not known: the job's own classes order its keys, so mr sees only \
+                      their bytes. The partitions show any skew."
+            .into();
+    }
     chart
 }
 

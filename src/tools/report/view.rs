@@ -17,6 +17,17 @@ use crate::mapreduce::split::Split;
 
 const MAX_LOGS: usize = 20;
 
+/// Each part that a class may play in a Java job, with its setting in the new and the old API.
+#[rustfmt::skip]
+const CLASS_SETTINGS: [(&str, [&str; 2]); 6] = [
+    ("reads by", ["mapreduce.job.inputformat.class", "mapred.input.format.class"]),
+    ("mapper", ["mapreduce.job.map.class", "mapred.mapper.class"]),
+    ("combiner", ["mapreduce.job.combine.class", "mapred.combiner.class"]),
+    ("partition", ["mapreduce.job.partitioner.class", "mapred.partitioner.class"]),
+    ("reducer", ["mapreduce.job.reduce.class", "mapred.reducer.class"]),
+    ("writes by", ["mapreduce.job.outputformat.class", "mapred.output.format.class"]),
+];
+
 /// One of a job's settings, ready to be shown.
 #[derive(Serialize)]
 pub struct Setting {
@@ -32,6 +43,7 @@ pub struct Setting {
 pub struct JobView {
     pub record: JobRecord,
     pub settings: Vec<Setting>,
+    pub is_java: bool,
     pub splits: Vec<Split>,
     /// The stderr of the task that failed, and of the first others that wrote any.
     pub logs: Vec<(TaskId, String)>,
@@ -63,6 +75,7 @@ impl JobView {
         let logs = read_logs(folder, &record, &secrets);
         Ok(Self {
             settings: masked_settings(&config, &secrets),
+            is_java: invocation.is_java,
             record,
             splits,
             logs,
@@ -85,9 +98,20 @@ impl JobView {
             ("name", show(&record.name)),
             ("job", record.command.clone()),
             ("submitted", submitted),
-            ("tasks", format!("{maps}, {reducers}")),
-            ("output", show_path(&record.output)),
         ];
+        if self.is_java {
+            facts.extend(self.classes());
+        }
+        let has_output = !record.output.as_os_str().is_empty();
+        // The client's log of a submitted jar tells neither its reducers nor its output.
+        if record.cluster.is_some() && !has_output {
+            facts.push(("tasks", maps));
+        } else {
+            facts.push(("tasks", format!("{maps}, {reducers}")));
+        }
+        if has_output {
+            facts.push(("output", show_path(&record.output)));
+        }
         if let Some(seconds) = record.seconds() {
             facts.push(("time", units::duration(seconds)));
         }
@@ -103,6 +127,18 @@ impl JobView {
             facts.push(("kept", record.kept_files.join(", ")));
         }
         facts
+    }
+
+    /// The classes that a Java job has chosen, each with its part.
+    fn classes(&self) -> Vec<(&'static str, String)> {
+        let mut classes = Vec::new();
+        for (part, names) in CLASS_SETTINGS {
+            let mut settings = self.settings.iter();
+            if let Some(chosen) = settings.find(|setting| names.contains(&setting.name.as_str())) {
+                classes.push((part, chosen.value.clone()));
+            }
+        }
+        classes
     }
 
     pub fn input_of(&self, task: &TaskReport) -> String {

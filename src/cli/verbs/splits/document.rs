@@ -111,10 +111,11 @@ fn describe<'a>(split: &'a Split, reader: Option<&InputReader>) -> Result<SplitD
         });
     }
     let own = split.own_form.as_deref();
+    let label = own.map(|own| own.label.as_str());
     Ok(SplitDocument {
         ranges,
         hosts: &split.hosts,
         length: own.map(|own| own.length),
-        label: own.map(|own| own.label.as_str()),
+        label: label.filter(|label| !label.is_empty()),
     })
 }

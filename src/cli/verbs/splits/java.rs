@@ -27,7 +27,7 @@ pub fn first_splits(cli: &Cli, args: &SplitsArgs, mut command: JavaCommand) -> R
         return Err(Error::usage("a Java job's input format needs real files")
             .advise("drop --listing, or drop the job and add --api old or --api new"));
     }
-    let scratch = TempDir::with_prefix("mr-").at("make a folder in", &env::temp_dir())?;
+    let scratch = TempDir::with_prefix("mr-").at("make a folder in", env::temp_dir())?;
     let root = path::absolute(scratch.path()).at("find", scratch.path())?;
     let below = command.namespace.layer.as_ref();
     command.namespace.layer = Some(ScratchLayer::new(root.join("layer"), below));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::args::{FormatName, SplitsArgs};
 use crate::base::error::{Cause, Error, Result};
+use crate::base::event::Reporter;
 use crate::base::text::nearest;
 use crate::base::units;
 use crate::cli::context::Cli;
@@ -136,9 +137,28 @@ impl SplitSubject {
         Ok(listing)
     }
 
+    /// The files that the job's format has split, with those that it has passed over.
+    fn files_of_java(&self, cli: &Cli, job: &JavaSplits, rules: &SplitRules) -> Result<Listing> {
+        let mut listing = job.listing();
+        let whole = storage::list(
+            &self.config.given_inputs()?,
+            &cli.namespace()?,
+            rules.descent,
+            cli.session.resources.threads,
+            &Reporter::muted(),
+            &cli.session.cancel,
+        );
+        // A driver's own filter may make a listing succeed where ours fails.
+        if let Ok(whole) = whole {
+            listing.hidden = whole.hidden;
+            listing.skipped_folders = whole.skipped_folders;
+        }
+        Ok(listing)
+    }
+
     fn real_files(&self, cli: &Cli, rules: &SplitRules) -> Result<Listing> {
         if let Some(job) = &self.java {
-            return Ok(job.listing());
+            return self.files_of_java(cli, job, rules);
         }
         let session = &cli.session;
         let listing = storage::list(

@@ -114,7 +114,9 @@ fn take_split(input: &mut &[u8], offset: usize) -> io::Result<StoredSplit> {
         Some("CombineFileSplit") => take_combined_ranges(input, offset)?,
         _ => {
             let class = show(class);
-            let problem = format!("the split at byte {offset} is of the unknown class {class}");
+            let problem = format!(
+                "the split at byte {offset} is of the unknown class {class}, which only Java can read"
+            );
             return Err(damaged(problem));
         }
     };

@@ -1,0 +1,135 @@
+//! `splits`, `stage`, `submit` and the report, for Java programs.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::{Outcome, Sandbox, has_jdk, project};
+
+/// A sandbox with `Shapes.java` and two input files, or nothing if there is no JDK.
+fn shapes() -> Option<Sandbox> {
+    if !has_jdk() {
+        let required = std::env::var("MR_REQUIRE_JAVA").is_ok_and(|value| value == "1");
+        assert!(!required, "MR_REQUIRE_JAVA is 1, but no JDK was found");
+        return None;
+    }
+    let files = [("in/1", "a\nbb\ncc\ndd\n"), ("in/2", "e\n"), ("in/_x", "")];
+    let sandbox = Sandbox::with(&files);
+    let source = fs::read(project("testdata/java/trials/Shapes.java")).unwrap();
+    sandbox.write("Shapes.java", source);
+    Some(sandbox)
+}
+
+/// All tests share one cache, so that Hadoop is set up once.
+fn sh(sandbox: &Sandbox, line: &str) -> Outcome {
+    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java-cache");
+    let mut command = sandbox.command("bash");
+    command.args(["-c", line]).env("MR_CACHE", cache);
+    Outcome::of(command.env_remove("HADOOP_CLASSPATH"))
+}
+
+#[test]
+fn splits_of_a_known_format_are_explained() {
+    let Some(sandbox) = shapes() else { return };
+    sandbox.write("out/old", "kept");
+    let max = "-D mapreduce.input.fileinputformat.split.maxsize=6";
+    sh(
+        &sandbox,
+        &format!("mr splits --records Shapes.java {max} plain in out"),
+    )
+    .ok()
+    .says(&["3 maps for 2 files", "the maximum wins", "in/_x"])
+    .says(&["the first at 8: \"dd\"", "later ones are not shown"])
+    .omits("after the job");
+    assert_eq!(sandbox.names("out"), ["old"]);
+
+    let old = sh(
+        &sandbox,
+        "mr splits --json --cluster Shapes.java old in out",
+    )
+    .ok()
+    .json();
+    assert_eq!(
+        old["input_format"],
+        "org.apache.hadoop.mapred.TextInputFormat"
+    );
+    assert_eq!(old["split_size"], 13 / 3);
+}
+
+#[test]
+fn splits_of_other_formats_are_listed() {
+    let Some(sandbox) = shapes() else { return };
+    sh(
+        &sandbox,
+        "mr splits --html page.html Shapes.java days in out",
+    )
+    .ok()
+    .says(&["2 maps from Shapes$Calendar", "<7 days>"])
+    .omits("\x1b");
+    let page = sandbox.read("page.html");
+    assert!(page.contains("7 days") && !page.contains("<7"), "{page}");
+
+    let multiple = sh(&sandbox, "mr splits --json Shapes.java multiple in out")
+        .ok()
+        .json();
+    assert_eq!(multiple["splits"][1]["parts"][0]["path"], "in/2");
+    assert!(multiple["split_size"].is_null());
+}
+
+#[test]
+fn a_driver_that_submits_no_job_is_an_error() {
+    let Some(sandbox) = shapes() else { return };
+    sh(&sandbox, "mr splits Shapes.java none in out")
+        .exits(2)
+        .says(&["submitted no job"]);
+}
+
+#[test]
+fn stage_keeps_the_first_job_and_stops_the_driver() {
+    let Some(sandbox) = shapes() else { return };
+    sh(&sandbox, "mr stage Shapes.java days in out")
+        .ok()
+        .says(&[
+            "Shapes.jar, with the job's classes",
+            "made by Shapes$Calendar",
+        ])
+        .says(&["map 1: <3 days>", "The driver was stopped"])
+        .omits("after the job");
+    assert!(!sandbox.path("out").exists());
+    assert_eq!(sh(&sandbox, "mr job show --json").json()["state"], "staged");
+}
+
+#[test]
+fn the_report_has_a_jobs_own_splits_and_says_why_it_has_no_keys() {
+    let Some(sandbox) = shapes() else { return };
+    sh(&sandbox, "mr run Shapes.java days in out && mr job show")
+        .ok()
+        .says(&["reads by   Shapes$Calendar", "7 out  <7 days>"]);
+    sh(&sandbox, "mr job report > /dev/null && cat *.html")
+        .ok()
+        .says(&["7 days", "Heaviest keys", "These are not known"]);
+}
+
+#[test]
+fn submit_compiles_sources_and_finds_the_paths_among_the_arguments() {
+    let Some(sandbox) = shapes() else { return };
+    let submit = |words: &str| sh(&sandbox, &format!("mr submit --dry-run {words}"));
+    submit("--upload --fetch Shapes.java -D a=in plain in out 5")
+        .ok()
+        .says(&["/Shapes.jar Shapes -D a=in plain mr-", "/input0/in out 5\n"])
+        .says(&["-get out file://", "in is taken for an input"]);
+
+    sandbox.write("out/_SUCCESS", "");
+    submit("--upload Shapes.java in out pattern")
+        .exits(2)
+        .says(&["out was written by a job"]);
+    submit("--upload Shapes.java -o out -i in")
+        .exits(2)
+        .says(&["cannot tell the paths"]);
+
+    let copy = "cp $(mr submit --dry-run Shapes.java | cut -d' ' -f3) new.jar";
+    sh(&sandbox, copy).ok();
+    submit("--cluster-java 8 new.jar Shapes plain in out")
+        .exits(1)
+        .says(&["the job was not sent", "Java 8"]);
+    submit("--cluster-java 8 Shapes.java plain in out").ok();
+}
