@@ -96,6 +96,8 @@ fn stage_keeps_the_first_job_and_stops_the_driver() {
         .omits("after the job");
     assert!(!sandbox.path("out").exists());
     assert_eq!(sh(&sandbox, "mr job show --json").json()["state"], "staged");
+    sh(&sandbox, "mr job start").ok().omits("after the job");
+    assert_eq!(sandbox.read("out/part-r-00000").lines().count(), 10);
 }
 
 #[test]
