@@ -60,7 +60,22 @@ pub fn relative(path: &Path) -> &Path {
 }
 
 pub fn show_path(path: &Path) -> String {
-    show(relative(path).as_os_str().as_bytes())
+    let real = outside_layer(path);
+    show(
+        relative(real.as_deref().unwrap_or(path))
+            .as_os_str()
+            .as_bytes(),
+    )
+}
+
+/// The folder of a scratch layer that mirrors `/`. Users never see its name.
+pub const LAYER_TREE: &str = ".mr-layer-tree";
+
+/// The real name of a path in any scratch layer's tree, or `None` for any other path.
+pub fn outside_layer(path: &Path) -> Option<std::path::PathBuf> {
+    let mut names = path.iter();
+    names.find(|name| *name == LAYER_TREE)?;
+    Some(Path::new("/").join(names.as_path()))
 }
 
 /// The system's words for an error, without Rust's `(os error N)`.

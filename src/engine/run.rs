@@ -51,7 +51,8 @@ pub fn run_chain(
             remove_if_large(&job.record.output);
         }
         if let Some(conclude) = &staged.step.loaded.chain.conclusion {
-            let line = guarded(|| conclude(&staged.record.output))?;
+            let output = staged.step.namespace().for_reading(&staged.record.output)?;
+            let line = guarded(|| conclude(&output))?;
             staged.step.reporter.emit(Event::Printed(line));
         }
     }
@@ -111,20 +112,18 @@ fn run_and_commit(session: &Session, staged: &mut StagedJob) -> Result<()> {
     let mut staged_files = None;
     if *is_restored {
         // Anything may have happened since the job was staged.
-        commit::check(&output, overwrite.as_ref())?;
+        commit::check(&step.namespace().for_reading(&output)?, overwrite.as_ref())?;
         check_unchanged(splits)?;
         staged_files = Some(folder.path.as_path());
     }
 
     let mut work = step.work_folder(folder.path.join(cache::WORK), staged_files)?;
     let scratch = session.scratch(&folder.path)?;
-    let pending = if step.has_new_output() {
-        PendingOutput::begin(&output)?
-    } else {
-        PendingOutput::begin(&folder.path.join("output"))?
-    };
+    let pending = begin_output(step, &folder.path, &output)?;
     // Only the last job of a chain writes for the user.
     let sync = step.job.spec.durable || (step.is_last() && !step.invocation().no_sync);
+    // A scratch layer is thrown away, so nothing in it is worth a wait for the disk.
+    let sync = sync && step.namespace().layer.is_none();
     let dirs = JobDirs {
         work: work.task_folder(),
         logs: folder.logs(),
@@ -167,6 +166,16 @@ fn run_and_commit(session: &Session, staged: &mut StagedJob) -> Result<()> {
         sync,
         overwrite: overwrite.as_ref(),
     })
+}
+
+fn begin_output(step: &ChainStep, job_folder: &Path, output: &Path) -> Result<PendingOutput> {
+    if !step.has_new_output() {
+        return PendingOutput::begin(&job_folder.join("output"));
+    }
+    match &step.namespace().layer {
+        Some(layer) if step.is_last() => PendingOutput::begin_in_layer(output, layer),
+        _ => PendingOutput::begin(output),
+    }
 }
 
 /// Adds the command that looks into a failed task.

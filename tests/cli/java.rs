@@ -13,7 +13,7 @@ const COUNTS: &str = "a\t2\nb\t2\nbad\t1\nc\t2\nd\t1\n";
 const FIRST_NAMES: [&str; 2] = ["Trial.java", "in"];
 
 /// A sandbox with `Trial.java` and two input files, or nothing if there is no JDK.
-fn trial() -> Option<Sandbox> {
+pub fn trial() -> Option<Sandbox> {
     if !has_jdk() {
         let required = env::var("MR_REQUIRE_JAVA").is_ok_and(|value| value == "1");
         assert!(!required, "MR_REQUIRE_JAVA is 1, but no JDK was found");
@@ -36,7 +36,7 @@ fn shell(sandbox: &Sandbox, line: &str) -> Command {
     command
 }
 
-fn sh(sandbox: &Sandbox, line: &str) -> Outcome {
+pub fn sh(sandbox: &Sandbox, line: &str) -> Outcome {
     Outcome::of(&mut shell(sandbox, line))
 }
 

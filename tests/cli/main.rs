@@ -14,6 +14,7 @@ mod fs_shell;
 mod java;
 mod java_verbs;
 mod jobs;
+mod layer;
 mod library;
 mod options;
 mod patterns;

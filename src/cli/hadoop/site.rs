@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use crate::base::error::Result;
+use crate::base::error::{At, Result};
 use crate::cli::context::Cli;
 use crate::hadoop::config::{Config, xml};
 use crate::hadoop::storage::{self, Namespace, ScratchLayer, WriteIntent};
@@ -32,11 +32,16 @@ pub fn site_config(folder: Option<PathBuf>) -> Result<Config> {
 
 /// The namespace in which HDFS is a folder under `MR_HOME`, and bare paths lie in it.
 pub fn private_hdfs(cli: &Cli) -> Result<Namespace> {
-    let root = cli.session.home.hdfs();
+    let layer = ScratchLayer::from_environment()?;
+    let mut root = cli.session.home.hdfs();
+    if let Some(layer) = &layer {
+        // A layer names its files without links, and they must still count as HDFS's.
+        root = layer.without_links(&root).at("find", &root)?;
+    }
     let namespace = Namespace {
         hdfs_root: Some(root.clone()),
         bare_is_hdfs: true,
-        layer: ScratchLayer::from_environment()?,
+        layer,
         ..Namespace::local()?
     };
     // Scripts expect the user's home folder to exist. If it cannot be made, using it will say why.

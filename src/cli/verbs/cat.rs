@@ -81,15 +81,19 @@ fn print_file(cli: &Cli, file: &Arc<InputFile>, out: &mut DataOut) -> Result<()>
 /// The file or folder with this name, or else those that match it as a pattern.
 fn find(pattern: &str, namespace: &Namespace) -> Result<Vec<PathBuf>> {
     let place = namespace.place(pattern)?;
-    if place.path().exists() {
-        return Ok(vec![place.path()]);
+    let named = namespace.for_reading(&place.path())?;
+    if named.exists() {
+        return Ok(vec![named]);
     }
     let found = storage::expand(&place)?;
     if found.is_empty() {
         let message = format!("{} does not exist", show(pattern));
         return Err(Error::new(Cause::MissingInput, message));
     }
-    Ok(found)
+    found
+        .iter()
+        .map(|path| namespace.for_reading(path))
+        .collect()
 }
 
 /// The entries of a `job.split` or `job.splitmetainfo` as a table, or `None` for any other file.

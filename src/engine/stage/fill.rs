@@ -71,7 +71,7 @@ pub fn fill_folder(
         name_source,
         working_uri,
         output: output.to_owned(),
-        output_exists: output.exists(),
+        output_exists: namespace.for_examining(output)?.exists(),
         has_new_output: step.has_new_output(),
         java_format,
         input_files: plan.listing.files.len(),
@@ -153,6 +153,7 @@ fn copy_jar(namespace: &Namespace, folder: &Path, config: &mut Config) -> Result
         return Ok(None);
     };
     let jar = namespace.with_local_default().path(&named)?;
+    let jar = namespace.for_examining(&jar)?;
     cache::refuse_special(&jar)?;
     let copy = folder.join(JOB_JAR);
     std::fs::copy(&jar, &copy).at("copy the job's jar", &jar)?;

@@ -51,12 +51,15 @@ pub fn stage<'a>(
     let final_output = step.final_output()?;
     if step.has_new_output() && !step.invocation().overwrite {
         // As in Hadoop, an output that is in the way is reported before a missing input.
-        commit::check(&final_output, None)?;
+        commit::check(&step.namespace().for_reading(&final_output)?, None)?;
     }
     let plan = step.plan(earlier_output, session.resources.threads)?;
     if step.has_new_output() {
         let overwrite = overwrite(session, &step, &plan.splits, &final_output);
-        commit::check(&final_output, overwrite.as_ref())?;
+        commit::check(
+            &step.namespace().for_reading(&final_output)?,
+            overwrite.as_ref(),
+        )?;
     }
 
     let filled = session.in_new_folder(&step.reporter, |folder| {
@@ -139,7 +142,8 @@ pub(super) fn overwrite(
         overwrite.inputs.push(item.path.clone());
     }
     // Reading the history is slow, and only an output with side files needs it.
-    if !Overwrite::side_files_in(output).is_empty() {
+    let old = step.namespace().for_reading(output);
+    if old.is_ok_and(|old| !Overwrite::side_files_in(&old).is_empty()) {
         let newest_first = session.home.jobs().into_iter().rev();
         let mut records = newest_first.filter_map(|folder| folder.record().ok());
         if let Some(writer) =

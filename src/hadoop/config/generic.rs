@@ -123,7 +123,7 @@ pub fn parse_generic_options<'a>(
     let options = PartedWords::parse(words)?;
     let local = namespace.with_local_default();
     for file in options.all("conf") {
-        xml::load(config, &local.path(file)?)?;
+        xml::load(config, &local.for_examining(&local.path(file)?)?)?;
     }
     if let Some(uri) = options.first("fs", reporter) {
         config.set_default_fs(uri, "-fs");

@@ -126,7 +126,7 @@ impl Shipped {
                 continue;
             }
             let place = namespace.place(listed.path)?;
-            let paths = if place.path().exists() {
+            let paths = if namespace.for_examining(&place.path())?.exists() {
                 vec![place.path()]
             } else {
                 storage::expand(&place)?
@@ -148,6 +148,7 @@ impl Shipped {
                         Error::usage(message).advise("write path#name, with no / in the name")
                     );
                 }
+                let path = namespace.for_reading(&path)?;
                 shipped.push(Self { how, name, path });
             }
         }

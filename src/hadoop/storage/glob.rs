@@ -11,16 +11,20 @@ use super::pattern::{NamePattern, PathPattern};
 use crate::base::error::{At, Result};
 use crate::base::os_text::{to_os, to_text};
 
-/// The existing paths that match, sorted.
+/// The existing paths that match, sorted. Under a layer, these are their real names.
 pub fn expand(place: &Place) -> Result<Vec<PathBuf>> {
     let mut matches = Vec::new();
     for names in PathPattern::new(&place.rest)?.choices {
         let mut found = vec![place.base.clone()];
         for pattern in &names {
-            found = children_matching(&found, pattern, place.is_local)?;
+            found = children_matching(&found, pattern, place)?;
         }
         for path in found {
-            match fs::metadata(&path) {
+            let metadata = match &place.layer {
+                Some(layer) => fs::metadata(layer.for_examining(&path)?),
+                None => fs::metadata(&path),
+            };
+            match metadata {
                 Ok(_) => matches.push(path),
                 Err(error) if is_absent(&error) => {}
                 Err(error) => return Err(error).at("read", &path),
@@ -35,7 +39,7 @@ pub fn expand(place: &Place) -> Result<Vec<PathBuf>> {
 fn children_matching(
     folders: &[PathBuf],
     pattern: &NamePattern,
-    is_local: bool,
+    place: &Place,
 ) -> Result<Vec<PathBuf>> {
     let mut children = Vec::new();
     for folder in folders {
@@ -43,17 +47,21 @@ fn children_matching(
             children.push(folder.join(to_os(name)));
             continue;
         }
-        let entries = match fs::read_dir(folder) {
+        let entries = match &place.layer {
+            Some(layer) => fs::read_dir(layer.for_reading(folder)?),
+            None => fs::read_dir(folder),
+        };
+        let entries = match entries {
             Err(error) if is_absent(&error) => continue,
             other => other.at("list", folder)?,
         };
         for entry in entries {
             let entry = entry.at("list", folder)?;
-            if is_local && is_checksum_name(&entry.file_name()) {
+            if place.is_local && is_checksum_name(&entry.file_name()) {
                 continue;
             }
             if pattern.matches(&to_text(entry.file_name())) {
-                children.push(entry.path());
+                children.push(folder.join(entry.file_name()));
             }
         }
     }

@@ -184,12 +184,13 @@ struct InputWalk<'a> {
 impl InputWalk<'_> {
     /// Adds a path that the user named. Such a folder is always entered.
     fn add_named(&mut self, path: PathBuf) -> Result<()> {
+        self.namespace.confine(&path)?;
+        let path = self.namespace.for_examining(&path)?;
         let metadata = fs::metadata(&path).at("read", &path)?;
         self.add(path, &metadata, Descent::Enter)
     }
 
     fn add(&mut self, path: PathBuf, metadata: &Metadata, descent: Descent) -> Result<()> {
-        self.namespace.confine(&path)?;
         if metadata.is_file() {
             self.add_file(path, metadata);
             return Ok(());
@@ -229,9 +230,16 @@ impl InputWalk<'_> {
             return Err(Error::new(Cause::BadInput, message).advise("remove the link"));
         }
         self.entered.push(identity);
-        for ExaminedEntry { path, metadata } in sorted_entries(folder, self.threads)? {
+        for entry in sorted_entries(&self.namespace.for_reading(folder)?, self.threads)? {
+            if is_hidden(&entry.path) {
+                self.listing.hidden.push(entry.path);
+                continue;
+            }
+            if entry.metadata.is_ok() {
+                self.namespace.confine(&entry.path)?;
+            }
+            let ExaminedEntry { path, metadata } = self.through_layer(entry)?;
             match metadata {
-                _ if is_hidden(&path) => self.listing.hidden.push(path),
                 Ok(metadata) => self.add(path, &metadata, self.descent)?,
                 Err(error) if error.kind() == ErrorKind::NotFound => {
                     self.reporter.warn(Rule::DanglingLink, || {
@@ -243,6 +251,18 @@ impl InputWalk<'_> {
         }
         self.entered.pop();
         Ok(())
+    }
+
+    /// Under a layer, a link must lead to the layer's version of its target.
+    fn through_layer(&self, entry: ExaminedEntry) -> Result<ExaminedEntry> {
+        if self.namespace.layer.is_none() || !entry.path.is_symlink() {
+            return Ok(entry);
+        }
+        let path = self.namespace.for_examining(&entry.path)?;
+        Ok(ExaminedEntry {
+            metadata: fs::metadata(&path).map(Box::new),
+            path,
+        })
     }
 }
 

@@ -39,6 +39,7 @@ pub struct Place {
     pub rest: String,
     /// Whether it is a real file's path, and not one in HDFS.
     pub is_local: bool,
+    pub layer: Option<ScratchLayer>,
 }
 
 impl Place {
@@ -127,7 +128,7 @@ impl Namespace {
         if let Some(root) = &self.hdfs_root
             && matches!(scheme, None | Some("hdfs"))
         {
-            return Ok(hdfs_place(root, path));
+            return Ok(hdfs_place(root, path, self.layer.clone()));
         }
         let message = format!("{} is not a local path", show(text));
         Err(Error::new(Cause::Unsupported, message)
@@ -157,6 +158,7 @@ impl Namespace {
             base,
             rest: names.join("/"),
             is_local: true,
+            layer: self.layer.clone(),
         }
     }
 
@@ -204,6 +206,12 @@ impl Namespace {
         let Some(root) = &self.hdfs_root else {
             return Ok(());
         };
+        let real_name;
+        let mut path = path;
+        if let Some(layer) = &self.layer {
+            real_name = layer.real_name(path);
+            path = &real_name;
+        }
         if !path.starts_with(root) {
             return Ok(());
         }
@@ -237,8 +245,14 @@ impl Namespace {
         }
     }
 
-    /// The reverse of [`Self::uri`].
+    /// Where to read the file that [`Self::uri`] has named.
     pub fn path_of_uri(&self, uri: &[u8]) -> PathBuf {
+        let name = self.name_of_uri(uri);
+        // Whoever opens the file reports what is wrong with it.
+        self.for_examining(&name).unwrap_or(name)
+    }
+
+    fn name_of_uri(&self, uri: &[u8]) -> PathBuf {
         if let Some(root) = &self.hdfs_root
             && let Some(inside) = uri.strip_prefix(b"hdfs:///")
         {
@@ -250,7 +264,7 @@ impl Namespace {
 }
 
 /// A relative path in HDFS starts in the user's home folder, and `..` never leaves the root.
-fn hdfs_place(root: &Path, path: &str) -> Place {
+fn hdfs_place(root: &Path, path: &str, layer: Option<ScratchLayer>) -> Place {
     let user = user_name();
     let mut names = if path.starts_with('/') {
         Vec::new()
@@ -270,5 +284,6 @@ fn hdfs_place(root: &Path, path: &str) -> Place {
         base: root.to_owned(),
         rest: names.join("/"),
         is_local: false,
+        layer,
     }
 }

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::names::{TEMPORARY, is_standard_file};
 use crate::base::error::{At, Cause, Error, Result};
-use crate::base::text::show_path;
+use crate::base::text::{outside_layer, show_path};
 use crate::hadoop::storage;
 
 /// What `--overwrite` must know to tell an earlier output from anything else.
@@ -23,7 +23,14 @@ pub struct Overwrite {
 impl Overwrite {
     /// Fails unless the existing `output` may be replaced.
     pub(super) fn check(&self, output: &Path) -> Result<()> {
-        let metadata = output.symlink_metadata().at("read", output)?;
+        // In a scratch layer, links stand in for the folder and its files.
+        let follows_links = outside_layer(output).is_some();
+        let metadata = if follows_links {
+            output.metadata()
+        } else {
+            output.symlink_metadata()
+        };
+        let metadata = metadata.at("read", output)?;
         if !metadata.is_dir() {
             return Err(refusal(output, "it is a file or a link, not a folder"));
         }
@@ -35,7 +42,10 @@ impl Overwrite {
 
         // Files are compared by identity, because an input may reach them through a link.
         let mut held = HashSet::new();
-        for entry in WalkDir::new(output).min_depth(1) {
+        for entry in WalkDir::new(output)
+            .follow_links(follows_links)
+            .min_depth(1)
+        {
             let entry = entry.at("list", output)?;
             let name = entry.path().strip_prefix(output).unwrap_or(entry.path());
             let is_standard =

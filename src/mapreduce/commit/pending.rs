@@ -12,7 +12,7 @@ use super::rename::{exchange, rename_new};
 use super::sync::{sync_parents, sync_tree};
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
-use crate::hadoop::storage;
+use crate::hadoop::storage::{self, ScratchLayer, WriteIntent};
 
 /// Fails if the output's place is taken and may not be cleared.
 pub fn check(output: &Path, overwrite: Option<&Overwrite>) -> Result<()> {
@@ -51,6 +51,8 @@ pub struct PendingOutput {
     output: PathBuf,
     /// The hidden folder, open and if possible locked.
     handle: File,
+    /// The layer that gets the output, if the real files must stay as they are.
+    layer: Option<ScratchLayer>,
 }
 
 impl PendingOutput {
@@ -66,6 +68,18 @@ impl PendingOutput {
             folder: hidden.path,
             output: output.to_owned(),
             handle: hidden.handle,
+            layer: None,
+        })
+    }
+
+    /// Begins an output that will appear only in a scratch layer.
+    pub fn begin_in_layer(output: &Path, layer: &ScratchLayer) -> Result<Self> {
+        let hidden = HiddenFolder::create(&layer.workshop()?)?;
+        Ok(Self {
+            folder: hidden.path,
+            output: output.to_owned(),
+            handle: hidden.handle,
+            layer: Some(layer.clone()),
         })
     }
 
@@ -109,10 +123,16 @@ impl PendingOutput {
     }
 
     fn move_into_place(&self, overwrite: Option<&Overwrite>) -> Result<()> {
-        let output = &self.output;
+        let mut old = self.output.clone();
+        let mut output = self.output.clone();
+        if let Some(layer) = &self.layer {
+            old = layer.for_reading(&self.output)?;
+            output = layer.for_writing(&self.output, WriteIntent::Entry)?;
+        }
+        let output = &output;
         if overwrite.is_some() && output.symlink_metadata().is_ok() {
             // The old output is checked again, because it may have changed while the job ran.
-            check(output, overwrite)?;
+            check(&old, overwrite)?;
             return exchange(&self.folder, output).at("replace", output);
         }
         let parent = output.parent().unwrap_or(output);

@@ -178,12 +178,16 @@ pub(super) fn jvm_options(
         maps => maps,
     };
     let hdfs_root = session.home.hdfs();
+    let namespace = &launch.invocation.namespace;
     // If it cannot be made, a program that uses it will say so.
-    let _ = storage::private_folder(&hdfs_root);
+    if let Ok(folder) = namespace.for_writing(&hdfs_root, storage::WriteIntent::Entry) {
+        let _ = storage::private_folder(&folder);
+    }
     Ok(JvmOptions {
         toolchain: launch.toolchain.clone(),
         heap_bytes: launch.heap_bytes,
         hdfs_root,
+        layer: namespace.layer.clone(),
         site_xml: xml::to_xml(&site_settings(launch)?),
         maps_hint,
         overwrite: launch.invocation.overwrite,

@@ -20,6 +20,7 @@
 //! | `exception.rs` | Words an exception as an error. |
 //! | `process.rs`, `flags.rs`, `archive.rs` | Start a JVM, and make it quick. |
 //! | `hosts.rs`, `wire.rs` | Choose the JVM for a task, and talk to it. |
+//! | `locate.rs` | Tells a JVM where its paths lie in a scratch layer. |
 //! | `bridge/` | The JVM's side of all this, in Java. |
 
 mod archive;
@@ -31,6 +32,7 @@ mod exception;
 mod flags;
 mod hosts;
 mod job;
+mod locate;
 mod opening;
 mod process;
 mod program;

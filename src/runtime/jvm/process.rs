@@ -17,6 +17,7 @@ use tempfile::TempDir;
 
 use super::class_path::ClassPath;
 use super::flags;
+use super::locate::LayerServer;
 use super::setup::Toolchain;
 use super::temporary_folder::temporary_folder;
 use super::wire::Connection;
@@ -24,7 +25,7 @@ use crate::base::cancel::Cancel;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_os;
 use crate::base::sys;
-use crate::hadoop::storage;
+use crate::hadoop::storage::{self, ScratchLayer};
 
 /// How long a wait lasts before it looks whether the work should stop.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -36,6 +37,8 @@ pub struct JvmOptions {
     pub heap_bytes: usize,
     /// The folder that stands in for HDFS.
     pub hdfs_root: PathBuf,
+    /// The layer that takes what the JVM writes through Hadoop's file systems.
+    pub layer: Option<ScratchLayer>,
     /// The text of a site file with the settings that `mr`'s options stand for.
     pub site_xml: String,
     /// The maps hint that replaces a job's own.
@@ -60,6 +63,7 @@ pub struct JvmWork<'a> {
 /// A running JVM. Dropping it ends it.
 pub struct Jvm {
     child: Child,
+    _layer_server: Option<LayerServer>,
     /// Holds the sockets and the site file.
     folder: TempDir,
     listener: UnixListener,
@@ -82,6 +86,11 @@ impl Jvm {
         let socket = folder.path().join("mr");
         let listener = UnixListener::bind(&socket).at("listen at", &socket)?;
         listener.set_nonblocking(true).at("listen at", &socket)?;
+
+        let mut layer_server = None;
+        if let Some(layer) = &options.layer {
+            layer_server = Some(LayerServer::start(layer, folder.path().join("layer"))?);
+        }
 
         let mut system_class_path = options.toolchain.class_path.clone();
         system_class_path.extend_from_slice(&work.class_path.libraries);
@@ -114,6 +123,7 @@ impl Jvm {
         let child = command.spawn().at("start", java)?;
         Ok(Self {
             child,
+            _layer_server: layer_server,
             folder,
             listener,
         })
@@ -206,6 +216,7 @@ fn bridge_properties(options: &JvmOptions, folder: &Path, class_path: &[PathBuf]
         with_path("-Dmr.folder=", folder),
         with_path("-Dmr.classpath=", joined(class_path)),
         with_path("-Dmr.hdfs=", &options.hdfs_root),
+        format!("-Dmr.layered={}", options.layer.is_some()).into(),
         format!("-Dmr.user={}", storage::user_name()).into(),
         format!("-Dmr.maps={maps_hint}").into(),
         format!("-Dmr.overwrite={}", options.overwrite).into(),

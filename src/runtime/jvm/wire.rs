@@ -44,6 +44,7 @@ pub enum Tag {
     Status,
     Done,
     Failed,
+    Locate,
 }
 
 /// The tags that a JVM sends.
@@ -59,6 +60,7 @@ const INCOMING: &[Tag] = &[
     Tag::Hello,
     Tag::Submit,
     Tag::Kill,
+    Tag::Locate,
 ];
 
 /// A frame that is being put together.

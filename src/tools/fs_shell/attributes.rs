@@ -11,6 +11,7 @@ use rustix::fs::{AtFlags, CWD, Timespec, Timestamps};
 use super::entry::PathEntry;
 use super::shell::Shell;
 use crate::base::error::{At, Error, Result};
+use crate::hadoop::storage::WriteIntent;
 
 /// The bits of a mode that Hadoop knows: `rwx` three times, and the sticky bit.
 pub const MODE_BITS: u32 = 0o1777;
@@ -111,7 +112,7 @@ fn change_tree(
         return Ok(());
     }
     let mut children = entry.children(&shell.namespace)?;
-    children.retain(|child| !child.path.is_symlink());
+    children.retain(|child| !child.is_link());
     shell.visit(&children, |shell, child| change_tree(shell, child, change))
 }
 
@@ -124,7 +125,8 @@ fn set_mode(entry: &PathEntry, mut mode: u32) -> Result<()> {
         }
         mode |= if entry.is_folder() { 0o700 } else { 0o600 };
     }
-    fs::set_permissions(&entry.path, Permissions::from_mode(mode)).at("change", &entry.shown)
+    let path = entry.for_writing(WriteIntent::Attributes)?;
+    fs::set_permissions(path, Permissions::from_mode(mode)).at("change", &entry.shown)
 }
 
 /// Applies `644` or `u+x,go-w` to a mode. `None` if the text is neither.

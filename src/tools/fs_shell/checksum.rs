@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use super::entry::PathEntry;
 use crate::base::error::{At, Result};
 use crate::hadoop::storage;
-use crate::hadoop::storage::IfExists;
+use crate::hadoop::storage::{IfExists, WriteIntent};
 
 const MAGIC: &[u8] = b"crc\0";
 const BYTES_PER_SUM: u32 = 512;
@@ -26,10 +26,11 @@ pub fn path_for(entry: &PathEntry) -> PathBuf {
 /// The entry's checksum file, if it has one. A file that merely has such a name is the user's own.
 pub fn find(entry: &PathEntry) -> Option<PathBuf> {
     let path = path_for(entry);
-    if !entry.is_local() || entry.is_folder() || !path.is_file() {
+    let content = entry.locate(&path).ok()?;
+    if !entry.is_local() || entry.is_folder() || !content.is_file() {
         return None;
     }
-    let start = storage::first_bytes(&path, MAGIC.len()).ok()?;
+    let start = storage::first_bytes(&content, MAGIC.len()).ok()?;
     if start == MAGIC { Some(path) } else { None }
 }
 
@@ -38,7 +39,7 @@ pub fn discard(entry: &PathEntry) -> Result<()> {
     let Some(path) = find(entry) else {
         return Ok(());
     };
-    match fs::remove_file(&path) {
+    match fs::remove_file(entry.locate_for_writing(&path, WriteIntent::Entry)?) {
         // Another append was quicker.
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         other => other.at("remove", &path),
@@ -46,8 +47,8 @@ pub fn discard(entry: &PathEntry) -> Result<()> {
 }
 
 pub fn write(entry: &PathEntry) -> Result<()> {
-    let data = File::open(&entry.path).at("open", &entry.shown)?;
-    let path = path_for(entry);
+    let data = File::open(entry.for_reading()?).at("open", &entry.shown)?;
+    let path = entry.locate_for_writing(&path_for(entry), WriteIntent::Replace)?;
     storage::write_file(&path, IfExists::Overwrite, |file| write_sums(data, file))
         .at("write", &path)
 }

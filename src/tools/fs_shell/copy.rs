@@ -1,7 +1,7 @@
 //! `-put`, `-get`, `-cp`, and the moves between local files and HDFS, which copy and then remove.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek};
 
 use super::attributes::Preserved;
 use super::entry::PathEntry;
@@ -9,7 +9,7 @@ use super::shell::Shell;
 use super::{checksum, remove, transfer};
 use crate::base::error::{At, Result};
 use crate::hadoop::storage;
-use crate::hadoop::storage::IfExists;
+use crate::hadoop::storage::{IfExists, WriteIntent};
 
 /// What becomes of a source once it is copied.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +103,7 @@ fn copy(
         copy_file(shell, source, target)?;
     }
     if afterwards != Afterwards::Keep {
-        storage::sync_with_name(&target.path).at("write", &target.shown)?;
+        storage::sync_with_name(&target.for_reading()?).at("write", &target.shown)?;
     }
     if afterwards == Afterwards::Remove {
         remove::remove_one(source)?;
@@ -134,15 +134,15 @@ fn copy_folder(
     transfer::refuse_nesting(source, target, &shell.namespace)?;
     let children = source.children(&shell.namespace)?;
     if !target.exists() {
-        fs::create_dir(&target.path).at("create", &target.shown)?;
+        fs::create_dir(target.for_writing(WriteIntent::Entry)?).at("create", &target.shown)?;
     } else if !target.is_folder() {
         return Err(target.fault("Is not a directory"));
     }
     if afterwards == Afterwards::Remove {
         // The first file is removed long before the folder is done, and is safe only if the
         // folder's name is.
-        storage::sync_with_name(&target.path).at("write", &target.shown)?;
-        if source.path.is_symlink() {
+        storage::sync_with_name(&target.for_reading()?).at("write", &target.shown)?;
+        if source.is_link() {
             afterwards = Afterwards::KeepAndSync;
         }
     }
@@ -156,7 +156,10 @@ fn copy_folder(
     shell.failed |= failed_before;
 
     Preserved::asked_by(shell)
-        .apply(source.existing()?, &target.path)
+        .apply(
+            source.existing()?,
+            &target.for_writing(WriteIntent::Attributes)?,
+        )
         .at("change", &target.shown)?;
     Ok(is_whole)
 }
@@ -179,7 +182,7 @@ fn copy_file(shell: &Shell, source: &PathEntry, target: &PathEntry) -> Result<()
         checksum::write(target)?;
     }
     preserved
-        .apply(metadata, &target.path)
+        .apply(metadata, &target.for_writing(WriteIntent::Attributes)?)
         .at("change", &target.shown)
 }
 
@@ -208,13 +211,37 @@ pub fn write(
     if_exists: IfExists,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {
-    storage::write_file(&target.path, if_exists, fill).at("write", &target.shown)?;
+    let written = if if_exists == IfExists::Append {
+        storage::write_file(&target.for_writing(WriteIntent::Modify)?, if_exists, fill)
+    } else if target.layer.is_some() && target.exists() {
+        replace_in_layer(target, if_exists, fill)
+    } else {
+        storage::write_file(&target.for_writing(WriteIntent::Replace)?, if_exists, fill)
+    };
+    written.at("write", &target.shown)?;
     checksum::discard(target)
+}
+
+/// A layer drops the old content at once, so the new content is made first: it may fail, or be
+/// made from the old.
+fn replace_in_layer(
+    target: &PathEntry,
+    if_exists: IfExists,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut draft = tempfile::tempfile()?;
+    fill(&mut draft)?;
+    draft.rewind()?;
+    let path = target.for_writing(WriteIntent::Replace)?;
+    storage::write_file(&path, if_exists, |file| {
+        io::copy(&mut draft, file)?;
+        Ok(())
+    })
 }
 
 /// Copies the source's bytes, and returns their number.
 pub fn pour(source: &PathEntry, file: &mut File) -> io::Result<u64> {
-    let mut data = File::open(&source.path).at("open", &source.shown)?;
+    let mut data = File::open(source.for_reading()?).at("open", &source.shown)?;
     io::copy(&mut data, file)
 }
 
@@ -222,5 +249,9 @@ pub fn create_parents(target: &PathEntry) -> Result<()> {
     let Some(folder) = target.path.parent() else {
         return Ok(());
     };
+    if target.locate(folder)?.is_dir() {
+        return Ok(());
+    }
+    let folder = target.locate_for_writing(folder, WriteIntent::Entry)?;
     fs::create_dir_all(folder).at("create the folder of", &target.shown)
 }

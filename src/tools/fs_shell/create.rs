@@ -9,6 +9,7 @@ use super::entry::{PathEntry, fault};
 use super::shell::Shell;
 use crate::base::error::{At, Error, Result};
 use crate::base::text::show;
+use crate::hadoop::storage::WriteIntent;
 
 const NOW: Timespec = Timespec {
     tv_sec: 0,
@@ -25,21 +26,25 @@ pub fn mkdir(shell: &mut Shell, patterns: &[String]) -> Result<()> {
         if entry.exists() && !entry.is_folder() {
             return Err(entry.fault("Is not a directory"));
         }
+        if shell.has("p") && entry.exists() {
+            return Ok(());
+        }
         if shell.has("p") {
-            return fs::create_dir_all(&entry.path).at("create", &entry.shown);
+            let folder = entry.for_writing(WriteIntent::Entry)?;
+            return fs::create_dir_all(folder).at("create", &entry.shown);
         }
         if entry.exists() {
             return Err(entry.fault("File exists"));
         }
         if let Some(parent) = entry.path.parent()
-            && !parent.exists()
+            && !entry.locate(parent)?.exists()
         {
             return Err(fault(
                 &show(shell.namespace.uri(parent)),
                 "No such file or directory",
             ));
         }
-        fs::create_dir(&entry.path).at("create", &entry.shown)
+        fs::create_dir(entry.for_writing(WriteIntent::Entry)?).at("create", &entry.shown)
     })
 }
 
@@ -101,12 +106,13 @@ fn touch_entry(entry: &PathEntry, times: &Timestamps) -> Result<()> {
         File::options()
             .create(true)
             .append(true)
-            .open(&entry.path)
+            .open(entry.for_writing(WriteIntent::Modify)?)
             .at("create", &entry.shown)?;
         checksum::discard(entry)?;
     }
+    let path = entry.for_writing(WriteIntent::Attributes)?;
     // By its path, because opening a pipe would wait for its other end.
-    rustix::fs::utimensat(CWD, &entry.path, times, AtFlags::empty()).at("touch", &entry.shown)
+    rustix::fs::utimensat(CWD, &path, times, AtFlags::empty()).at("touch", &entry.shown)
 }
 
 pub fn truncate(shell: &mut Shell, arguments: &[String]) -> Result<()> {
@@ -126,7 +132,8 @@ pub fn truncate(shell: &mut Shell, arguments: &[String]) -> Result<()> {
                 "Cannot truncate to a larger file size. Current size: {size}, truncate size: {length}."
             )));
         }
-        let file = File::options().write(true).open(&entry.path).at("open", &entry.shown)?;
+        let path = entry.for_writing(WriteIntent::Modify)?;
+        let file = File::options().write(true).open(path).at("open", &entry.shown)?;
         file.set_len(length).at("truncate", &entry.shown)?;
         checksum::discard(entry)?;
         shell.line(&format!("Truncated {} to length: {length}", entry.shown))

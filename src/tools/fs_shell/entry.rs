@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_text;
 use crate::hadoop::storage;
-use crate::hadoop::storage::Namespace;
+use crate::hadoop::storage::{Namespace, ScratchLayer, WriteIntent};
 
 const ABSENT: &str = "No such file or directory";
 
@@ -17,6 +17,7 @@ const ABSENT: &str = "No such file or directory";
 pub struct PathEntry {
     /// In the form in which it was typed: relative, absolute or a URI.
     pub shown: String,
+    /// Its name on this machine. System calls get [`Self::for_reading`] or [`Self::for_writing`].
     pub path: PathBuf,
     /// Its absolute path in the private HDFS, or `None` for a local file.
     pub hdfs_path: Option<PathBuf>,
@@ -25,12 +26,17 @@ pub struct PathEntry {
     /// The identities of the folders that were entered on the way here, so that a loop of links
     /// ends.
     above: Vec<(u64, u64)>,
+    pub layer: Option<ScratchLayer>,
 }
 
 impl PathEntry {
     fn new(shown: String, path: PathBuf, namespace: &Namespace) -> Result<Self> {
         namespace.confine(&path)?;
-        let metadata = match fs::metadata(&path) {
+        let metadata = match &namespace.layer {
+            Some(layer) => fs::metadata(layer.for_examining(&path)?),
+            None => fs::metadata(&path),
+        };
+        let metadata = match metadata {
             Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                 return Err(error).at("read", &shown);
             }
@@ -42,7 +48,49 @@ impl PathEntry {
             metadata,
             path,
             above: Vec::new(),
+            layer: namespace.layer.clone(),
         })
+    }
+
+    /// Where its content lies now.
+    pub fn for_reading(&self) -> Result<PathBuf> {
+        self.locate(&self.path)
+    }
+
+    pub fn for_writing(&self, intent: WriteIntent) -> Result<PathBuf> {
+        self.locate_for_writing(&self.path, intent)
+    }
+
+    /// Where the content of a related path lies now, such as its folder or its checksums.
+    pub fn locate(&self, path: &Path) -> Result<PathBuf> {
+        match &self.layer {
+            Some(layer) => layer.for_examining(path),
+            None => Ok(path.to_owned()),
+        }
+    }
+
+    pub fn locate_for_writing(&self, path: &Path, intent: WriteIntent) -> Result<PathBuf> {
+        match &self.layer {
+            Some(layer) => layer.for_writing(path, intent),
+            None => Ok(path.to_owned()),
+        }
+    }
+
+    pub fn is_link(&self) -> bool {
+        match &self.layer {
+            Some(layer) => layer.is_link(&self.path),
+            None => self.path.is_symlink(),
+        }
+    }
+
+    /// Its name without links, or that of the nearest folder above it that exists.
+    pub fn without_links(&self) -> Option<PathBuf> {
+        if let Some(layer) = &self.layer {
+            return layer.without_links(&self.path).ok();
+        }
+        self.path
+            .ancestors()
+            .find_map(|path| path.canonicalize().ok())
     }
 
     /// A path that is no pattern, and need not exist.
@@ -92,7 +140,7 @@ impl PathEntry {
             return Err(self.fault("Is a link to a directory that holds it"));
         }
         let mut children = Vec::new();
-        for found in fs::read_dir(&self.path).at("list", &self.shown)? {
+        for found in fs::read_dir(namespace.for_reading(&self.path)?).at("list", &self.shown)? {
             let name = found.at("list", &self.shown)?.file_name();
             if self.is_local() && storage::is_checksum_name(&name) {
                 continue;
@@ -180,7 +228,9 @@ impl PathEntry {
         } else {
             self.path.parent()
         };
-        if folder.is_some_and(Path::exists) {
+        if let Some(folder) = folder
+            && self.locate(folder)?.exists()
+        {
             return Ok(());
         }
         let scheme = if self.is_local() { "file" } else { "hdfs" };

@@ -28,7 +28,7 @@ pub fn text(shell: &mut Shell, patterns: &[String]) -> Result<()> {
             // A pipe, or a file of the kernel's, has content but no size.
             return pass_on(open(entry)?, entry, |bytes| shell.terminal.out(bytes));
         }
-        let file = Arc::new(InputFile::sized(&entry.path, entry.size()));
+        let file = Arc::new(InputFile::sized(entry.for_reading()?, entry.size()));
         print_file(&file, 1, |text| shell.terminal.out(text))
     })
 }
@@ -71,7 +71,7 @@ fn follow_pause(shell: &Shell) -> Result<Duration> {
 fn open(entry: &PathEntry) -> Result<File> {
     entry.existing()?;
     entry.refuse_folder()?;
-    File::open(&entry.path).at("open", &entry.shown)
+    File::open(entry.for_reading()?).at("open", &entry.shown)
 }
 
 /// Reads to the end, and hands each piece to `print`.

@@ -1,12 +1,14 @@
 //! `-rm` and `-rmdir`. There is no trash.
 
-use std::fs;
+use std::{fs, io};
+
+use rustix::io::Errno;
 
 use super::checksum;
 use super::entry::PathEntry;
 use super::shell::Shell;
 use crate::base::error::{At, Cause, Result};
-use crate::hadoop::storage;
+use crate::hadoop::storage::{self, WriteIntent};
 
 pub fn refuse_root(entry: &PathEntry) -> Result<()> {
     if entry.is_root() {
@@ -18,22 +20,38 @@ pub fn refuse_root(entry: &PathEntry) -> Result<()> {
 
 /// Removes a file, a link or an empty folder.
 pub fn remove_one(entry: &PathEntry) -> Result<()> {
-    if entry.is_folder() && !entry.path.is_symlink() {
-        return fs::remove_dir(&entry.path).at("remove", &entry.shown);
+    if entry.is_folder() && !entry.is_link() {
+        return remove_empty_folder(entry).at("remove", &entry.shown);
     }
-    fs::remove_file(&entry.path).at("remove", &entry.shown)?;
+    fs::remove_file(entry.for_writing(WriteIntent::Entry)?).at("remove", &entry.shown)?;
     checksum::discard(entry)
+}
+
+fn remove_empty_folder(entry: &PathEntry) -> io::Result<()> {
+    let Some(layer) = &entry.layer else {
+        return fs::remove_dir(&entry.path);
+    };
+    // A link may stand in for the folder, and a link can be removed whatever it leads to.
+    if fs::read_dir(layer.for_reading(&entry.path)?)?
+        .next()
+        .is_some()
+    {
+        return Err(Errno::NOTEMPTY.into());
+    }
+    fs::remove_dir_all(entry.for_writing(WriteIntent::Entry)?)
 }
 
 /// Removes a file or a tree, and follows no link. A read-only folder protects its files only
 /// outside HDFS.
 fn remove_all(entry: &PathEntry) -> Result<()> {
-    if !entry.is_folder() || entry.path.is_symlink() {
-        remove_one(entry)
-    } else if entry.is_local() {
-        fs::remove_dir_all(&entry.path).at("remove", &entry.shown)
+    if !entry.is_folder() || entry.is_link() {
+        return remove_one(entry);
+    }
+    let folder = entry.for_writing(WriteIntent::Entry)?;
+    if entry.is_local() {
+        fs::remove_dir_all(&folder).at("remove", &entry.shown)
     } else {
-        storage::remove_tree(&entry.path).at("remove", &entry.shown)
+        storage::remove_tree(&folder).at("remove", &entry.shown)
     }
 }
 

@@ -9,6 +9,7 @@ use super::entry::PathEntry;
 use super::shell::Shell;
 use super::{checksum, transfer};
 use crate::base::error::{At, Result};
+use crate::hadoop::storage::WriteIntent;
 
 pub fn mv(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     let (sources, destination) = transfer::split_arguments(arguments);
@@ -23,13 +24,17 @@ fn move_entry(source: &PathEntry, target: &PathEntry) -> Result<()> {
     if source.is_local() != target.is_local() {
         return Err(source.fault("Does not match target filesystem"));
     }
-    if target.exists() || target.path.is_symlink() {
+    if target.exists() || target.is_link() {
         return Err(target.fault("File exists"));
     }
-    rename(&source.path, &target.path).at("move", &source.shown)?;
+    let from = source.for_writing(WriteIntent::Entry)?;
+    let to = target.for_writing(WriteIntent::Entry)?;
+    rename(&from, &to).at("move", &source.shown)?;
     checksum::discard(target)?;
     if let Some(sums) = checksum::find(source) {
-        rename(&sums, &checksum::path_for(target)).at("move", &sums)?;
+        let from = source.locate_for_writing(&sums, WriteIntent::Entry)?;
+        let to = target.locate_for_writing(&checksum::path_for(target), WriteIntent::Entry)?;
+        rename(&from, &to).at("move", &sums)?;
     }
     Ok(())
 }

@@ -129,7 +129,7 @@ fn print_count(
 pub fn df(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     let mut rows = Vec::new();
     shell.each(&paths_or(patterns, "/"), |shell, entry| {
-        let disk = rustix::fs::statvfs(&entry.path).at("measure", &entry.shown)?;
+        let disk = rustix::fs::statvfs(entry.for_reading()?).at("measure", &entry.shown)?;
         let size = disk.f_blocks * disk.f_frsize;
         let used = size.saturating_sub(disk.f_bfree * disk.f_frsize);
         let available = disk.f_bavail * disk.f_frsize;

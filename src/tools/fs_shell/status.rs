@@ -163,14 +163,19 @@ pub fn test(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     Ok(())
 }
 
+fn allows(entry: &PathEntry, access: Access) -> bool {
+    let path = entry.for_reading();
+    path.is_ok_and(|path| rustix::fs::access(path, access).is_ok())
+}
+
 fn passes(flag: &str, entry: &PathEntry) -> bool {
     match flag {
         "d" => entry.is_folder(),
         "f" => !entry.is_folder(),
         "s" => entry.size() > 0,
         "z" => entry.size() == 0,
-        "r" => rustix::fs::access(&entry.path, Access::READ_OK).is_ok(),
-        "w" => rustix::fs::access(&entry.path, Access::WRITE_OK).is_ok(),
+        "r" => allows(entry, Access::READ_OK),
+        "w" => allows(entry, Access::WRITE_OK),
         _ => entry.exists(),
     }
 }

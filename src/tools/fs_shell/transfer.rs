@@ -110,14 +110,10 @@ pub fn target_for(
 
 /// Refuses to put a folder onto or into itself, under whatever names links give them.
 pub fn refuse_nesting(source: &PathEntry, target: &PathEntry, namespace: &Namespace) -> Result<()> {
-    let Ok(real_source) = source.path.canonicalize() else {
+    let Some(real_source) = source.without_links() else {
         return Ok(());
     };
-    let Some(real_target) = target
-        .path
-        .ancestors()
-        .find_map(|path| path.canonicalize().ok())
-    else {
+    let Some(real_target) = target.without_links() else {
         return Ok(());
     };
     let message = if target.exists() && real_target == real_source {

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::io::Errno;
 
-use super::ScratchLayer;
 use super::mirror::examine;
+use super::stack::ScratchLayer;
 
 /// The longest chain of symbolic links that Linux follows.
 const MAX_LINKS: usize = 40;

@@ -116,6 +116,11 @@ impl Mirror {
 
     /// Makes `entry` show a new real file or folder. Two folders of one name are merged.
     fn take_in(&self, real: &Path, metadata: &Metadata, entry: &Path) -> io::Result<()> {
+        if metadata.is_symlink() && examine(entry)?.is_some() {
+            // While a job runs, its shipped files have links in the current folder. One of those
+            // may have the name of the very file that it leads to.
+            return Ok(());
+        }
         if !metadata.is_dir() || !entry.is_dir() {
             remove_entry(entry)?;
             return symlink(real, entry);

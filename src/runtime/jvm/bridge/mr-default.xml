@@ -3,6 +3,7 @@
 <configuration>
   <property><name>fs.file.impl</name><value>mr.bridge.LocalFiles</value></property>
   <property><name>fs.hdfs.impl</name><value>org.apache.hadoop.hdfs.DistributedFileSystem</value></property>
+  <property><name>fs.AbstractFileSystem.file.impl</name><value>mr.bridge.LocalFiles$ForFileContext</value></property>
   <property><name>fs.AbstractFileSystem.hdfs.impl</name><value>mr.bridge.PrivateHdfs$ForFileContext</value></property>
   <property><name>fs.har.impl</name><value>org.apache.hadoop.fs.HarFileSystem</value></property>
   <property><name>io.file.buffer.size</name><value>65536</value></property>

@@ -3,6 +3,8 @@ package mr.bridge;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFileAttributes;
@@ -10,9 +12,11 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Set;
+import mr.bridge.Locator.Intent;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -21,13 +25,22 @@ import org.apache.hadoop.fs.permission.FsPermission;
 /**
  * The files of this machine, for both {@code file:} and {@code hdfs:}.
  *
- * <p>It differs from Hadoop's class in three ways: it follows {@link Redirects}, it lists folders
- * by name as HDFS does, and it starts no {@code ls} or {@code chmod}.
+ * <p>It differs from Hadoop's class in four ways: it follows {@link Redirects}, it keeps to a
+ * scratch layer if there is a {@link Locator}, it lists folders by name as HDFS does, and it starts
+ * no {@code ls} or {@code chmod}.
  */
 public class DiskFiles extends RawLocalFileSystem {
     /** The permissions in the order of their bits, from the highest. */
     private static final PosixFilePermission[] PERMISSIONS = PosixFilePermission.values();
     private static final int HIGHEST_BIT = 0400;
+
+    /** What Hadoop's own code is about to do with the files that it asks for on this thread. */
+    private static final ThreadLocal<Intent> INTENT = new ThreadLocal<>();
+
+    /** A call of Hadoop's own code. */
+    private interface Inherited<T> {
+        T call() throws IOException;
+    }
 
     /** Hadoop makes file systems by reflection. */
     public DiskFiles() {}
@@ -48,15 +61,57 @@ public class DiskFiles extends RawLocalFileSystem {
 
     @Override
     public final File pathToFile(Path path) {
+        Intent intent = INTENT.get();
+        try {
+            return place(path, intent == null ? Intent.LIST : intent);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** Where a path lies for this purpose. A running job's hidden folder is outside any layer. */
+    private File place(Path path, Intent intent) throws IOException {
         TaskAttempt.checkNotAbandoned();
-        return Redirects.apply(plainFile(path));
+        File plain = plainFile(path);
+        File redirected = Redirects.apply(plain);
+        return redirected == plain ? Locator.find(plain, intent) : redirected;
+    }
+
+    private boolean isInLayer(Path path) {
+        if (Locator.current() == null) {
+            return false;
+        }
+        File plain = plainFile(path);
+        return Redirects.apply(plain) == plain;
+    }
+
+    private static <T> T with(Intent intent, Inherited<T> inherited) throws IOException {
+        Intent outer = INTENT.get();
+        INTENT.set(intent);
+        try {
+            return inherited.call();
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        } finally {
+            INTENT.set(outer);
+        }
+    }
+
+    final boolean isFolder(Path path) throws IOException {
+        return place(path, Intent.EXAMINE).isDirectory();
+    }
+
+    @Override
+    public boolean exists(Path path) throws IOException {
+        return place(path, Intent.EXAMINE).exists();
     }
 
     @Override
     public FileStatus getFileStatus(Path path) throws IOException {
+        File content = place(path, Intent.EXAMINE);
         PosixFileAttributes file;
         try {
-            file = Files.readAttributes(pathToFile(path).toPath(), PosixFileAttributes.class);
+            file = Files.readAttributes(content.toPath(), PosixFileAttributes.class);
         } catch (FileSystemException absent) {
             throw new FileNotFoundException("File " + path + " does not exist");
         }
@@ -72,6 +127,10 @@ public class DiskFiles extends RawLocalFileSystem {
 
     @Override
     public FileStatus[] listStatus(Path folder) throws IOException {
+        if (!isFolder(folder)) {
+            // Hadoop's class would name the file by where it lies.
+            return new FileStatus[] {getFileStatus(folder)};
+        }
         FileStatus[] entries = super.listStatus(folder);
         Arrays.sort(entries);
         return entries;
@@ -80,12 +139,77 @@ public class DiskFiles extends RawLocalFileSystem {
     /** A redirected output is there already, though the folders above its real name may not be. */
     @Override
     public boolean mkdirs(Path folder) throws IOException {
-        return pathToFile(folder).isDirectory() || super.mkdirs(folder);
+        return mkdirs(folder, null);
     }
 
     @Override
     public boolean mkdirs(Path folder, FsPermission permission) throws IOException {
-        return pathToFile(folder).isDirectory() || super.mkdirs(folder, permission);
+        return isFolder(folder) || with(Intent.EXAMINE, () -> super.mkdirs(folder, permission));
+    }
+
+    @Override
+    protected boolean mkOneDirWithMode(Path folder, File examined, FsPermission permission)
+            throws IOException {
+        File entry = place(folder, Intent.ENTRY);
+        return super.mkOneDirWithMode(folder, entry, permission) || entry.isDirectory();
+    }
+
+    @Override
+    protected OutputStream createOutputStreamWithMode(
+            Path file, boolean append, FsPermission permission) throws IOException {
+        Intent intent = append ? Intent.MODIFY : Intent.REPLACE;
+        return with(intent, () -> super.createOutputStreamWithMode(file, append, permission));
+    }
+
+    @Override
+    public boolean truncate(Path file, long length) throws IOException {
+        return with(Intent.MODIFY, () -> super.truncate(file, length));
+    }
+
+    @Override
+    public boolean delete(Path path, boolean recursive) throws IOException {
+        if (!isInLayer(path)) {
+            return super.delete(path, recursive);
+        }
+        return LayerEntries.delete(plainFile(path), recursive);
+    }
+
+    @Override
+    public boolean rename(Path from, Path to) throws IOException {
+        return move(from, to) || FileUtil.copy(this, from, this, to, true, getConf());
+    }
+
+    /** Renames as the operating system does. */
+    final boolean move(Path from, Path to) throws IOException {
+        if (isInLayer(from) && isInLayer(to)) {
+            return LayerEntries.rename(plainFile(from), plainFile(to));
+        }
+        if (isInLayer(from) || isInLayer(to)) {
+            // Outside its layer, a stand-in would let writes through to the real file.
+            return exists(from) && FileUtil.copy(this, from, this, to, true, getConf());
+        }
+        return pathToFile(from).renameTo(pathToFile(to));
+    }
+
+    @Override
+    public void createSymlink(Path target, Path link, boolean createParent) throws IOException {
+        if (isInLayer(link)) {
+            throw new IOException("mr check cannot make the symbolic link " + link);
+        }
+        super.createSymlink(target, link, createParent);
+    }
+
+    @Override
+    public void setTimes(Path path, long modified, long accessed) throws IOException {
+        with(Intent.ATTRIBUTES, () -> {
+            super.setTimes(path, modified, accessed);
+            return null;
+        });
+    }
+
+    @Override
+    public void setOwner(Path path, String user, String group) throws IOException {
+        FileUtil.setOwner(place(path, Intent.ATTRIBUTES), user, group);
     }
 
     @Override
@@ -96,6 +220,6 @@ public class DiskFiles extends RawLocalFileSystem {
                 permissions.add(permission);
             }
         }
-        Files.setPosixFilePermissions(pathToFile(path).toPath(), permissions);
+        Files.setPosixFilePermissions(place(path, Intent.ATTRIBUTES).toPath(), permissions);
     }
 }

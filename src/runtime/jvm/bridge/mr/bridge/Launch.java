@@ -12,6 +12,9 @@ final class Launch {
     static final String CLASS_PATH = System.getProperty("mr.classpath");
     /** The folder that stands in for HDFS. */
     static final String HDFS_ROOT = System.getProperty("mr.hdfs");
+    /** Whether writes go to a scratch layer, and where mr then says where each path lies. */
+    static final boolean IS_LAYERED = Boolean.getBoolean("mr.layered");
+    static final String LAYER_SOCKET = FOLDER + "/layer";
     /** The user's name, as in HDFS's home folder. */
     static final String USER = System.getProperty("mr.user");
     /** The maps hint, or -1 to leave the job's own. */

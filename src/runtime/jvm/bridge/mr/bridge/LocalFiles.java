@@ -2,7 +2,10 @@ package mr.bridge;
 
 import java.io.IOException;
 import java.net.URI;
+import java.net.URISyntaxException;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFs;
+import org.apache.hadoop.fs.DelegateToFileSystem;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 
@@ -10,9 +13,33 @@ import org.apache.hadoop.fs.LocalFileSystem;
 public final class LocalFiles extends LocalFileSystem {
     private static final String SETTING = "fs.file.impl";
 
+    /** The same files, for Hadoop's other interface, {@code FileContext}. */
+    public static final class ForFileContext extends ChecksumFs {
+        ForFileContext(URI address, Configuration settings) throws IOException, URISyntaxException {
+            super(new WithoutChecksums(settings));
+        }
+    }
+
+    /** What {@link ForFileContext} keeps its files and their checksums in. */
+    private static final class WithoutChecksums extends DelegateToFileSystem {
+        WithoutChecksums(Configuration settings) throws IOException, URISyntaxException {
+            super(URI.create("file:///"), new DiskFiles(), settings, "file", false);
+        }
+
+        @Override
+        public int getUriDefaultPort() {
+            return -1;
+        }
+
+        /** The rules for names are HDFS's, and do not hold on a local disk. */
+        @Override
+        public boolean isValidName(String name) {
+            return true;
+        }
+    }
+
     /** Hadoop makes file systems by reflection. */
     public LocalFiles() {
-        super(new DiskFiles());
         setVerifyChecksum(false);
         setWriteChecksum(false);
     }

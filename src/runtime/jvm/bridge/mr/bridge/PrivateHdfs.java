@@ -97,9 +97,8 @@ public class PrivateHdfs extends DiskFiles {
     /** As in HDFS, a rename moves into a folder that exists, and never replaces anything. */
     @Override
     public boolean rename(Path from, Path to) throws IOException {
-        Path target = pathToFile(to).isDirectory() ? new Path(to, from.getName()) : to;
-        File targetFile = pathToFile(target);
-        return !targetFile.exists() && pathToFile(from).renameTo(targetFile);
+        Path target = isFolder(to) ? new Path(to, from.getName()) : to;
+        return !exists(target) && move(from, target);
     }
 
     /** Hadoop's local class would move the file instead of copying it. */

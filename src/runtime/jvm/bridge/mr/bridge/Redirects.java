@@ -23,6 +23,7 @@ final class Redirects {
         HIDDEN_BY_OUTPUT.remove(output.getPath());
     }
 
+    /** Returns the very same object if the file is not redirected. */
     static File apply(File file) {
         String path = file.getPath();
         String longest = "";

@@ -47,6 +47,9 @@ final class Shipping {
             URI address = parse(entry);
             Path path = new Path(address.getScheme(), address.getAuthority(), address.getPath());
             File file = DiskFiles.fileOf(path, settings);
+            if (file != null) {
+                file = Locator.find(file, Locator.Intent.LIST);
+            }
             if (file == null || !file.exists()) {
                 throw new FileNotFoundException("File " + path + " does not exist");
             }

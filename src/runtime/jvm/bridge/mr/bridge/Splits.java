@@ -122,7 +122,7 @@ final class Splits {
             throws IOException {
         File file = path == null ? null : DiskFiles.fileOf(path, settings);
         if (file != null) {
-            ranges.add(new Range(file, start, length));
+            ranges.add(new Range(Locator.find(file, Locator.Intent.EXAMINE), start, length));
         }
     }
 

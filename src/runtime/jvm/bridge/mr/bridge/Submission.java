@@ -56,7 +56,7 @@ public final class Submission {
             throws IOException, InterruptedException, ClassNotFoundException {
         try {
             checkOutputSpecs(job, settings);
-            return folder != null && !folder.exists();
+            return folder != null && !Locator.find(folder, Locator.Intent.EXAMINE).exists();
         } catch (FileAlreadyExistsException inTheWay) {
             if (!Launch.OVERWRITE || folder == null) {
                 throw inTheWay;

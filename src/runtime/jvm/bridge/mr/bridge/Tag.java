@@ -27,7 +27,8 @@ enum Tag {
     LOG,
     STATUS,
     DONE,
-    FAILED;
+    FAILED,
+    LOCATE;
 
     static final Tag[] ALL = values();
 }

@@ -41,6 +41,8 @@ final class TaskAttempt {
     /** Null under the old API. */
     OutputFormat<Object, Object> outputFormat;
     OutputCommitter committer;
+    /** Set if the attempt has a scratch layer of its own. */
+    volatile Locator locator;
 
     /** The attempt as committers see it, which suits both APIs. */
     private final TaskAttemptContextImpl committerContext;
