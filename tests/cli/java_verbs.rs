@@ -28,13 +28,13 @@ fn sh(sandbox: &Sandbox, line: &str) -> Outcome {
 }
 
 #[test]
-fn splits_of_a_known_format_are_explained() {
+fn splits_of_a_known_format_are_explained_and_the_output_is_left_alone() {
     let Some(sandbox) = shapes() else { return };
     sandbox.write("out/old", "kept");
     let max = "-D mapreduce.input.fileinputformat.split.maxsize=6";
     sh(
         &sandbox,
-        &format!("mr splits --records Shapes.java {max} plain in out"),
+        &format!("mr splits --records Shapes.java {max} deletes in out"),
     )
     .ok()
     .says(&["3 maps for 2 files", "the maximum wins", "in/_x"])
@@ -73,6 +73,16 @@ fn splits_of_other_formats_are_listed() {
         .json();
     assert_eq!(multiple["splits"][1]["parts"][0]["path"], "in/2");
     assert!(multiple["split_size"].is_null());
+}
+
+#[test]
+fn input_that_the_driver_writes_is_listed_by_its_name_and_not_kept() {
+    let Some(sandbox) = shapes() else { return };
+    sh(&sandbox, "mr splits Shapes.java writes in out")
+        .ok()
+        .says(&["  in/made, bytes 0 to 4", "  in/2, bytes 0 to 2"])
+        .says(&["wrote this input itself"]);
+    assert!(!sandbox.path("in/made").exists());
 }
 
 #[test]

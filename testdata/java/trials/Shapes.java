@@ -141,6 +141,11 @@ public class Shapes {
       case "deletes":
         FileSystem.get(conf).delete(output, true);
         break;
+      case "writes":
+        try (java.io.DataOutputStream made = FileSystem.get(conf).create(new Path(input, "made"))) {
+          made.writeBytes("new\n");
+        }
+        break;
       case "days":
         job.setInputFormatClass(Calendar.class);
         job.setSortComparatorClass(Backwards.class);
