@@ -1,14 +1,34 @@
 //! A finding: one thing that is wrong with a job, with its evidence and its fix.
 
-use serde::Serialize;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 
 use super::error::{Cause, Error};
 use super::event::Warning;
 use super::failure::{How, StartFault};
 use super::rule::{Rule, Severity};
 
+/// Names one of a driver's jobs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JobLabel {
+    /// Its place in the order of submission, from 1.
+    pub number: usize,
+    pub name: String,
+}
+
+impl fmt::Display for JobLabel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "job {}", self.number)?;
+        if self.name.is_empty() {
+            return Ok(());
+        }
+        write!(f, " ({})", self.name)
+    }
+}
+
 /// What `mr check` reports. The cause and the fix start as the rule's general ones.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: Rule,
     pub severity: Severity,
@@ -18,6 +38,9 @@ pub struct Finding {
     pub fix: String,
     /// The command that shows this finding again.
     pub command: String,
+    /// The job that it belongs to, if a driver has submitted that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<JobLabel>,
 }
 
 impl Finding {
@@ -31,6 +54,7 @@ impl Finding {
             cause: about.cause.to_owned(),
             fix: about.fix.to_owned(),
             command: String::new(),
+            job: None,
         }
     }
 
@@ -80,6 +104,16 @@ impl Finding {
             Severity::Advice
         };
         self
+    }
+
+    /// Passes every text through `edit`, as masking secrets needs.
+    pub fn rewrite(&mut self, edit: impl Fn(&str) -> String) {
+        for text in [&mut self.summary, &mut self.cause, &mut self.fix] {
+            *text = edit(text);
+        }
+        for line in &mut self.evidence {
+            *line = edit(line);
+        }
     }
 
     pub fn is_fault(&self) -> bool {

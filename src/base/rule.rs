@@ -4,10 +4,10 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Whether a finding makes `mr check` fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// The job would fail, or give another answer, on a cluster.
@@ -65,6 +65,11 @@ impl Rule {
         Self::ALL.iter().copied().find(|rule| rule.name() == name)
     }
 
+    /// The rule whose name was stored. A custom rule's name stays in memory from then on.
+    pub fn of_stored_name(name: &str) -> Self {
+        Self::named(name).unwrap_or_else(|| Self::Custom(name.to_owned().leak()))
+    }
+
     pub fn name(self) -> &'static str {
         self.about().name
     }
@@ -79,6 +84,12 @@ impl fmt::Display for Rule {
 impl Serialize for Rule {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::of_stored_name(&String::deserialize(deserializer)?))
     }
 }
 
@@ -503,6 +514,18 @@ rules! {
         severity: Fault,
         cause: "what a task has not closed by its end may never be written",
         fix: "close it in cleanup",
+    }
+    JobRefused {
+        name: "job-refused",
+        severity: Fault,
+        cause: "the driver submits a job that cannot start",
+        fix: "mend the job's paths or options",
+    }
+    DriverFails {
+        name: "driver-fails",
+        severity: Fault,
+        cause: "the driver's own code fails, so any job that it would submit later is unchecked",
+        fix: "read the driver's output above; if it only misses such a file, add --allow driver-fails",
     }
     IgnoredFailure {
         name: "ignored-failure",

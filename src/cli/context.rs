@@ -10,6 +10,7 @@ use signal_hook::flag;
 
 use super::console::Console;
 use super::options::SharedOptions;
+use super::script::ScriptContext;
 use crate::base::cancel::Cancel;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
@@ -18,6 +19,7 @@ use crate::engine::{Invocation, LoadedChain, Session};
 use crate::hadoop::config::{Config, keys};
 use crate::hadoop::storage::{Namespace, ScratchLayer};
 use crate::mapreduce::split::Model;
+use crate::tools::check::driver::JobChecker;
 
 /// A process that a signal ends exits with this plus the signal's number.
 pub const SIGNAL_EXIT_BASE: u8 = 128;
@@ -27,6 +29,8 @@ pub struct Cli<'a> {
     pub session: Session<'a>,
     pub options: SharedOptions,
     pub console: &'a Console,
+    /// Set if this process was started under `mr run script` or `mr check script`.
+    pub script: Option<&'a ScriptContext>,
 }
 
 impl Cli<'_> {
@@ -34,6 +38,11 @@ impl Cli<'_> {
     pub fn catch_signals(&self) -> Result<()> {
         register_handlers(&self.session.cancel)
             .map_err(|error| Error::new(Cause::Io, format!("cannot catch signals: {error}")))
+    }
+
+    /// What checks each job before it runs, if a checked script has started this process.
+    pub fn checker(&self) -> Option<&JobChecker> {
+        self.script?.checker.as_ref()
     }
 
     /// How the options ask for the input to be split.
@@ -68,14 +77,9 @@ impl Cli<'_> {
             isolate: self.options.isolate,
             overwrite: self.options.overwrite,
             no_sync: self.options.no_sync,
+            driver: self.script.map(|script| script.driver.clone()),
             ..Invocation::new(words, namespace, self.model())
         }
-    }
-
-    /// The job that these words name, on this machine's own files.
-    pub fn define(&self, words: Vec<String>) -> Result<LoadedChain> {
-        let reporter = &self.session.reporter;
-        self.define_in(words, self.namespace()?, Config::new(), reporter)
     }
 
     /// The job that these words name, with its paths in `namespace` and `config` as its base.

@@ -8,8 +8,8 @@ use super::options::SharedOptions;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::rule::{Rule, Severity};
+use crate::base::shell_quote::shell_words;
 use crate::base::text::{nearest, show, wrapped};
-use crate::engine::LoadedChain;
 
 /// A finding that is ready for the console.
 pub struct FindingText {
@@ -21,6 +21,9 @@ pub struct FindingText {
 impl FindingText {
     pub fn of(finding: &Finding) -> Self {
         let mut lines = vec![finding.summary.clone()];
+        if let Some(job) = &finding.job {
+            lines.push(format!("  in: {job}"));
+        }
         for line in &finding.evidence {
             lines.push(format!("    {line}"));
         }
@@ -53,16 +56,10 @@ fn unknown_rule(name: &str) -> Error {
     Error::usage(format!("there is no rule {}", show(name))).advise(advice)
 }
 
-/// Gives each finding the command that shows it again.
-pub fn add_commands(
-    cli: &Cli,
-    findings: &mut [Finding],
-    loaded: &LoadedChain,
-    sample: Option<u64>,
-) {
+/// Gives each finding the command that shows it again. `job` is the job as it was typed.
+pub fn add_commands(cli: &Cli, findings: &mut [Finding], job: &str, sample: Option<u64>) {
     let name = &cli.session.name;
     let options = shaping_options(&cli.options, sample);
-    let job = loaded.command();
     for finding in findings {
         finding.command = format!("{name} check --only {}{options} {job}", finding.rule);
     }
@@ -85,6 +82,12 @@ fn shaping_options(options: &SharedOptions, sample: Option<u64>) -> String {
     }
     if options.cluster {
         text += " --cluster";
+    }
+    if options.isolate {
+        text += " --isolate";
+    }
+    if let Some(version) = &options.hadoop {
+        text += &format!(" --hadoop {}", shell_words([version]));
     }
     text
 }

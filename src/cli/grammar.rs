@@ -29,21 +29,32 @@ pub struct CommandLine {
     pub verb: Verb,
 }
 
+const CHECK_HELP: &str = "\
+Each job of a Java program or a script is checked and then really run. What the jobs, hadoop fs and \
+Hadoop's file system write goes to a scratch layer that is thrown away. But the driver's own code \
+does run: its shell commands and java.io calls touch real files, and do not see the scratch layer.
+
+Examples:
+  mr check streaming -files map.py,reduce.py -input in -output out -mapper map.py -reducer reduce.py
+  mr check WordCount.java in out
+  mr check script ./pipeline.sh
+  mr check script python most_used_word.py -r hadoop books/";
+
 /// What the user asks for. A field named `job` holds words that follow Hadoop's rules.
 #[derive(Subcommand)]
 pub enum Verb {
     /// Run a job here. With no job, list the jobs
     #[command(
-        after_help = "Examples:\n  mr run wordcount -D mapreduce.job.reduces=2 in out\n  mr run WordCount.java in out\n  mr run --overwrite wc.jar WordCount in out"
+        after_help = "Examples:\n  mr run wordcount -D mapreduce.job.reduces=2 in out\n  mr run WordCount.java in out\n  mr run --overwrite wc.jar WordCount in out\n  mr run script ./pipeline.sh"
     )]
     Run {
         /// The job's name, generic options and arguments. After a jar or .java files, every word is
-        /// the program's
+        /// the program's. `script COMMAND` runs any command, with mr standing in for hadoop
         job: Vec<String>,
     },
     /// Find what would break a job, or change its answer, on a cluster
     #[command(
-        after_help = "Example:\n  mr check streaming -files map.py,reduce.py -input in -output out -mapper map.py -reducer reduce.py"
+        after_help = CHECK_HELP
     )]
     Check(CheckArgs),
     /// Run one task of a past job again, alone

@@ -55,18 +55,30 @@ fn list_programs(cli: &Cli) {
     }
     lines.push("\nmr run JOB --help shows a job's arguments.".to_owned());
     lines.push("A Java program is named by its jar or its .java files.".to_owned());
+    lines.push("mr run script COMMAND runs any command that calls hadoop.".to_owned());
     cli.answer(json!({ "jobs": documents }), lines.join("\n"));
 }
 
-/// Runs every job of a chain, and returns what the history keeps of each. Most chains have one job.
+/// A chain that has run, as far as it could.
+pub struct RanChain {
+    /// What the history keeps of each job.
+    pub records: Vec<JobRecord>,
+    /// The first job's output, as the user wrote it.
+    pub output: String,
+}
+
+/// Runs every job of a chain. Most chains have one job.
 ///
 /// Staging cuts the input into splits and makes the job's folder. The tasks run in `run_chain`.
-pub fn stage_and_run(cli: &Cli, loaded: &LoadedChain) -> Result<Vec<JobRecord>> {
+pub fn stage_and_run(cli: &Cli, loaded: &LoadedChain) -> Result<RanChain> {
     cli.catch_signals()?;
     let first_step = cli.session.step(loaded, 0)?;
     let (staged, report) = stage(&cli.session, first_step, None)?;
     tell_staging(cli, &report);
-    run_chain(&cli.session, staged, |report| tell_staging(cli, report))
+    Ok(RanChain {
+        records: run_chain(&cli.session, staged, |report| tell_staging(cli, report))?,
+        output: loaded.chain.jobs[0].output.clone(),
+    })
 }
 
 /// Under `--verbose`, tells each step of a job's staging.

@@ -4,6 +4,7 @@
 //! `verbs` that takes the `context` and returns an exit code, and `hadoop` holds Hadoop's own
 //! spellings. Text reaches the terminal through `console`, and a job's bytes through `data_out`.
 
+mod checking;
 mod console;
 mod context;
 mod data_out;
@@ -17,6 +18,7 @@ mod parse;
 mod progress;
 mod render;
 mod route;
+mod script;
 mod staging_lesson;
 mod verbs;
 
@@ -28,6 +30,7 @@ use self::console::Console;
 use self::context::{Cli, SIGNAL_EXIT_BASE};
 use self::grammar::Verb;
 use self::options::SharedOptions;
+use self::script::ScriptContext;
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::event::Reporter;
@@ -84,12 +87,16 @@ fn execute(
     } else {
         typed_name
     };
-    let context_with = |options: SharedOptions| {
+    let script = ScriptContext::from_environment()?;
+    let context_with = |mut options: SharedOptions| {
+        if let Some(script) = &script {
+            options.inherit(&script.options);
+        }
         let listener = Arc::clone(console);
         let session = Session {
             name: shell_words([name]),
             programs,
-            home: Home::locate(),
+            home: locate_home(script.as_ref()),
             reporter: Reporter::new(move |event| listener.show(event)),
             cancel: cancel.clone(),
             resources: Resources::new(options.threads, options.memory),
@@ -99,6 +106,7 @@ fn execute(
             session,
             options,
             console,
+            script: script.as_ref(),
         }
     };
     if stands_in {
@@ -107,6 +115,15 @@ fn execute(
     match parse::parse(typed_name, arguments, console)? {
         Some(parsed) => dispatch(&context_with(parsed.options), parsed.verb),
         None => Ok(0),
+    }
+}
+
+/// The jobs of a checked script stay out of the user's history.
+fn locate_home(script: Option<&ScriptContext>) -> Home {
+    let home = Home::locate();
+    match script.and_then(|script| script.history.clone()) {
+        Some(folder) => home.with_history(folder),
+        None => home,
     }
 }
 

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Parser;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::{MAX_THREADS, MIN_MEMORY};
 use crate::base::{os_text, units};
 
 /// The shared options as they were given.
-#[derive(Parser, Clone, Default)]
+#[derive(Clone, Parser, Default, Serialize, Deserialize)]
 #[command(name = "mr", args_override_self = true, disable_help_flag = true)]
 pub struct SharedOptions {
     /// Threads, and streaming children at once [default: all cores]
@@ -41,6 +42,7 @@ pub struct SharedOptions {
     pub isolate: bool,
     /// Where spills go [default: under MR_HOME]
     #[arg(long, value_name = "DIR", value_parser = parse_path)]
+    #[serde(with = "os_text::optional_path")]
     pub scratch: Option<PathBuf>,
     /// The Hadoop that Java jobs run on [default: HADOOP_HOME's, or 3.5.0]
     #[arg(long, value_name = "VERSION")]
@@ -57,6 +59,25 @@ pub struct SharedOptions {
     /// Print one JSON document on standard output
     #[arg(long)]
     pub json: bool,
+}
+
+impl SharedOptions {
+    /// Adds the options of the `mr` whose script has started this one. What is printed stays as
+    /// the script asks, since the script may read it.
+    pub fn inherit(&mut self, outer: &Self) {
+        self.threads = self.threads.or(outer.threads);
+        self.memory = self.memory.or(outer.memory);
+        self.maps = self.maps.or(outer.maps);
+        self.reducers = self.reducers.or(outer.reducers);
+        self.block_size = self.block_size.or(outer.block_size);
+        self.scratch = self.scratch.take().or(outer.scratch.clone());
+        self.hadoop = self.hadoop.take().or(outer.hadoop.clone());
+        self.cluster |= outer.cluster;
+        self.overwrite |= outer.overwrite;
+        self.no_sync |= outer.no_sync;
+        self.isolate |= outer.isolate;
+        self.verbose |= outer.verbose;
+    }
 }
 
 /// Each verb, with the shared options that have an effect on it. Other verbs take none.

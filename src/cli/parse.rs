@@ -10,6 +10,7 @@ use super::console::{Console, OutputMode};
 use super::grammar::{self, CommandLine, Verb};
 use super::hadoop::is_hadoops_jar;
 use super::options::{SharedOptions, check_taken};
+use super::script::SCRIPT;
 use crate::base::error::{Error, Result};
 use crate::runtime::jvm::names_java_program;
 
@@ -72,7 +73,7 @@ pub fn parse(program: &str, words: &[String], console: &Console) -> Result<Optio
 }
 
 /// Sorts the words that follow the program's name. Our options may stand anywhere until `--`,
-/// or until a Java program.
+/// or until a Java program or a script's command.
 fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
     let shared = SharedOptions::command();
     let mut lifted = LiftedWords::default();
@@ -85,6 +86,7 @@ fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
             lifted.shared_names.push(name.to_owned());
             move_option(option, word, &mut rest, &mut lifted.shared);
         } else if let Some(verb) = job_verb {
+            let starts_script = takes_script(verb) && lifted.job == [SCRIPT];
             if let Some(option) = find_option(verb, &word) {
                 move_option(option, word, &mut rest, &mut lifted.verb);
             } else if word == "--" {
@@ -93,9 +95,10 @@ fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
                     lifted.job.push(word);
                 }
                 lifted.job.extend(rest.by_ref());
-            } else if lifted.job.is_empty() && (word == "--help" || word == "-h") {
+            } else if (lifted.job.is_empty() || starts_script) && (word == "--help" || word == "-h")
+            {
                 lifted.verb.push(word);
-            } else if lifted.job.is_empty() && starts_java_program(verb, &word) {
+            } else if starts_script || (lifted.job.is_empty() && starts_java_program(verb, &word)) {
                 lifted.job.push(word);
                 lifted.job.extend(rest.by_ref());
             } else {
@@ -123,6 +126,10 @@ fn starts_java_program(verb: &Command, word: &str) -> bool {
         "jar" => !is_hadoops_jar(word),
         _ => false,
     }
+}
+
+fn takes_script(verb: &Command) -> bool {
+    matches!(verb.get_name(), "run" | "check")
 }
 
 fn takes_job(verb: &Command) -> bool {

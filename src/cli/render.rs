@@ -70,6 +70,9 @@ pub fn job_document(record: &JobRecord) -> Value {
         "kept_files": record.kept_files,
         "cluster": record.cluster,
     });
+    if let Some(driver) = &record.driver {
+        document["driver"] = json!(driver);
+    }
     if let Some(error) = &record.error {
         document["error"] = json!(error);
     }

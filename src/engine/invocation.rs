@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::driver::Driver;
 use crate::hadoop::config::Shipped;
 use crate::hadoop::storage::Namespace;
 use crate::mapreduce::split::Model;
@@ -33,6 +34,9 @@ pub struct Invocation {
     /// What it takes to run a Java job's tasks without its driver.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub java: Option<JavaFacts>,
+    /// The program that submits the job. The job's record keeps it.
+    #[serde(skip)]
+    pub driver: Option<Driver>,
     /// Which job of the chain was staged.
     pub step: usize,
     /// For each setting that the staged job changed for itself: its name, and the chain's value
@@ -79,6 +83,13 @@ impl Invocation {
     /// The name of the program that the user asked for.
     pub fn name(&self) -> &str {
         self.words.first().map_or("", String::as_str)
+    }
+
+    /// Whether luigi has made the job. Its tasks unpack the user's code into their folder, where it
+    /// would overwrite the originals while other tasks read them.
+    pub fn unpacks_over_own_files(&self) -> bool {
+        let ships = |name: &str| self.shipped.iter().any(|item| item.name == name);
+        ships("packages.tar") && ships("job-instance.pickle")
     }
 
     pub fn own_words(&self) -> &[String] {

@@ -76,6 +76,7 @@ impl LoadedChain {
         }
         invocation.shipped =
             all_shipped(shipped, &chain, &config, &invocation.namespace, reporter)?;
+        invocation.isolate |= invocation.unpacks_over_own_files();
         Ok(Self::assemble(invocation, config, chain))
     }
 

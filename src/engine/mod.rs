@@ -10,6 +10,7 @@
 //! | Record | [`history`] | The job's state, counters and logs stay in its folder. |
 
 mod chain;
+mod driver;
 pub mod history;
 mod invocation;
 mod load;
@@ -21,6 +22,7 @@ pub mod stage;
 mod step;
 
 pub use chain::Chain;
+pub use driver::Driver;
 pub use invocation::{Invocation, JavaFacts};
 pub use load::{LoadedChain, read_stored};
 pub use program::{Arguments, Program};

@@ -186,7 +186,8 @@ fn with_next_step(session: &Session, staged: &StagedJob, error: Error) -> Error 
     let Some(task) = error.task_id() else {
         return error;
     };
-    if staged.temporary_home.is_some() {
+    // Under a scratch layer, the job's history is thrown away too.
+    if staged.temporary_home.is_some() || staged.step.namespace().layer.is_some() {
         return error;
     }
     let replay = format!("{} replay {} {task}", session.name, staged.folder.id);

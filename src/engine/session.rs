@@ -57,12 +57,7 @@ impl Session<'_> {
         let Ok(temporary) = TempDir::with_prefix("mr-") else {
             return Err(error);
         };
-        let mut filled = fill_new_folder(
-            &Home {
-                root: temporary.path().to_owned(),
-            },
-            &mut fill,
-        )?;
+        let mut filled = fill_new_folder(&Home::at(temporary.path().to_owned()), &mut fill)?;
         filled.temporary_home = Some(temporary);
         reporter.warn(Rule::NoHistory, || {
             format!("{error}; the job is staged in a temporary folder, and leaves no history")

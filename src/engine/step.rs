@@ -224,6 +224,12 @@ impl<'a> ChainStep<'a> {
         if self.invocation().isolate {
             return WorkFolder::separate(root, files, true, &self.reporter);
         }
+        // Under a scratch layer, a child's files must not land among the user's. A Java program's
+        // own tasks stay in its JVM, which cannot change its folder.
+        let starts_children = !self.invocation().is_java || self.invocation().name() == "streaming";
+        if self.namespace().layer.is_some() && starts_children {
+            return WorkFolder::separate(root, files, false, &self.reporter);
+        }
         let mut scripts = Vec::new();
         for (_, code) in self.job.user_code() {
             scripts.extend(code.started_scripts());

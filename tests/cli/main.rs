@@ -20,6 +20,7 @@ mod options;
 mod patterns;
 mod properties;
 mod same_task;
+mod script;
 mod secrets;
 mod settings;
 mod splits;

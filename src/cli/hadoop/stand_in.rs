@@ -10,10 +10,10 @@ use super::log::{self, ClientLogWriter};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
 use crate::cli::context::Cli;
-use crate::cli::launch::{print_job_help, stage_and_run};
+use crate::cli::launch::{RanChain, print_job_help};
 use crate::cli::route::Routed;
-use crate::cli::verbs::java::{Narration, classpath, run_java};
-use crate::engine::LoadedChain;
+use crate::cli::verbs::java::{Narration, classpath};
+use crate::cli::verbs::run::{run_own_job, run_program};
 use crate::runtime::streaming;
 use crate::tools::cluster;
 use crate::tools::fs_shell::VERSION;
@@ -91,12 +91,11 @@ fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result
         .narrate_with(Box::new(move |console, event| log.narrate(console, event)));
     let name = job.words[0].clone();
     let is_java = job.java.is_some();
-    let routed = request_in_hdfs(cli, job, site_folder).and_then(|request| {
-        request.route(cli, &cli.session.reporter, |loaded| launch(cli, &loaded))
-    });
+    let request = request_in_hdfs(cli, job, site_folder);
+    let routed = request.and_then(|request| run_own_job(cli, request));
     let ending = match routed {
-        Ok(Routed::Java(command)) => return run_java(cli, *command, Narration::ClientLog),
-        Ok(Routed::Own(ending)) => Ok(ending),
+        Ok(Routed::Java(command)) => return run_program(cli, *command, Narration::ClientLog),
+        Ok(Routed::Own(ran)) => Ok(ending_of(ran)),
         Err(error) if is_java => return Err(error),
         Err(error) => Err(error),
     };
@@ -107,13 +106,11 @@ fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result
     }
 }
 
-fn launch(cli: &Cli, loaded: &LoadedChain) -> Result<JobEnding> {
-    let records = stage_and_run(cli, loaded)?;
-    if records.iter().any(|record| record.error.is_some()) {
-        return Ok(JobEnding::Failed);
+fn ending_of(ran: RanChain) -> JobEnding {
+    if ran.records.iter().any(|record| record.error.is_some()) {
+        return JobEnding::Failed;
     }
-    let output = loaded.chain.jobs[0].output.clone();
-    Ok(JobEnding::Succeeded { output })
+    JobEnding::Succeeded { output: ran.output }
 }
 
 /// Prints the last lines that the streaming jar would, and returns its exit code.

@@ -2,29 +2,34 @@
 
 use clap::Args;
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::java::{JavaCommand, watch_java};
+use super::java::{JavaCommand, JavaOrigin, watch_java};
 use crate::base::error::{Error, Result};
 use crate::base::event::Reporter;
 use crate::base::finding::Finding;
 use crate::base::rule::Severity;
+use crate::base::shell_quote::shell_words;
 use crate::base::units::count;
+use crate::cli::checking::outer::DriverCheck;
 use crate::cli::console::{BAD, GOOD};
 use crate::cli::context::Cli;
 use crate::cli::findings::{FindingText, add_commands, rules_named};
 use crate::cli::launch::print_job_help;
 use crate::cli::options::parse_positive_size;
 use crate::cli::route::{JobRequest, Routed};
+use crate::cli::script::script_command;
 use crate::engine::{LoadedChain, Session};
 use crate::hadoop::config::Secrets;
 use crate::runtime::jvm::{Admission, JobWatcher};
+use crate::tools::check::driver::{DriverReport, JobEntry, JobFate};
 use crate::tools::check::{CheckReport, DEFAULT_SAMPLE, check as check_chain};
 
 /// The arguments of `mr check`.
 #[derive(Args)]
 pub struct CheckArgs {
-    /// The job's name, generic options and arguments
+    /// The job's name, generic options and arguments; or a jar or .java files, or `script` and a
+    /// command, after which every word is that program's
     job: Vec<String>,
     /// Accept the findings of this rule; repeatable
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
@@ -37,50 +42,130 @@ pub struct CheckArgs {
     sample: Option<u64>,
 }
 
+/// What a check has found, with the jobs of a driver if it has checked one.
+struct Checked {
+    report: CheckReport,
+    jobs: Vec<JobEntry>,
+}
+
 pub fn check(cli: &Cli, args: &CheckArgs) -> Result<u8> {
+    let script = script_command(&args.job, cli.session.programs)?;
     let request = JobRequest::local(cli, args.job.clone())?;
-    if request.java.is_none() && print_job_help(cli, &args.job)? {
+    if script.is_none() && request.java.is_none() && print_job_help(cli, &args.job)? {
         return Ok(0);
     }
     let allowed_rules = rules_named(&args.allow)?;
     let only_rules = rules_named(args.only.as_slice())?;
+    let mut checked = match script {
+        Some(command) => check_driver(cli, args, |check| check.of_script(command))?,
+        None => check_request(cli, request, args)?,
+    };
+    let mut findings = std::mem::take(&mut checked.report.findings);
+    if !only_rules.is_empty() {
+        findings.retain(|finding| only_rules.contains(&finding.rule));
+    }
+    let (allowed, findings): (Vec<_>, Vec<_>) = findings
+        .into_iter()
+        .partition(|finding| allowed_rules.contains(&finding.rule));
+    if cli.options.json {
+        let mut document = json!({
+            "findings": findings,
+            "allowed": allowed,
+            "input": checked.report.samples,
+            "runs": checked.report.runs,
+        });
+        if !checked.jobs.is_empty() {
+            document["jobs"] = checked.jobs.iter().map(job_document).collect();
+        }
+        cli.console.document(document);
+    } else {
+        print_findings(cli, &findings, allowed.len(), &basis(&checked));
+    }
+    Ok(u8::from(count_faults(&findings) > 0))
+}
+
+fn check_request(cli: &Cli, request: JobRequest, args: &CheckArgs) -> Result<Checked> {
     // Warnings become findings, so they are not printed as they arise.
     let reporter = Reporter::muted();
     let routed = request.route(cli, &reporter, |loaded| {
         cli.catch_signals()?;
         check_loaded(cli, &cli.session, &loaded, &reporter, args)
     })?;
-    let mut report = match routed {
+    let report = match routed {
         Routed::Own(report) => report,
-        Routed::Java(command) => check_java(cli, *command, args)?,
+        Routed::Java(command) if matches!(command.origin, JavaOrigin::Streaming) => {
+            check_java_streaming(cli, *command, args)?
+        }
+        Routed::Java(command) => return check_driver(cli, args, |check| check.of_java(*command)),
     };
-    if !only_rules.is_empty() {
-        report
-            .findings
-            .retain(|finding| only_rules.contains(&finding.rule));
+    Ok(Checked {
+        report,
+        jobs: Vec::new(),
+    })
+}
+
+fn check_driver(
+    cli: &Cli,
+    args: &CheckArgs,
+    run: impl FnOnce(DriverCheck) -> Result<DriverReport>,
+) -> Result<Checked> {
+    let sample_bytes = args.sample.unwrap_or(DEFAULT_SAMPLE);
+    let DriverReport { mut total, jobs } = run(DriverCheck::begin(cli, sample_bytes)?)?;
+    let typed = shell_words(Secrets::of_words(&args.job).mask_words(&args.job));
+    add_commands(cli, &mut total.findings, &typed, args.sample);
+    Ok(Checked {
+        report: total,
+        jobs,
+    })
+}
+
+fn job_document(job: &JobEntry) -> Value {
+    json!({
+        "number": job.label.number,
+        "name": job.label.name,
+        "repeats": job.repeats,
+        "state": job.fate,
+        "input": job.samples,
+        "runs": job.runs,
+    })
+}
+
+/// The end of the line of totals, which says how much was checked.
+fn basis(checked: &Checked) -> String {
+    let Some(sample) = checked.report.samples.first() else {
+        return String::new();
+    };
+    let runs = count(checked.report.runs as u64, "task run");
+    let mut text = format!(", after {runs} on {sample}");
+    if checked.jobs.len() > 1 {
+        text = format!(
+            ", after {runs} in {}",
+            count(checked.jobs.len() as u64, "job")
+        );
+        for job in &checked.jobs {
+            if let Some(sample) = job.samples.first() {
+                text += &format!("\n  {}: {sample}", job.label);
+            }
+        }
+        let repeats = checked
+            .jobs
+            .iter()
+            .filter(|job| job.repeats.is_some())
+            .count();
+        if repeats > 0 {
+            text += &format!(
+                "\n  {} only run, as a loop's job is checked once",
+                count(repeats as u64, "repeat")
+            );
+        }
     }
-    let (allowed, findings): (Vec<_>, Vec<_>) = report
-        .findings
-        .into_iter()
-        .partition(|finding| allowed_rules.contains(&finding.rule));
-    if cli.options.json {
-        cli.console.document(json!({
-            "findings": findings,
-            "allowed": allowed,
-            "input": report.samples,
-            "runs": report.runs,
-        }));
-    } else {
-        let basis = match report.samples.first() {
-            Some(sample) => format!(
-                ", after {} on {sample}",
-                count(report.runs as u64, "task run")
-            ),
-            None => String::new(),
-        };
-        print_findings(cli, &findings, allowed.len(), &basis);
+    if let Some(job) = checked.jobs.iter().find(|job| job.fate == JobFate::NotRun) {
+        text += &format!(
+            "\nchecking stopped at {}, whose output does not go to files",
+            job.label
+        );
     }
-    Ok(u8::from(count_faults(&findings) > 0))
+    text
 }
 
 fn check_loaded(
@@ -92,11 +177,11 @@ fn check_loaded(
 ) -> Result<CheckReport> {
     let sample_bytes = args.sample.unwrap_or(DEFAULT_SAMPLE);
     let mut report = check_chain(session, loaded, reporter, sample_bytes)?;
-    add_commands(cli, &mut report.findings, loaded, args.sample);
+    add_commands(cli, &mut report.findings, &loaded.command(), args.sample);
     Ok(report)
 }
 
-/// Checks the first job that a Java program submits.
+/// Checks the one job of Hadoop's streaming jar, which nothing needs the output of.
 struct JavaChecker<'a> {
     cli: &'a Cli<'a>,
     args: &'a CheckArgs,
@@ -119,7 +204,7 @@ impl JobWatcher for JavaChecker<'_> {
     }
 }
 
-fn check_java(cli: &Cli, command: JavaCommand, args: &CheckArgs) -> Result<CheckReport> {
+fn check_java_streaming(cli: &Cli, command: JavaCommand, args: &CheckArgs) -> Result<CheckReport> {
     let checker = JavaChecker {
         cli,
         args,
@@ -130,7 +215,7 @@ fn check_java(cli: &Cli, command: JavaCommand, args: &CheckArgs) -> Result<Check
         return Err(error);
     }
     let report = checker.report.into_inner();
-    report.ok_or_else(|| Error::usage("the program submitted no job"))
+    report.ok_or_else(|| Error::usage("streaming submitted no job; its message is above"))
 }
 
 fn count_faults(findings: &[Finding]) -> usize {

@@ -15,7 +15,7 @@ use crate::cli::launch::{tell_ending, tell_staging};
 use crate::cli::render::job_document;
 use crate::engine::history::JobRecord;
 use crate::engine::stage::StagingReport;
-use crate::engine::{Invocation, JavaFacts, Session};
+use crate::engine::{Driver, Invocation, JavaFacts, Session};
 use crate::hadoop::config::{Config, Secrets};
 use crate::hadoop::storage::Namespace;
 use crate::runtime::jvm::setup::Toolchain;
@@ -81,13 +81,23 @@ impl JobWatcher for Teller<'_> {
 pub fn run_java(cli: &Cli, command: JavaCommand, narration: Narration) -> Result<u8> {
     let teller = Teller { cli, narration };
     let ending = watch_java(cli, command, &teller)?;
+    Ok(tell_program_end(cli, &ending))
+}
+
+/// Prints what is left to say of a program that has ended, and returns its exit code.
+pub fn tell_program_end(cli: &Cli, ending: &DriverEnding) -> u8 {
     if cli.options.json {
-        print_document(cli, &ending);
+        print_driver_document(
+            cli,
+            &ending.records,
+            ending.exit_code,
+            ending.error.as_ref(),
+        );
     }
     if let Some(error) = &ending.error {
         cli.console.explain(error);
     }
-    Ok(ending.exit_code)
+    ending.exit_code
 }
 
 /// Runs the program, and lets `watcher` decide on each of its jobs.
@@ -104,7 +114,7 @@ pub fn watch_java(
     let program = find_program(cli, &command, &toolchain)?;
 
     let session = java_session(cli);
-    let invocation = Invocation {
+    let mut invocation = Invocation {
         is_java: true,
         java: Some(JavaFacts {
             hadoop_version: cli.options.hadoop.clone(),
@@ -112,8 +122,12 @@ pub fn watch_java(
         }),
         ..cli.invocation(command.words, command.namespace)
     };
+    if invocation.driver.is_none() && !matches!(command.origin, JavaOrigin::Streaming) {
+        invocation.driver = Some(Driver::in_process(&invocation.words));
+    }
     let mut launch = launch_of(cli, &session, toolchain, invocation, command.site);
-    if watcher.allows_only_files() {
+    // A script may read what its Java program prints, whether or not it is being checked.
+    if watcher.allows_only_files() && cli.checker().is_none() {
         launch.stdout = to_stderr;
     }
     jvm::run_driver(&session, &program, &launch, watcher)
@@ -175,14 +189,19 @@ fn find_program(cli: &Cli, command: &JavaCommand, toolchain: &Toolchain) -> Resu
 }
 
 /// The document is the last job's, as for a chain, with the program's exit code.
-fn print_document(cli: &Cli, ending: &DriverEnding) {
+pub fn print_driver_document(
+    cli: &Cli,
+    records: &[JobRecord],
+    exit_code: u8,
+    error: Option<&Error>,
+) {
     let mut document = json!({ "earlier_jobs": [] });
-    if let Some((last, earlier)) = ending.records.split_last() {
+    if let Some((last, earlier)) = records.split_last() {
         document = job_document(last);
         document["earlier_jobs"] = earlier.iter().map(job_document).collect();
     }
-    document["exit_code"] = json!(ending.exit_code);
-    if let Some(error) = &ending.error {
+    document["exit_code"] = json!(exit_code);
+    if let Some(error) = error {
         document["error"] = json!(error);
     }
     cli.console.document(document);

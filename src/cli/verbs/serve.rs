@@ -26,9 +26,7 @@ pub fn serve(cli: &Cli, role: &str, step: usize, words: &[String]) -> Result<u8>
     let session = Session {
         name: cli.session.name.clone(),
         programs: cli.session.programs,
-        home: Home {
-            root: folder.path().to_owned(),
-        },
+        home: Home::at(folder.path().to_owned()),
         reporter: cli.session.reporter.clone(),
         cancel: cli.session.cancel.clone(),
         resources: Resources::new(Some(1), Some(NODE_MEMORY)),

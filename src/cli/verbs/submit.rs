@@ -16,7 +16,7 @@ use crate::cli::findings::{FindingText, add_commands, rules_named};
 use crate::cli::launch::{conclude, print_chain_document, print_job_help};
 use crate::cli::options::parse_path;
 use crate::engine::history::{JobRecord, State};
-use crate::engine::{Chain, ChainStep, Invocation, LoadedChain, Program};
+use crate::engine::{ChainStep, Invocation, LoadedChain, Program};
 use crate::hadoop::config::Config;
 use crate::hadoop::storage::{Listing, Namespace};
 use crate::runtime::jvm::names_java_program;
@@ -146,14 +146,8 @@ fn check_before_sending(
     findings.extend(reporter.warnings().iter().map(Finding::of_warning));
     findings.retain(|finding| !allowed_rules.contains(&finding.rule));
     // A Java program is checked by the words that were typed, and not by those for the client.
-    let mut as_typed = loaded.invocation.clone();
-    as_typed.words = args.job.clone();
-    let as_typed = LoadedChain::assemble(
-        as_typed,
-        loaded.config.clone(),
-        Chain::of(step.job.spec.clone()),
-    );
-    add_commands(cli, &mut findings, &as_typed, None);
+    let typed = shell_words(loaded.secrets.mask_words(&args.job));
+    add_commands(cli, &mut findings, &typed, None);
     for finding in &findings {
         let text = FindingText::of(finding);
         cli.console.err_labelled(text.style, &text.label, text.body);

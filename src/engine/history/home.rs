@@ -36,20 +36,34 @@ const GROUP_AND_OTHERS: u32 = 0o077;
 #[derive(Clone)]
 pub struct Home {
     pub root: PathBuf,
+    staging: PathBuf,
 }
 
 impl Home {
     /// Finds the folder: `$MR_HOME`, or else `$XDG_STATE_HOME/mr`, or else `~/.local/state/mr`.
     pub fn locate() -> Self {
         let root = path_variable("MR_HOME").unwrap_or_else(|| state_folder().join("mr"));
+        Self::at(path::absolute(&root).unwrap_or(root))
+    }
+
+    pub fn at(root: PathBuf) -> Self {
         Self {
-            root: path::absolute(&root).unwrap_or(root),
+            staging: root.join("staging"),
+            root,
+        }
+    }
+
+    /// The same private HDFS, with a history of its own in `folder`.
+    pub fn with_history(&self, folder: PathBuf) -> Self {
+        Self {
+            root: self.root.clone(),
+            staging: folder,
         }
     }
 
     /// The folder that holds the jobs' folders.
     pub fn staging(&self) -> PathBuf {
-        self.root.join("staging")
+        self.staging.clone()
     }
 
     /// The folder that stands in for HDFS. Pruning never looks at it.
@@ -70,6 +84,20 @@ impl Home {
         }
         jobs.sort_by_key(|job| job.id);
         jobs
+    }
+
+    /// The jobs that one run of a driver has submitted, in their order.
+    pub fn jobs_of_driver(&self, id: &str) -> Vec<JobRecord> {
+        let mut records = Vec::new();
+        for folder in self.jobs() {
+            if let Ok(record) = folder.record()
+                && record.driver.as_ref().is_some_and(|driver| driver.id == id)
+            {
+                records.push(record);
+            }
+        }
+        records.sort_by_key(|record| record.driver.as_ref().map(|driver| driver.position));
+        records
     }
 
     /// Finds the job with this id. Without an id, it finds the newest job whose record `suits`.

@@ -9,4 +9,6 @@ mod record;
 
 pub use folder::{JOB_XML, JobFolder};
 pub use home::Home;
-pub use record::{ClusterJob, JobRecord, RecordedWarning, State, Statistics, TaskReport, now};
+pub use record::{
+    ClusterJob, DriverPlace, JobRecord, RecordedWarning, State, Statistics, TaskReport, now,
+};

@@ -114,6 +114,16 @@ pub struct ClusterJob {
     pub link: Option<String>,
 }
 
+/// A job's place among those of the Java program or script that submitted it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DriverPlace {
+    /// The same for all jobs of one run of the driver.
+    pub id: String,
+    pub command: String,
+    /// Which of the driver's jobs this is, from 1.
+    pub position: usize,
+}
+
 /// Everything that history knows of one job. Secrets are masked before it is saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobRecord {
@@ -148,6 +158,8 @@ pub struct JobRecord {
     pub warnings: Vec<RecordedWarning>,
     pub error: Option<Error>,
     pub cluster: Option<ClusterJob>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driver: Option<DriverPlace>,
 }
 
 /// The one field that a record of any release has.

@@ -44,6 +44,10 @@ pub fn new_record(
     let name = step
         .config()
         .text(keys::JOB_NAME, step.invocation().name())?;
+    let mut driver = None;
+    if let Some(submitter) = &step.invocation().driver {
+        driver = Some(submitter.next_place(&step.loaded.secrets)?);
+    }
     Ok(JobRecord {
         version: JobRecord::VERSION,
         id: folder.id,
@@ -67,5 +71,6 @@ pub fn new_record(
         warnings: Vec::new(),
         error: None,
         cluster: None,
+        driver,
     })
 }

@@ -17,6 +17,7 @@ mod side_files;
 mod sync;
 
 pub use manifest::FinishedPart;
+pub use names::is_written_by_jobs;
 pub use overwrite::Overwrite;
 pub use pending::{Commit, PendingOutput, check};
 pub use side_files::SideFolder;

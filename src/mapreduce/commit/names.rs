@@ -40,7 +40,7 @@ pub fn is_standard_file(name: &str) -> bool {
     is_written_by_jobs(name)
 }
 
-fn is_written_by_jobs(name: &str) -> bool {
+pub fn is_written_by_jobs(name: &str) -> bool {
     name == SUCCESS || name == PARTITION_LIST || is_part(name)
 }
 

@@ -59,9 +59,7 @@ fn rehearse(session: &Session, toolchain: &Toolchain, archive: &Path) -> Result<
     let private_session = Session {
         name: session.name.clone(),
         programs: &[],
-        home: Home {
-            root: folder.path().join("home"),
-        },
+        home: Home::at(folder.path().join("home")),
         resources: Resources::new(Some(1), Some(REHEARSAL_HEAP_BYTES)),
         scratch: None,
         reporter: Reporter::muted(),

@@ -35,6 +35,9 @@ pub trait JobWatcher: Sync {
         Ok(Admission::Run)
     }
 
+    /// Comes if the job cannot be staged. All calls for one job come from one thread.
+    fn refused(&self, _error: &Error) {}
+
     fn staged(&self, _report: &StagingReport) {}
 
     fn ended(&self, _record: &JobRecord) {}
@@ -100,6 +103,7 @@ impl JobService<'_> {
                         Ok(())
                     }
                     Err(error) => {
+                        self.watcher.refused(&error);
                         let refusal = Message::new(Tag::Refused).bytes(error.message());
                         self.ledger.lock().refusal = Some(error);
                         connection.send(&refusal)

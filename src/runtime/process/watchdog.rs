@@ -46,6 +46,8 @@ impl Watchdog {
         let shell = Command::new("/bin/sh")
             .args(["-c", SCRIPT, "mr-watchdog"])
             .arg(format!("{TOKEN_VARIABLE}={token}"))
+            // The watchdog of a checked script must leave this one to do its own work.
+            .env_remove(TOKEN_VARIABLE)
             .current_dir("/")
             .process_group(0)
             .stdin(Stdio::piped())

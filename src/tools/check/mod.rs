@@ -17,6 +17,7 @@
 mod baseline;
 mod compare;
 mod diagnose;
+pub mod driver;
 mod evidence;
 mod experiments;
 mod groups;

@@ -5,11 +5,11 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::base::id::{Phase, TaskId};
+use crate::base::id::{JobId, Phase, TaskId};
 use crate::base::text::{show, show_path};
 use crate::base::units;
 use crate::base::units::count;
-use crate::engine::history::{JobFolder, JobRecord, TaskReport};
+use crate::engine::history::{Home, JobFolder, JobRecord, TaskReport};
 use crate::engine::read_stored;
 use crate::engine::stage::split_files;
 use crate::hadoop::config::{BY_COMMAND_LINE, Config, Secrets};
@@ -39,6 +39,17 @@ pub struct Setting {
     pub is_users: bool,
 }
 
+/// One of a driver's jobs, ready to be shown.
+#[derive(Serialize)]
+pub struct DriverJob {
+    pub position: usize,
+    pub job: JobId,
+    pub name: String,
+    pub state: String,
+    pub time: String,
+    pub output: String,
+}
+
 /// Everything that is shown of one job.
 pub struct JobView {
     pub record: JobRecord,
@@ -47,6 +58,8 @@ pub struct JobView {
     pub splits: Vec<Split>,
     /// The stderr of the task that failed, and of the first others that wrote any.
     pub logs: Vec<(TaskId, String)>,
+    /// All jobs of the same driver, if there are several.
+    pub driver_jobs: Vec<DriverJob>,
 }
 
 /// `2027-01-02 08:15:30`, from milliseconds since 1970.
@@ -58,7 +71,7 @@ pub fn local_time(milliseconds: i64) -> String {
 }
 
 impl JobView {
-    pub fn load(folder: &JobFolder) -> Result<Self> {
+    pub fn load(home: &Home, folder: &JobFolder) -> Result<Self> {
         let mut record = folder.record()?;
         let (invocation, config) = read_stored(&folder.path)?;
         let secrets = Secrets::of_words(&invocation.words).with_settings(&config);
@@ -76,6 +89,7 @@ impl JobView {
         Ok(Self {
             settings: masked_settings(&config, &secrets),
             is_java: invocation.is_java,
+            driver_jobs: driver_jobs(home, &record),
             record,
             splits,
             logs,
@@ -111,6 +125,12 @@ impl JobView {
         }
         if has_output {
             facts.push(("output", show_path(&record.output)));
+        }
+        if let Some(driver) = &record.driver {
+            facts.push((
+                "driver",
+                format!("job {} of {}", driver.position, show(&driver.command)),
+            ));
         }
         if let Some(seconds) = record.seconds() {
             facts.push(("time", units::duration(seconds)));
@@ -149,6 +169,27 @@ impl JobView {
         }
         format!("{} of map output", units::size(task.bytes_in))
     }
+}
+
+fn driver_jobs(home: &Home, record: &JobRecord) -> Vec<DriverJob> {
+    let Some(driver) = &record.driver else {
+        return Vec::new();
+    };
+    let mut jobs = Vec::new();
+    for other in home.jobs_of_driver(&driver.id) {
+        jobs.push(DriverJob {
+            position: other.driver.as_ref().map_or(0, |place| place.position),
+            job: other.id,
+            name: show(&other.name),
+            state: other.state.name(),
+            time: other.seconds().map(units::duration).unwrap_or_default(),
+            output: show_path(&other.output),
+        });
+    }
+    if jobs.len() == 1 {
+        jobs.clear();
+    }
+    jobs
 }
 
 fn masked_settings(config: &Config, secrets: &Secrets) -> Vec<Setting> {

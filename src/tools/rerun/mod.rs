@@ -9,6 +9,6 @@ mod window;
 
 pub use culprit::{Culprit, bisect_map, bisect_reduce};
 pub use order::java_order;
-pub use sandbox::{Sandbox, TaskFiling};
+pub use sandbox::{Sandbox, TaskFiling, private_root};
 pub use task::{map_aside, reduce_aside};
 pub use window::Window;

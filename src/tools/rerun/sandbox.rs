@@ -49,7 +49,7 @@ impl Sandbox {
             TaskFiling::AsRun => step.work_folder(copies, None)?,
             TaskFiling::Staged(job_folder) => step.work_folder(copies, Some(job_folder))?,
             TaskFiling::Isolated => separate(copies, true)?,
-            TaskFiling::Linked => separate(copies, false)?,
+            TaskFiling::Linked => separate(copies, step.invocation().unpacks_over_own_files())?,
         };
         let dirs = JobDirs {
             work: work.task_folder(),
@@ -69,7 +69,7 @@ impl Sandbox {
 }
 
 /// A new folder in the home, or in the system's temporary folder if the home cannot be written.
-fn private_root(session: &Session) -> Result<PendingOutput> {
+pub fn private_root(session: &Session) -> Result<PendingOutput> {
     let staging = session.home.staging();
     let _ = storage::private_folder(&staging);
     let root = PendingOutput::begin(&staging.join("sandbox"))

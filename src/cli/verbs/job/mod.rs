@@ -82,7 +82,7 @@ pub fn job(cli: &Cli, action: Option<JobAction>) -> Result<u8> {
 
 fn load_view(cli: &Cli, id: Option<&str>) -> Result<JobView> {
     let folder = cli.session.home.find(id, |_| true)?;
-    JobView::load(&folder)
+    JobView::load(&cli.session.home, &folder)
 }
 
 fn write_report(cli: &Cli, id: Option<&str>, path: Option<PathBuf>) -> Result<()> {

@@ -19,6 +19,7 @@ pub fn show(cli: &Cli, view: &JobView) {
         let mut document = json!(record);
         document["job"] = json!(record.id);
         document["settings"] = json!(view.settings);
+        document["driver_jobs"] = json!(view.driver_jobs);
         cli.console.document(document);
         return;
     }
@@ -29,6 +30,7 @@ pub fn show(cli: &Cli, view: &JobView) {
         cli.console.out(format!("  {name:<10} {value}"));
     }
     let all = cli.options.verbose;
+    print_section(cli, "Jobs of this driver", &driver_lines(view));
     print_section(cli, "Settings", &setting_lines(view, all));
     print_section(
         cli,
@@ -47,6 +49,18 @@ fn print_section(cli: &Cli, title: &str, lines: &[String]) {
     let body = format!("\n{}", lines.join("\n"));
     cli.console
         .out_labelled(STRONG, &format!("\n{title}"), body);
+}
+
+fn driver_lines(view: &JobView) -> Vec<String> {
+    let mut lines = Vec::new();
+    for job in &view.driver_jobs {
+        let mark = if job.job == view.record.id { '>' } else { ' ' };
+        lines.push(format!(
+            "{mark}{:>3}  {}  {:<10}{:>9}  {} to {}",
+            job.position, job.job, job.state, job.time, job.name, job.output
+        ));
+    }
+    lines
 }
 
 fn setting_lines(view: &JobView, all: bool) -> Vec<String> {

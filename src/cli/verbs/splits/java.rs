@@ -40,6 +40,7 @@ pub fn first_splits(cli: &Cli, args: &SplitsArgs, mut command: JavaCommand) -> R
             ..cli.options.clone()
         },
         console: cli.console,
+        script: cli.script,
     };
     take_first_job(&lenient, command, OutputCheck::OnlyOfFiles, |_, job| {
         JavaSplits::of(job)

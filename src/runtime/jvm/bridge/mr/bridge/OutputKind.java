@@ -21,6 +21,12 @@ final class OutputKind {
     private static final List<Class<?>> LAZY_FORMATS = List.of(
             org.apache.hadoop.mapred.lib.LazyOutputFormat.class,
             org.apache.hadoop.mapreduce.lib.output.LazyOutputFormat.class);
+    private static final List<Class<?>> FILTER_FORMATS = List.of(
+            org.apache.hadoop.mapred.lib.FilterOutputFormat.class,
+            org.apache.hadoop.mapreduce.lib.output.FilterOutputFormat.class);
+    private static final List<Class<?>> ALL_FORMATS = List.of(
+            org.apache.hadoop.mapred.OutputFormat.class,
+            org.apache.hadoop.mapreduce.OutputFormat.class);
 
     private OutputKind() {}
 
@@ -49,7 +55,27 @@ final class OutputKind {
             Class<?> wrapped = settings.getClass(LAZY_FORMAT, null);
             return wrapped == null || isAmong(wrapped, FILE_FORMATS);
         }
+        if (isAmong(format, FILTER_FORMATS)) {
+            return wrapsFileFormats(format);
+        }
         return isAmong(format, FILE_FORMATS);
+    }
+
+    /** A filter gets its format from its own constructor, so the classes that it names decide. */
+    private static boolean wrapsFileFormats(Class<?> filter) {
+        boolean namesFormat = false;
+        for (Class<?> own = filter; !FILTER_FORMATS.contains(own); own = own.getSuperclass()) {
+            for (Class<?> named : NamedClasses.of(own)) {
+                boolean isFormat = isAmong(named, ALL_FORMATS) && !ALL_FORMATS.contains(named);
+                if (isFormat && !named.isAssignableFrom(filter)) {
+                    if (!isAmong(named, FILE_FORMATS)) {
+                        return false;
+                    }
+                    namesFormat = true;
+                }
+            }
+        }
+        return namesFormat;
     }
 
     private static boolean isAmong(Class<?> format, List<Class<?>> families) {

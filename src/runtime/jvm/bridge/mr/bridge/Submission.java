@@ -58,7 +58,9 @@ public final class Submission {
             checkOutputSpecs(job, settings);
             return folder != null && !Locator.find(folder, Locator.Intent.EXAMINE).exists();
         } catch (FileAlreadyExistsException inTheWay) {
-            if (!Launch.OVERWRITE || folder == null) {
+            // Under a check, mr decides whether the folder is only left from an earlier run.
+            boolean mayBeReplaced = Launch.OVERWRITE || Launch.FILES_ONLY;
+            if (!mayBeReplaced || folder == null) {
                 throw inTheWay;
             }
         }

@@ -1,0 +1,9 @@
+#!/usr/bin/env python3
+"""Emits the mean of each key's values."""
+
+import sys
+from itertools import groupby
+
+for key, pairs in groupby((line.split() for line in sys.stdin), key=lambda pair: pair[0]):
+    values = [float(value) for _, value in pairs]
+    print(f"{key}\t{sum(values) / len(values)}")
