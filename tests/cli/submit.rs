@@ -484,6 +484,7 @@ fn each_job_of_a_driver_gets_its_own_entry_and_a_failed_one_counts() {
         assert_eq!(record["cluster"]["id"], format!("job_1_{number}"));
         assert_eq!(record["maps"], number);
         assert_eq!(record["counters"]["Mine"]["Seen"], number);
+        assert_eq!(record["driver"]["position"], number - 1);
     }
 
     let failed = job(2, "failed with state FAILED due to: no room");

@@ -5,7 +5,7 @@ use crate::base::event::Reporter;
 use crate::base::finding::Finding;
 use crate::base::os_text::to_os;
 use crate::cli::context::Cli;
-use crate::engine::{Chain, Invocation, LoadedChain};
+use crate::engine::{Chain, Driver, Invocation, LoadedChain};
 use crate::hadoop::config::{self, Config, Shipment};
 use crate::hadoop::storage::Namespace;
 use crate::mapreduce::job::JobSpec;
@@ -39,6 +39,7 @@ pub fn define_jar_job(
     let invocation = Invocation {
         own,
         shipped,
+        driver: Some(Driver::in_process(typed)),
         overwrite: cli.options.overwrite,
         ..Invocation::new(words, namespace, cli.model())
     };
