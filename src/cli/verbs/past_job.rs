@@ -66,6 +66,9 @@ pub fn with_past_job<T>(
             .map_err(|error| error.advise("--staged uses the copies that the job ran with"))?
     };
     JavaStudy::prepare(&mut step.job);
+    if let Some(study) = JavaStudy::of(&step.job) {
+        study.warn_of_statics(&step.reporter);
+    }
     let context = step.context(folder.id, sandbox.dirs.clone());
     let run = JobRun::new(&step.job, &splits, context, &session.resources);
     work(&step, &run)

@@ -16,6 +16,7 @@ use super::submission::JavaSubmission;
 use super::wire::{Message, Tag, out_of_step};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
+use crate::base::event::Reporter;
 use crate::base::units::MIB;
 use crate::mapreduce::job::OwnFormats;
 use crate::mapreduce::split::Split;
@@ -68,6 +69,11 @@ impl JavaJob {
         JvmAttempt::begin(self.host()?, &request, attempt)
     }
 
+    pub fn warn_of_statics(&self, reporter: &Reporter) {
+        self.statics_plan
+            .warn(&self.statics, &self.submission, reporter);
+    }
+
     /// How many tasks fit in the JVM's heap at once.
     pub fn max_tasks_in_heap(&self) -> usize {
         let heap_per_task = if self.submission.has_combiner() {
@@ -106,8 +112,7 @@ impl OwnFormats for JavaJob {
     }
 
     fn set_up(&self, context: &Context) -> Result<()> {
-        self.statics_plan
-            .warn(&self.statics, &self.submission, &context.reporter);
+        self.warn_of_statics(&context.reporter);
         let drivers_host = self.driver.host_in(context);
         let is_submitting_jvm = drivers_host.is_some();
         let host = match drivers_host {

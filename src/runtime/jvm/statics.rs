@@ -6,6 +6,9 @@ use crate::base::event::Reporter;
 use crate::base::rule::Rule;
 use crate::base::text::show;
 
+/// A library inside the job's jar can have hundreds of such fields.
+const MAX_WARNINGS: usize = 5;
+
 /// How the tasks of one job share the user's classes.
 pub struct StaticsPlan {
     /// The packages that each task loads anew.
@@ -50,7 +53,7 @@ impl StaticsPlan {
                 }
             }
             Statics::Shared { fields, .. } => {
-                for field in fields {
+                for field in fields.iter().take(MAX_WARNINGS) {
                     self.warn_of_shared(&field.name, reporter);
                 }
             }

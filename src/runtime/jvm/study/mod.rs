@@ -34,6 +34,7 @@ use super::job::JavaJob;
 use super::records::LABELLED_TYPE;
 use super::wire::{Message, Tag, out_of_step};
 use crate::base::error::Result;
+use crate::base::event::Reporter;
 use crate::base::failure::Role;
 use crate::base::id::TaskId;
 use crate::hadoop::record::{Order, Prepared};
@@ -91,6 +92,13 @@ impl JavaStudy {
 
     pub fn statics(&self) -> &Statics {
         &self.job.statics
+    }
+
+    /// Says which static fields may not be as they were when the driver ran the job.
+    pub fn warn_of_statics(&self, reporter: &Reporter) {
+        if matches!(self.statics(), Statics::Shared { .. }) {
+            self.job.warn_of_statics(reporter);
+        }
     }
 
     pub fn partitions_by_hash(&self) -> bool {
