@@ -7,17 +7,14 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Outcome, Sandbox, has_jdk, project, wait_until};
+use crate::support::{Outcome, Sandbox, java_cache, project, skips_java, wait_until};
 
 const COUNTS: &str = "a\t2\nb\t2\nbad\t1\nc\t2\nd\t1\n";
 const FIRST_NAMES: [&str; 2] = ["Trial.java", "in"];
 
 /// A sandbox with `Trial.java` and two input files, or nothing if there is no JDK.
 pub fn trial() -> Option<Sandbox> {
-    if !has_jdk() {
-        let required = env::var("MR_REQUIRE_JAVA").is_ok_and(|value| value == "1");
-        assert!(!required, "MR_REQUIRE_JAVA is 1, but no JDK was found");
-        eprintln!("This test is skipped, because JAVA_HOME or PATH leads to no JDK.");
+    if skips_java() {
         return None;
     }
     let sandbox = Sandbox::with(&[("in/1", "a b\nb bad c\n"), ("in/2", "a c\nd\n")]);
@@ -28,10 +25,9 @@ pub fn trial() -> Option<Sandbox> {
 
 /// All tests share one cache, so that Hadoop is set up once.
 fn shell(sandbox: &Sandbox, line: &str) -> Command {
-    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java-cache");
     let mut command = sandbox.command("bash");
     command.args(["-c", line]);
-    command.env("MR_CACHE", cache);
+    command.env("MR_CACHE", java_cache());
     command.env_remove("HADOOP_CLASSPATH");
     command
 }

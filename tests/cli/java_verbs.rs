@@ -3,13 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Outcome, Sandbox, has_jdk, project};
+use crate::java::sh;
+use crate::support::{Sandbox, project, skips_java};
 
 /// A sandbox with `Shapes.java` and two input files, or nothing if there is no JDK.
 fn shapes() -> Option<Sandbox> {
-    if !has_jdk() {
-        let required = std::env::var("MR_REQUIRE_JAVA").is_ok_and(|value| value == "1");
-        assert!(!required, "MR_REQUIRE_JAVA is 1, but no JDK was found");
+    if skips_java() {
         return None;
     }
     let files = [("in/1", "a\nbb\ncc\ndd\n"), ("in/2", "e\n"), ("in/_x", "")];
@@ -17,14 +16,6 @@ fn shapes() -> Option<Sandbox> {
     let source = fs::read(project("testdata/java/trials/Shapes.java")).unwrap();
     sandbox.write("Shapes.java", source);
     Some(sandbox)
-}
-
-/// All tests share one cache, so that Hadoop is set up once.
-fn sh(sandbox: &Sandbox, line: &str) -> Outcome {
-    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java-cache");
-    let mut command = sandbox.command("bash");
-    command.args(["-c", line]).env("MR_CACHE", cache);
-    Outcome::of(command.env_remove("HADOOP_CLASSPATH"))
 }
 
 #[test]

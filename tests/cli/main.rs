@@ -12,6 +12,7 @@ mod docs;
 mod formats;
 mod fs_shell;
 mod java;
+mod java_debugging;
 mod java_verbs;
 mod jobs;
 mod layer;

@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import tomllib
 import unittest
 from pathlib import Path
 
@@ -87,6 +88,41 @@ class OnCluster(unittest.TestCase):
         failed = self.call(MR, "submit", "--upload", *job, "-mapper", "user.py", "--maps", "1", code=1)
         self.assertIn("python-import-path", failed.stderr)
         self.assertIn("No module named 'helper'", failed.stderr)
+
+    def faulty_java_job(self, name):
+        """Lays out a case of testdata/check/java, and runs it here. Returns check's fault, and the words to submit."""
+        case = tomllib.loads((PROJECT / f"testdata/check/java/{name}.toml").read_text())
+        (self.folder / "in").unlink()
+        (self.folder / "in").mkdir()
+        for file, text in case["files"].items():
+            (self.folder / file).write_text(text)
+        source = next(file for file in case["files"] if file.endswith(".java"))
+        arguments = case["job"].partition(" in out")[2].split()
+        self.call(MR, "run", source, "in", "here", *arguments)
+        checked = self.call(MR, "check", "--json", source, "in", "checked", *arguments, code=1)
+        [fault] = [found for found in json.loads(checked.stdout)["findings"] if found["severity"] == "fault"]
+        self.assertEqual(fault["rule"], case["rule"])
+        self.call("hadoop", "fs", "-put", "in", f"/{name}")
+        return fault, [source, f"/{name}", f"/{name}-out", *arguments]
+
+    def lines_on_cluster(self, name):
+        return self.call("hadoop", "fs", "-cat", f"/{name}-out/part-*").stdout.splitlines()
+
+    def test_a_static_field_of_the_driver_is_lost(self):
+        fault, job = self.faulty_java_job("static-from-driver")
+        self.call(MR, "submit", *job)
+        quoted = ", ".join(json.dumps(line) for line in self.lines_on_cluster("static-from-driver"))
+        self.assertIn(f"on a cluster:  {quoted}", fault["evidence"])
+
+    def test_a_jar_that_is_not_set_is_missed(self):
+        fault, job = self.faulty_java_job("jar-not-set")
+        self.assertIn("WordCount$WordMapper", fault["summary"])
+        self.assertIn("Class WordCount$WordMapper not found", self.call(MR, "submit", *job, code=1).stderr)
+
+    def test_a_file_of_this_machine_is_missed(self):
+        fault, job = self.faulty_java_job("file-by-relative-name")
+        self.assertIn("stop.txt", fault["summary"])
+        self.assertRegex(self.call(MR, "submit", *job, code=1).stderr, r"Exception: stop\.txt")
 
     def test_fsck_predicts_the_maps(self):
         (self.folder / "in").write_text("0123456789\n" * 290)

@@ -36,7 +36,7 @@ fn plain_python() -> PathBuf {
     environment.join("bin")
 }
 
-pub fn has_jdk() -> bool {
+fn has_jdk() -> bool {
     let javac = match std::env::var_os("JAVA_HOME") {
         Some(home) if !home.is_empty() => Path::new(&home).join("bin/javac"),
         _ => PathBuf::from("javac"),

@@ -78,12 +78,11 @@ pub fn explain_shadowed(
         show(name)
     );
     let evidence = [
-        show(message),
         format!("the job's is in {}", show_path(classes.home_of(name)?)),
         format!("Hadoop's is in {}", show_path(hadoop.home_of(name)?)),
     ];
-    let fix = "build against Hadoop's version, move the library to another package with Maven's \
-               shade plugin, or set mapreduce.job.user.classpath.first to true";
+    let fix = "build against Hadoop's version, or move the library to another package with \
+               Maven's shade plugin";
     Some(
         Finding::new(Rule::ShadowedClass, summary)
             .with(evidence)

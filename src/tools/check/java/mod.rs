@@ -1,11 +1,12 @@
 //! What a check does for a Java job, beside all that it does for any job.
 
 mod failures;
+mod local_mode;
 mod statics;
 mod wording;
 
 pub use failures::{explain_failure, unshipped_class};
-pub use statics::explain_by_statics;
+pub use local_mode::explain_by_statics;
 pub use wording::reword;
 
 use super::experiments::Experiment;

@@ -2,7 +2,6 @@ package mr.bridge;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.URLClassLoader;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +46,8 @@ final class OpenJob {
     private ClassLoader commonLoader;
     private volatile boolean isAborted;
 
-    /** Reads what {@code job.rs} has sent. */
-    OpenJob(Message message) {
+    /** Reads what {@code opening.rs} has sent. */
+    OpenJob(Message message) throws IOException {
         token = message.number();
         id = JobID.forName(message.text());
         JobConf submitted = SubmittedJob.settingsOf(token);
@@ -61,11 +60,7 @@ final class OpenJob {
         for (int index = 0; index < added.size(); index += 2) {
             settings.set(added.get(index), added.get(index + 1));
         }
-        List<String> classPath = message.texts();
-        if (!classPath.isEmpty()) {
-            ClassLoader parent = settings.getClassLoader();
-            settings.setClassLoader(new URLClassLoader(UserLoader.urls(classPath), parent));
-        }
+        UserLoader.INSTANCE.addShipped(message.texts());
         isStudied = message.flag();
         // Nothing follows for a study, which writes no output and leaves all order to the JVM.
         freshPackages = isStudied ? Set.of() : new HashSet<>(message.texts());

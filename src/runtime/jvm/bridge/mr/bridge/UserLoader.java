@@ -30,7 +30,15 @@ final class UserLoader extends URLClassLoader {
                 UserLoader.class.getClassLoader());
     }
 
-    static URL[] urls(List<String> paths) {
+    /** As on a cluster, the classes of the job's own jar can see the libraries that it ships. */
+    void addShipped(List<String> paths) throws IOException {
+        for (String path : paths) {
+            // The link in the task's folder goes with its job, and the next may have one so named.
+            addURL(url(new File(path).getCanonicalPath()));
+        }
+    }
+
+    private static URL[] urls(List<String> paths) {
         List<URL> urls = new ArrayList<>();
         for (String path : paths) {
             if (!path.isEmpty()) {
