@@ -184,8 +184,8 @@ fn a_java_job_has_a_json_report_and_a_history_without_secrets() {
         .ok()
         .says(&["m_000000", "task-stderr"]);
     sh(&sandbox, &format!("mr replay {job} m0"))
-        .exits(1)
-        .says(&["a Java job cannot be run again"]);
+        .ok()
+        .says(&["| task-stderr", "2 records in, 5 out"]);
 }
 
 #[test]

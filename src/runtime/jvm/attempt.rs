@@ -60,7 +60,7 @@ impl JvmAttempt {
         self.connection.send(request)
     }
 
-    pub fn map(
+    pub fn call_mapper(
         &mut self,
         request: &Message,
         attempt: &mut Attempt,
@@ -71,7 +71,7 @@ impl JvmAttempt {
     }
 
     /// Runs the reducer or, in a map task, the combiner.
-    pub fn reduce(
+    pub fn call_reducer(
         &mut self,
         attempt: &mut Attempt,
         input: &ReduceInput,

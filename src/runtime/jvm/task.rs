@@ -62,7 +62,7 @@ impl RawMapper for JavaCode {
         let mut in_jvm = self.job.begin_attempt(attempt)?;
         let request = Message::new(Tag::Map).bytes(&split.stored);
         let intake = Intake::new(sink, self.job.submission.known_key);
-        let tally = in_jvm.map(&request, attempt, intake)?;
+        let tally = in_jvm.call_mapper(&request, attempt, intake)?;
         in_jvm.pause(attempt);
 
         let mapped = &self.job.mapped_bytes;
@@ -88,7 +88,7 @@ impl RawReducer for JavaCode {
             None => self.job.begin_attempt(attempt)?,
         };
         let intake = Intake::new(sink, self.job.submission.known_key);
-        let tally = in_jvm.reduce(attempt, input, intake)?;
+        let tally = in_jvm.call_reducer(attempt, input, intake)?;
         in_jvm.pause(attempt);
         Ok(tally)
     }

@@ -49,7 +49,7 @@ impl RawMapper for StudiedCode {
         });
         let request = map_request(&selection, reported)?;
         let mut in_jvm = self.sites.begin(attempt)?;
-        let tally = in_jvm.map(&request, attempt, Intake::of_labelled(sink))?;
+        let tally = in_jvm.call_mapper(&request, attempt, Intake::of_labelled(sink))?;
         in_jvm.pause(attempt);
         Ok(tally)
     }
@@ -84,7 +84,7 @@ impl RawReducer for StudiedCode {
             Some(paused) => paused,
             None => self.sites.begin(attempt)?,
         };
-        let tally = in_jvm.reduce(attempt, input, Intake::of_labelled(sink))?;
+        let tally = in_jvm.call_reducer(attempt, input, Intake::of_labelled(sink))?;
         in_jvm.pause(attempt);
         Ok(tally)
     }
