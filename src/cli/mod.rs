@@ -2,7 +2,9 @@
 //!
 //! `parse` reads the words with the help of `grammar` and `options`. Each verb is a function in
 //! `verbs` that takes the `context` and returns an exit code, and `hadoop` holds Hadoop's own
-//! spellings. Text reaches the terminal through `console`, and a job's bytes through `data_out`.
+//! spellings. `script` starts a command with `mr` as its Hadoop, and `checking` puts a check
+//! before each job of a driver. Text reaches the terminal through `console`, and a job's bytes
+//! through `data_out`.
 
 mod checking;
 mod console;
@@ -25,6 +27,9 @@ mod verbs;
 use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
+
+use signal_hook::consts::SIGINT;
+use signal_hook::low_level::emulate_default_handler;
 
 use self::console::Console;
 use self::context::{Cli, SIGNAL_EXIT_BASE};
@@ -65,6 +70,10 @@ pub fn main_with(
         Ok(code)
     });
     let code = outcome.unwrap_or_else(|error| console.fail(&error));
+    // A shell goes on with its next command after Ctrl-C, unless this one dies of the signal.
+    if code != 0 && cancel.signal() == Some(SIGINT as usize) && ScriptContext::is_present() {
+        let _ = emulate_default_handler(SIGINT);
+    }
     match cancel.signal() {
         Some(signal) if code != 0 => ExitCode::from(SIGNAL_EXIT_BASE + signal as u8),
         _ => ExitCode::from(code),

@@ -1,9 +1,10 @@
 //! `mr run script`, and `mr check` of scripts and Java drivers.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::{Value, json};
 
 use crate::support::{MR, Sandbox, has_jdk, project, wait_until};
@@ -223,6 +224,36 @@ fn a_signal_ends_a_check_and_all_that_it_has_started() {
     assert_eq!(child.wait().unwrap().code(), Some(143));
     sandbox.sh(&format!("kill -0 {}", task_id())).exits(1);
     assert_eq!(snapshot(&sandbox), before);
+}
+
+#[test]
+fn ctrl_c_ends_the_whole_script() {
+    let sandbox =
+        with_script("job text a -mapper \"sh -c 'touch started; sleep 600'\"; touch went-on");
+    let mut command = sandbox.command(MR);
+    command.args(["run", "script", "./steps.sh"]);
+    let mut child = command
+        .process_group(0)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until("the task runs", || sandbox.path("started").exists());
+    kill_process_group(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(!sandbox.path("went-on").exists());
+}
+
+#[test]
+fn a_job_that_is_cut_short_does_not_pass() {
+    let sandbox = with_script(
+        "mapred streaming -input text -output a -mapper \"sh -c 'touch $PWD/../task; sleep 600'\" &
+        until [ -e ../task ]; do sleep 0.01; done
+        kill $!; wait; true",
+    );
+    assert_eq!(
+        faults(&check(&sandbox, "script ./steps.sh", 1)),
+        ["unchecked 1"]
+    );
 }
 
 #[test]

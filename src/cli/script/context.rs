@@ -56,6 +56,11 @@ impl ScriptContext {
         }
     }
 
+    /// Whether a script has started this process.
+    pub fn is_present() -> bool {
+        env::var_os(FOLDER_VARIABLE).is_some_and(|folder| !folder.is_empty())
+    }
+
     /// The context of the script that has started this process, if one has.
     pub fn from_environment() -> Result<Option<Self>> {
         let folder = PathBuf::from(env::var_os(FOLDER_VARIABLE).unwrap_or_default());

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::identity::{commands, identity};
+use super::identity::identity;
 use super::journal::{JobEntry, JobFate, Journal};
 use super::leftover::hide_earlier_output;
 use crate::base::error::{Cause, Error, Result};
@@ -177,13 +177,24 @@ fn not_run() -> Finding {
     finding.with_fix("to check the later jobs, give this one a file output format for the check")
 }
 
+/// The commands in a streaming job's words, in the order in which a record meets them.
+fn commands(words: &[String]) -> Vec<&str> {
+    let mut commands = Vec::new();
+    for option in ["-mapper", "-combiner", "-reducer"] {
+        if let Some(pair) = words.windows(2).find(|pair| pair[0] == option) {
+            commands.push(pair[1].as_str());
+        }
+    }
+    commands
+}
+
 /// The name that the user gave the job, or else its commands, or else its program's name.
 fn name_of(loaded: &LoadedChain) -> String {
     if let Some(entry) = loaded.config.entry(keys::JOB_NAME) {
         return show(loaded.secrets.mask(&entry.value));
     }
     let mut parts = Vec::new();
-    for command in commands(&loaded.config) {
+    for command in commands(&loaded.invocation.words) {
         let letters: Vec<char> = loaded.secrets.mask(command).chars().collect();
         let start = letters.len().saturating_sub(MAX_COMMAND_LETTERS);
         let ellipsis = if start > 0 { "…" } else { "" };

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::engine::LoadedChain;
-use crate::hadoop::config::{Config, Shipment, Shipped, keys};
+use crate::hadoop::config::{Shipment, Shipped, keys};
 use crate::hadoop::storage;
 
 const COMMAND_SETTINGS: [&str; 3] = [
@@ -102,19 +102,6 @@ pub fn identity(loaded: &LoadedChain) -> u64 {
         }
     }
     BuildHasherDefault::<DefaultHasher>::default().hash_one(traits)
-}
-
-/// The commands of a streaming job, in the order in which a record meets them.
-pub fn commands(config: &Config) -> Vec<&str> {
-    let mut commands = Vec::new();
-    for name in COMMAND_SETTINGS {
-        if let Some(entry) = config.entry(name)
-            && !entry.value.is_empty()
-        {
-            commands.push(entry.value.as_str());
-        }
-    }
-    commands
 }
 
 /// The job's own arguments, without its paths.

@@ -47,11 +47,12 @@ pub fn verdict(journal: &Journal, outer: DriverEntry) -> Result<DriverReport> {
     {
         return Err(no_job(&outer, &drivers, &jobs));
     }
-    if jobs.iter().all(|job| job.fate != JobFate::NotRun) {
-        drivers.push(outer);
-    }
-
     let mut total = CheckReport::default();
+    let was_stopped = jobs.iter().any(|job| job.fate == JobFate::NotRun);
+    if !was_stopped {
+        drivers.push(outer);
+        total.findings.extend(jobs.iter().filter_map(cut_short));
+    }
     for job in &jobs {
         total.runs += job.runs;
         total.samples.extend_from_slice(&job.samples);
@@ -66,6 +67,19 @@ pub fn verdict(journal: &Journal, outer: DriverEntry) -> Result<DriverReport> {
     }
     total.findings.sort_by_key(|finding| finding.severity);
     Ok(DriverReport { total, jobs })
+}
+
+/// The finding for a job whose process was ended, as by `timeout`, before its check was over.
+fn cut_short(job: &JobEntry) -> Option<Finding> {
+    let was_checked = job.repeats.is_some() || job.runs > 0 || !job.findings.is_empty();
+    if job.fate != JobFate::Unfinished || was_checked {
+        return None;
+    }
+    let summary = "this job was ended before its check was over";
+    let mut finding = Finding::new(Rule::Unchecked, summary).fault_if(true);
+    finding.cause = "a job takes longer to start under a check, which runs it many times".into();
+    finding.job = Some(job.label.clone());
+    Some(finding.with_fix("let the driver wait for the job, or lower --sample"))
 }
 
 /// The findings of a job and of its repeats, each once.
