@@ -7,7 +7,7 @@ use std::process::Stdio;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::{Value, json};
 
-use crate::support::{MR, Sandbox, has_jdk, project, wait_until};
+use crate::support::{MR, Sandbox, project, skips_java, wait_until};
 
 /// Defines the shell function `job INPUT OUTPUT OPTIONS...`, for a job without reducers.
 const JOB: &str = "job() { from=$1 to=$2; shift 2
@@ -258,7 +258,7 @@ fn a_job_that_is_cut_short_does_not_pass() {
 
 #[test]
 fn a_java_driver_is_checked_job_by_job() {
-    if !has_jdk() {
+    if skips_java() {
         return;
     }
     let sandbox = drivers();
@@ -277,7 +277,7 @@ fn a_java_driver_is_checked_job_by_job() {
 
 #[test]
 fn a_check_stops_at_a_job_that_writes_no_files() {
-    if !has_jdk() {
+    if skips_java() {
         return;
     }
     let sandbox = with_script(
