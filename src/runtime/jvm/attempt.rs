@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::exception::{Exception, read_users_place};
 use super::hosts::TaskHost;
+use super::layers::AttemptLayer;
+use super::locate::answer_locate;
 use super::records::{Intake, MergedRun, RunSupply, UnmergedRuns};
 use super::wire::{Connection, Message, MessageFields, Tag, out_of_step};
 use crate::base::counters::Tally;
@@ -16,6 +18,8 @@ use crate::mapreduce::task::{Attempt, Notice, ReduceInput};
 pub struct JvmAttempt {
     connection: Connection,
     host: Arc<TaskHost>,
+    /// Takes the writes of a studied attempt.
+    pub layer: Option<AttemptLayer>,
 }
 
 impl JvmAttempt {
@@ -29,9 +33,19 @@ impl JvmAttempt {
     }
 
     pub fn begin(host: &Arc<TaskHost>, request: &Message, attempt: &mut Attempt) -> Result<Self> {
+        Self::begin_under(None, host, request, attempt)
+    }
+
+    pub fn begin_under(
+        layer: Option<AttemptLayer>,
+        host: &Arc<TaskHost>,
+        request: &Message,
+        attempt: &mut Attempt,
+    ) -> Result<Self> {
         let mut begun = Self {
             connection: host.connection()?,
             host: Arc::clone(host),
+            layer,
         };
         begun.ask(request, attempt)?;
         Ok(begun)
@@ -163,6 +177,10 @@ impl JvmAttempt {
                 }),
                 Tag::Notice => {
                     read_notice(connection.fields(), attempt.task)?.add_to(&mut attempt.notices);
+                }
+                Tag::Locate => {
+                    let layer = self.layer.as_ref().ok_or_else(out_of_step)?;
+                    connection.send(&answer_locate(&layer.files, connection.fields())?)?;
                 }
                 Tag::Failed => {
                     let exception = Exception::read(connection.fields())?;

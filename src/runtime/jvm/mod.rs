@@ -16,6 +16,7 @@
 //! | `opening.rs`, `restore.rs` | Make a job known to a JVM, and bring a stored one back. |
 //! | `task.rs`, `attempt.rs`, `records.rs` | Have the JVM run a task, and carry its records. |
 //! | [`study`] | Runs tasks for `mr check`, `replay` and `trace`. |
+//! | `layers.rs` | Keeps those tasks from the user's files. |
 //! | `statics.rs`, [`classes`] | Decide whether tasks may run side by side. |
 //! | `exception.rs` | Words an exception as an error. |
 //! | `process.rs`, `flags.rs`, `archive.rs` | Start a JVM, and make it quick. |
@@ -32,6 +33,7 @@ mod exception;
 mod flags;
 mod hosts;
 mod job;
+mod layers;
 mod locate;
 mod opening;
 mod process;

@@ -18,6 +18,9 @@ const STAGED_SETTINGS: [&str; 5] = [
     keys::JOB_NAME,
 ];
 
+/// Tells `RelativePaths.java` that the tasks' folder is not the user's.
+const IS_APART: &str = "mr.task.folder.is-apart";
+
 /// The settings, of both APIs, that give a job no output.
 const WITHOUT_OUTPUT: [[&str; 2]; 3] = [
     [
@@ -99,6 +102,9 @@ impl Opening<'_> {
             if let Some(entry) = self.context.config.entry(name) {
                 fields.extend([name.to_owned(), entry.value.clone()]);
             }
+        }
+        if self.context.dirs.work.is_separate() {
+            fields.extend([IS_APART.to_owned(), true.to_string()]);
         }
         let lists = [
             (Shipment::File, "mapreduce.job.cache.local.files"),

@@ -91,7 +91,7 @@ fn is_users(class: &str) -> bool {
     !class.starts_with("org.apache.hadoop.") || class.starts_with("org.apache.hadoop.examples.")
 }
 
-fn users_packages(classes: &UserClasses) -> Vec<String> {
+pub fn users_packages(classes: &UserClasses) -> Vec<String> {
     let mut packages = Vec::new();
     for class in classes.names() {
         if is_users(&class) {

@@ -28,6 +28,7 @@ pub enum Tag {
     CommitJob,
     AbortJob,
     Begin,
+    WatchReads,
     Read,
     MayCut,
     Rank,

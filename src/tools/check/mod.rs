@@ -53,6 +53,7 @@ use crate::base::event::Reporter;
 use crate::base::finding::Finding;
 use crate::base::id::JobId;
 use crate::base::parallel;
+use crate::base::rule::Rule;
 use crate::engine::schedule::JobRun;
 use crate::engine::{ChainStep, LoadedChain, Session};
 use crate::runtime::jvm::JavaStudy;
@@ -203,7 +204,12 @@ fn run_experiments(lab: &mut Lab, findings: &mut Vec<Finding>) -> Result<bool> {
     let found = parallel::map(workers, experiments, |experiment| {
         experiment(lab, &baseline)
     })?;
-    findings.extend(found.into_iter().flatten());
+    let found: Vec<Finding> = found.into_iter().flatten().collect();
+    // The baseline can only guess which file a task lacks.
+    if found.iter().any(|new| new.rule == Rule::UnshippedFile) {
+        findings.retain(|guess| guess.rule != Rule::UnshippedFile);
+    }
+    findings.extend(found);
     findings.extend(health::review(lab, &baseline)?);
     Ok(true)
 }

@@ -47,6 +47,19 @@ pub fn callers_of(
     places
 }
 
+/// The string literals in the code that tasks of this phase can run.
+pub fn literals_of(classes: &UserClasses, config: &Config, phase: Phase) -> Vec<String> {
+    let mut literals = Vec::new();
+    for method in ReachedCode::of_phase(classes, config, phase).methods {
+        for placed in &method.operations {
+            if let Operation::StringLiteral(text) = &placed.operation {
+                literals.push(text.to_string());
+            }
+        }
+    }
+    literals
+}
+
 /// Whether a task may open a file of the machine that it runs on. It is true in doubt.
 pub fn opens_local_files(classes: &UserClasses, config: &Config) -> bool {
     Phase::BOTH.into_iter().any(|phase| {

@@ -39,7 +39,7 @@ mod statics;
 mod tests;
 mod user_classes;
 
-pub use blame::{callers_of, drops_job_result, opens_local_files};
+pub use blame::{callers_of, drops_job_result, literals_of, opens_local_files};
 pub use inspect::inspect_job;
 pub use jar::JarContents;
 pub use job_classes::JobClasses;

@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use super::sites::Sites;
+use super::written::emit_own_files;
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::failure::Role;
+use crate::base::id::Phase;
 use crate::base::text::show;
+use crate::hadoop::config::keys;
 use crate::hadoop::record::Sink;
 use crate::mapreduce::split::Split;
 use crate::mapreduce::task::{
@@ -50,6 +53,12 @@ impl RawMapper for StudiedCode {
         let request = map_request(&selection, reported)?;
         let mut in_jvm = self.sites.begin(attempt)?;
         let tally = in_jvm.call_mapper(&request, attempt, Intake::of_labelled(sink))?;
+        if let Some(layer) = &in_jvm.layer {
+            layer.publish(attempt)?;
+            if attempt.context.config.number::<usize>(keys::REDUCES)? == Some(0) {
+                emit_own_files(&layer.files, attempt, sink)?;
+            }
+        }
         in_jvm.pause(attempt);
         Ok(tally)
     }
@@ -85,6 +94,11 @@ impl RawReducer for StudiedCode {
             None => self.sites.begin(attempt)?,
         };
         let tally = in_jvm.call_reducer(attempt, input, Intake::of_labelled(sink))?;
+        if let Some(layer) = &in_jvm.layer
+            && attempt.task.phase == Phase::Reduce
+        {
+            emit_own_files(&layer.files, attempt, sink)?;
+        }
         in_jvm.pause(attempt);
         Ok(tally)
     }

@@ -11,12 +11,15 @@
 //! | `labels.rs` | The text, the hash and the partition of each emitted record. |
 //! | `ranks.rs` | The job's own order, as one that `mr` can sort by. |
 //! | `sites.rs` | A JVM like a cluster's node, or like Hadoop's local mode. |
+//! | `watch.rs`, `written.rs` | The files that tasks read and write. |
 
 mod code;
 mod labels;
 mod ranks;
 mod reader;
 mod sites;
+mod watch;
+mod written;
 
 use std::any::Any;
 use std::path::{Path, PathBuf};
@@ -27,6 +30,7 @@ use code::StudiedCode;
 use reader::JvmReader;
 use sites::Sites;
 pub use sites::{LIKE_LOCAL_MODE, vary};
+pub use written::{LEFT_OPEN, SideTexts};
 
 use super::attempt::JvmAttempt;
 use super::classes::{Statics, UserClasses};

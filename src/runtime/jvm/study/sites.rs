@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
@@ -23,8 +24,9 @@ use crate::runtime::jvm::attempt::JvmAttempt;
 use crate::runtime::jvm::classes::Statics;
 use crate::runtime::jvm::hosts::{SeparateJvm, TaskHost};
 use crate::runtime::jvm::job::JavaJob;
+use crate::runtime::jvm::layers::StudyLayers;
 use crate::runtime::jvm::opening::Opening;
-use crate::runtime::jvm::statics::packages_of_each_task;
+use crate::runtime::jvm::statics::{packages_of_each_task, users_packages};
 use crate::runtime::jvm::wire::{Message, Tag};
 
 /// The origin of a setting that an experiment has changed.
@@ -32,6 +34,9 @@ const EXPERIMENT: &str = "an experiment";
 
 /// A setting that makes tasks in the driver's JVM share their static fields.
 pub const LIKE_LOCAL_MODE: &str = "mr.study.like-local-mode";
+
+/// A setting that gives each task its own copy of all the user's classes.
+pub const ALL_CLASSES_FRESH: &str = "mr.study.all-classes-fresh";
 
 /// A driver counts its jobs' tokens up from 1, so these never meet them.
 static NEXT_TOKEN: AtomicU64 = AtomicU64::new(1 << 48);
@@ -59,6 +64,9 @@ pub struct Sites {
     /// The packages of which a task needs its own classes.
     own_packages: Vec<String>,
     by_folder: Mutex<HashMap<PathBuf, Arc<OnceLock<Result<Arc<Site>>>>>>,
+    /// The layers in each scratch folder.
+    layers: Mutex<HashMap<PathBuf, Arc<StudyLayers>>>,
+    pub began: SystemTime,
 }
 
 /// A JVM in which the job is open.
@@ -77,6 +85,8 @@ impl Sites {
             own_packages: packages_of_each_task(&job.statics, &job.classes),
             job,
             by_folder: Mutex::default(),
+            layers: Mutex::default(),
+            began: SystemTime::now(),
         }
     }
 
@@ -93,6 +103,16 @@ impl Sites {
         let folder = context.dirs.work.path.clone();
         let slot = Arc::clone(self.by_folder.lock().entry(folder).or_default());
         slot.get_or_init(|| self.open(context)).clone()
+    }
+
+    pub fn layers(&self, context: &Context) -> Result<Arc<StudyLayers>> {
+        let mut by_folder = self.layers.lock();
+        if let Some(layers) = by_folder.get(&context.dirs.scratch) {
+            return Ok(Arc::clone(layers));
+        }
+        let layers = StudyLayers::new(context, &self.job.submission)?;
+        by_folder.insert(context.dirs.scratch.clone(), Arc::clone(&layers));
+        Ok(layers)
     }
 
     fn open(&self, context: &Context) -> Result<Arc<Site>> {
@@ -133,11 +153,17 @@ impl Sites {
             // The tasks are to see the driver's own classes.
             fresh_packages = &[];
         }
+        let all_packages;
+        if context.config.flag(ALL_CLASSES_FRESH, false)? {
+            all_packages = users_packages(&self.job.classes);
+            fresh_packages = &all_packages;
+        }
         let request = JvmAttempt::beginning(self.token, attempt)
             .texts(&varied_settings(context))
             .texts(fresh_packages)
             .flag(is_like_local_mode);
-        JvmAttempt::begin(&site.host, &request, attempt)
+        let layer = self.layers(context)?.for_attempt(attempt)?;
+        JvmAttempt::begin_under(Some(layer), &site.host, &request, attempt)
     }
 
     pub fn order_of(&self, context: &Context, keys: &[&[u8]]) -> Result<Order> {

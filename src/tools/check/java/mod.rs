@@ -2,6 +2,10 @@
 
 mod failures;
 mod local_mode;
+mod file_notices;
+mod file_systems;
+mod local_files;
+mod side_files;
 mod statics;
 mod wording;
 
@@ -15,7 +19,13 @@ use crate::engine::ChainStep;
 use crate::runtime::jvm::JavaStudy;
 use crate::runtime::jvm::classes::{inspect_jar, inspect_job};
 
-pub const JAVA_EXPERIMENTS: &[Experiment] = &[statics::run];
+pub const JAVA_EXPERIMENTS: &[Experiment] = &[
+    statics::run,
+    local_files::run,
+    side_files::run,
+    file_systems::unclosed_output,
+    file_systems::closed_file_system,
+];
 
 /// The findings that the job's class files give.
 pub fn inspect_classes(study: &JavaStudy, step: &ChainStep) -> Vec<Finding> {

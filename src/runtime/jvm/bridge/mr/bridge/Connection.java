@@ -11,6 +11,9 @@ final class Connection implements AutoCloseable {
     private static final int HEADER_BYTES = 5;
     private static final int BUFFER_BYTES = 128 << 10;
 
+    /** Held from a question until its answer, since any thread of a task may have one. */
+    final Object exchange = new Object();
+
     private final SocketChannel channel;
     private final ByteBuffer outgoing = ByteBuffer.allocateDirect(BUFFER_BYTES);
     private final ByteBuffer incoming = ByteBuffer.allocateDirect(BUFFER_BYTES).flip();

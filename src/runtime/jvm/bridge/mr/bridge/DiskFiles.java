@@ -14,6 +14,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import mr.bridge.Locator.Intent;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
@@ -56,7 +57,7 @@ public class DiskFiles extends RawLocalFileSystem {
 
     /** The file that a path names before any redirect. */
     protected File plainFile(Path path) {
-        return super.pathToFile(path);
+        return RelativePaths.resolve(super.pathToFile(path));
     }
 
     @Override
@@ -73,6 +74,10 @@ public class DiskFiles extends RawLocalFileSystem {
     private File place(Path path, Intent intent) throws IOException {
         TaskAttempt.checkNotAbandoned();
         File plain = plainFile(path);
+        FileWatch watch = FileWatch.current();
+        if (watch != null) {
+            watch.noteUse(this, "used-after-close", plain);
+        }
         File redirected = Redirects.apply(plain);
         return redirected == plain ? Locator.find(plain, intent) : redirected;
     }
@@ -158,7 +163,16 @@ public class DiskFiles extends RawLocalFileSystem {
     protected OutputStream createOutputStreamWithMode(
             Path file, boolean append, FsPermission permission) throws IOException {
         Intent intent = append ? Intent.MODIFY : Intent.REPLACE;
-        return with(intent, () -> super.createOutputStreamWithMode(file, append, permission));
+        var stream = with(intent, () -> super.createOutputStreamWithMode(file, append, permission));
+        FileWatch watch = FileWatch.current();
+        return watch == null ? stream : watch.created(this, plainFile(file), stream);
+    }
+
+    @Override
+    public FSDataInputStream open(Path file, int bufferBytes) throws IOException {
+        FSDataInputStream stream = super.open(file, bufferBytes);
+        FileWatch watch = FileWatch.current();
+        return watch == null ? stream : watch.opened(this, plainFile(file), stream);
     }
 
     @Override

@@ -8,6 +8,7 @@ import org.apache.hadoop.fs.ChecksumFs;
 import org.apache.hadoop.fs.DelegateToFileSystem;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
 
 /** The file system of {@code file:} paths. Like the rest of mr, it keeps no {@code .crc} files. */
 public final class LocalFiles extends LocalFileSystem {
@@ -42,6 +43,17 @@ public final class LocalFiles extends LocalFileSystem {
     public LocalFiles() {
         setVerifyChecksum(false);
         setWriteChecksum(false);
+    }
+
+    @Override
+    public void close() throws IOException {
+        FileWatch.close(this, (DiskFiles) getRaw(), super::close);
+    }
+
+    @Override
+    public void copyToLocalFile(boolean isMove, Path from, Path to) throws IOException {
+        RelativePaths.keepLocal(to);
+        super.copyToLocalFile(isMove, from, to);
     }
 
     /** Many drivers name Hadoop's own class, to avoid a fault of jars that hold libraries. */

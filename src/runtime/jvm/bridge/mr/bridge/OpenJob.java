@@ -2,15 +2,18 @@ package mr.bridge;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.JobContextImpl;
 import org.apache.hadoop.mapred.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.OutputCommitter;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskID;
@@ -33,6 +36,8 @@ final class OpenJob {
     final boolean hasCombiner;
     /** Whether its attempts are run for a tool, so that nothing is to be set up or committed. */
     final boolean isStudied;
+    /** Where relative paths start. Null if that is this JVM's own folder. */
+    final File workingFolder;
     /** The threads that are running its tasks. */
     final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
@@ -69,6 +74,10 @@ final class OpenJob {
         isSortedByMr = !isStudied && message.flag();
         isPartitionedByMr = !isStudied && message.flag();
         hasCombiner = !isStudied && message.flag();
+        URI working = new Path(settings.get(MRJobConfig.WORKING_DIR, "/")).toUri();
+        boolean isApart = settings.getBoolean(RelativePaths.IS_APART, false);
+        boolean isLocal = "file".equals(working.getScheme());
+        workingFolder = isApart && isLocal ? new File(working.getPath()) : null;
         Limits.init(settings);
         BY_TOKEN.put(token, this);
     }

@@ -118,6 +118,11 @@ public class PrivateHdfs extends DiskFiles {
     }
 
     @Override
+    public void close() throws IOException {
+        FileWatch.close(this, this, super::close);
+    }
+
+    @Override
     public String toString() {
         return "mr's private HDFS";
     }

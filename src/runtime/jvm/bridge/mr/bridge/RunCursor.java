@@ -63,8 +63,10 @@ final class RunCursor {
         record.end = 0;
         while (buffer.length < wanted && !hasEnded) {
             int asked = Math.max(blockBytes, wanted - buffer.length);
-            connection.send(new Message(Tag.MORE).number(number).number(asked));
-            hasEnded = connection.receiveInto(buffer) == 0;
+            synchronized (connection.exchange) {
+                connection.send(new Message(Tag.MORE).number(number).number(asked));
+                hasEnded = connection.receiveInto(buffer) == 0;
+            }
         }
         return buffer.length >= wanted;
     }

@@ -12,6 +12,7 @@ enum Tag {
     COMMIT_JOB,
     ABORT_JOB,
     BEGIN,
+    WATCH_READS,
     READ,
     MAY_CUT,
     RANK,

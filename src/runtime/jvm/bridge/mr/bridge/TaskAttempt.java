@@ -41,8 +41,11 @@ final class TaskAttempt {
     /** Null under the old API. */
     OutputFormat<Object, Object> outputFormat;
     OutputCommitter committer;
-    /** Set if the attempt has a scratch layer of its own. */
-    volatile Locator locator;
+    /** Both are null unless a tool is studying the job. */
+    final AttemptLocator locator;
+    final FileWatch fileWatch;
+    /** Set while this attempt has the JVM's reads recorded. */
+    private LocalReads localReads;
 
     /** The attempt as committers see it, which suits both APIs. */
     private final TaskAttemptContextImpl committerContext;
@@ -59,6 +62,8 @@ final class TaskAttempt {
 
         settings = new TaskSettings(job.settings);
         study = job.isStudied ? new Study(request) : null;
+        locator = job.isStudied ? new AttemptLocator(connection) : null;
+        fileWatch = job.isStudied ? new FileWatch(this) : null;
         if (study != null) {
             study.apply(settings, job);
         } else {
@@ -124,6 +129,21 @@ final class TaskAttempt {
         return place;
     }
 
+    /** Says whether mr is waiting for the answer to a request, and so takes questions. */
+    void setHeard(boolean isHeard) {
+        if (locator != null) {
+            locator.setHeard(isHeard);
+        }
+    }
+
+    void watchReads(boolean isStart) throws IOException {
+        if (isStart) {
+            localReads = new LocalReads();
+        } else {
+            localReads.report();
+        }
+    }
+
     void commit() throws IOException {
         place.role = "";
         recordFinder = null;
@@ -145,6 +165,12 @@ final class TaskAttempt {
     }
 
     private synchronized void end() {
+        if (fileWatch != null) {
+            fileWatch.closeStreams();
+        }
+        if (localReads != null) {
+            localReads.close();
+        }
         try {
             flushLog();
         } catch (IOException closed) {

@@ -1,6 +1,7 @@
 package mr.bridge;
 
 import java.io.IOException;
+import java.util.Set;
 
 /** Does what mr asks on one connection, and answers each request with DONE or FAILED. */
 final class TaskWorker implements Runnable {
@@ -28,7 +29,11 @@ final class TaskWorker implements Runnable {
     }
 
     private Message answer(Message request) throws IOException {
+        TaskAttempt asked = attempt;
         try {
+            if (asked != null) {
+                asked.setHeard(true);
+            }
             return perform(request);
         } catch (Throwable thrown) {
             // The heap may be full, and describing the failure needs some.
@@ -38,6 +43,10 @@ final class TaskWorker implements Runnable {
             Message failure = Failure.describe(thrown, place);
             abortAttempt();
             return failure;
+        } finally {
+            if (asked != null) {
+                asked.setHeard(false);
+            }
         }
     }
 
@@ -56,6 +65,7 @@ final class TaskWorker implements Runnable {
                 done = new ReduceCall(attempt).combine(partition, runs);
             }
             case REDUCE -> done = new ReduceCall(attempt).reduce(request.count());
+            case WATCH_READS -> attempt.watchReads(request.flag());
             case READ -> done = new ReadCall(attempt).run(request.bytes());
             case MAY_CUT -> {
                 Object split = Splits.restore(request.bytes(), attempt.settings);
@@ -73,6 +83,10 @@ final class TaskWorker implements Runnable {
             }
             default -> throw new IOException("unexpected request " + request.tag);
         }
+        boolean isCall = Set.of(Tag.MAP, Tag.COMBINE, Tag.REDUCE).contains(request.tag);
+        if (isCall && attempt.fileWatch != null) {
+            attempt.fileWatch.endCall();
+        }
         if (attempt != null) {
             attempt.flushLog();
         }
@@ -82,7 +96,12 @@ final class TaskWorker implements Runnable {
     private void begin(Message request)
             throws IOException, InterruptedException, ClassNotFoundException {
         attempt = new TaskAttempt(this, connection, request);
-        attempt.setUp();
+        attempt.setHeard(true);
+        try {
+            attempt.setUp();
+        } finally {
+            attempt.setHeard(false);
+        }
     }
 
     private void abortAttempt() {
