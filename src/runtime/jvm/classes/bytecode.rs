@@ -40,6 +40,8 @@ pub enum Operation {
     CallSite {
         site: Member,
         targets: Vec<Member>,
+        /// The constant parts of the joined string.
+        recipe: Option<Arc<str>>,
     },
     New(Arc<str>),
     ClassLiteral(Arc<str>),
@@ -187,6 +189,7 @@ fn with_constant(opcode: u8, class: &ClassFile, bytes: &mut ClassBytes) -> Optio
         186 => Operation::CallSite {
             site: class.member_at(place)?,
             targets: class.call_site_targets(place)?,
+            recipe: class.call_site_recipe(place),
         },
         187 => Operation::New(class.class_at(place)?),
         _ => Operation::Cast(class.class_at(place)?),

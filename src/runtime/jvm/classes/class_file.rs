@@ -244,6 +244,15 @@ impl ClassFile {
         })
     }
 
+    /// The text from which the call site at this place joins strings, if it does that.
+    pub fn call_site_recipe(&self, place: u16) -> Option<Arc<str>> {
+        let PoolEntry::CallSite { bootstrap, .. } = self.entry(place)? else {
+            return None;
+        };
+        let arguments = self.bootstrap_arguments.get(usize::from(*bootstrap))?;
+        self.literal_at(*arguments.first()?)
+    }
+
     /// The methods that the call site at this place is made from, such as a lambda's body.
     pub fn call_site_targets(&self, place: u16) -> Option<Vec<Member>> {
         let PoolEntry::CallSite { bootstrap, .. } = self.entry(place)? else {

@@ -117,7 +117,7 @@ impl Simulation<'_> {
                 method,
                 has_receiver,
             } => self.call(method, *has_receiver)?,
-            Operation::CallSite { site, targets } => self.call_site(site, targets)?,
+            Operation::CallSite { site, targets, .. } => self.call_site(site, targets)?,
             Operation::New(_) | Operation::ClassLiteral(_) | Operation::StringLiteral(_) => {
                 self.frame.push(Origins::new(), 1)
             }

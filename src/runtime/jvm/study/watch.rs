@@ -7,9 +7,12 @@ use super::JavaStudy;
 use super::sites::{ALL_CLASSES_FRESH, vary};
 use super::written::{SideTexts, side_texts};
 use crate::base::error::Result;
+use crate::base::finding::Finding;
 use crate::base::id::{Phase, TaskId};
+use crate::hadoop::config::Config;
 use crate::hadoop::storage::ScratchLayer;
 use crate::mapreduce::task::{Attempt, Context, Notice};
+use crate::runtime::jvm::classes::inspect_default_files;
 use crate::runtime::jvm::layers::{SHARED_LAYER, next_number};
 use crate::runtime::jvm::wire::{Message, Tag};
 
@@ -51,6 +54,17 @@ impl JavaStudy {
         in_jvm.ask(&Message::new(Tag::WatchReads).flag(false), &mut attempt)?;
         in_jvm.commit(&mut attempt)?;
         Ok(attempt.notices)
+    }
+
+    /// The faults in how the program uses `FileSystem.get(conf)`, as its class files show them.
+    pub fn inspect_default_files(&self, config: &Config) -> Vec<Finding> {
+        let program = &self.job.driver.program;
+        inspect_default_files(
+            self.classes(),
+            config,
+            &program.main_class,
+            &program.arguments,
+        )
     }
 
     /// A file that is newer than this was written by a task.

@@ -30,6 +30,7 @@ pub const JAVA_EXPERIMENTS: &[Experiment] = &[
 /// The findings that the job's class files give.
 pub fn inspect_classes(study: &JavaStudy, step: &ChainStep) -> Vec<Finding> {
     let mut findings = inspect_job(study.classes(), step.config());
+    findings.extend(study.inspect_default_files(step.config()));
     findings.extend(inspect_jar(study.classes(), step.invocation().cluster_java));
     findings
 }
