@@ -1,10 +1,10 @@
 //! What a check does for a Java job, beside all that it does for any job.
 
 mod failures;
-mod local_mode;
 mod file_notices;
 mod file_systems;
 mod local_files;
+mod local_mode;
 mod side_files;
 mod statics;
 mod wording;
