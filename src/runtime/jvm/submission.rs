@@ -51,6 +51,8 @@ pub struct JavaSubmission {
     pub known_key: Option<Kind>,
     /// The settings that differ from Hadoop's defaults.
     pub settings: Vec<JavaSetting>,
+    /// What the driver has set too late for this job. It is watched only under `mr check`.
+    pub missed_settings: Vec<MissedSetting>,
     pub shipped: Vec<CachedFile>,
     pub splits: Vec<Split>,
 }
@@ -60,6 +62,14 @@ pub struct JavaSetting {
     pub name: String,
     pub value: String,
     origin: String,
+}
+
+/// A value that the driver set on a `Configuration` after the job had copied that.
+pub struct MissedSetting {
+    pub name: String,
+    pub value: String,
+    /// The driver's call, as `Join.main (Join.java:41)`.
+    pub place: String,
 }
 
 /// A file of the distributed cache.
@@ -88,6 +98,7 @@ impl JavaSubmission {
                 origin: fields.text()?,
             });
         }
+        let missed_settings = read_missed_settings(&mut fields)?;
         let shipped = fields.list(read_cached_file)?;
         let mut files = HashMap::new();
         let splits = fields.list(|fields| read_split(fields, &mut files))?;
@@ -98,6 +109,7 @@ impl JavaSubmission {
             writes_files,
             known_key,
             settings,
+            missed_settings,
             shipped,
             splits,
         })
@@ -217,6 +229,7 @@ impl JavaSubmission {
             writes_files: facts.writes_files,
             known_key: facts.known_key.as_deref().and_then(known_kind),
             settings,
+            missed_settings: Vec::new(),
             shipped: cached.collect(),
             splits,
         }
@@ -228,6 +241,18 @@ fn known_kind(class: &str) -> Option<Kind> {
         return Some(Kind::Long);
     }
     Kind::from_class(class).filter(|kind| KNOWN_KEYS.contains(kind))
+}
+
+fn read_missed_settings(fields: &mut MessageFields) -> Result<Vec<MissedSetting>> {
+    let mut settings = Vec::new();
+    for _ in 0..fields.number()? / 3 {
+        settings.push(MissedSetting {
+            name: fields.text()?,
+            value: fields.text()?,
+            place: fields.text()?,
+        });
+    }
+    Ok(settings)
 }
 
 fn read_cached_file(fields: &mut MessageFields) -> Result<CachedFile> {

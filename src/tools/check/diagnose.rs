@@ -2,7 +2,7 @@
 
 use super::compare::Difference;
 use super::evidence::end_of_stderr;
-use super::java::{explain_by_statics, explain_failure};
+use super::java::{explain_by_cure, explain_by_statics, explain_failure};
 use super::lab::{Lab, job_outcome};
 use super::records::{Record, reversed, sorted};
 use super::room::Held;
@@ -18,6 +18,9 @@ use crate::tools::rerun::bisect_map;
 
 /// The finding for a failure whose cause lies in no record, if that can be told.
 pub fn known_cause(lab: &Lab, error: &Error) -> Result<Option<Finding>> {
+    if let Some(finding) = explain_by_cure(lab, error)? {
+        return Ok(Some(finding));
+    }
     match explain_by_statics(lab, error)? {
         Some(finding) => Ok(Some(finding)),
         None => Ok(explain_failure(lab, error)),

@@ -13,9 +13,25 @@ const CAUSES: &[(Rule, Rule)] = &[
     (Rule::CarriedStatic, Rule::NeedsOneReducer),
     (Rule::SharedStatic, Rule::SplitDependent),
     (Rule::SharedStatic, Rule::NeedsOneReducer),
+    (Rule::StaleBytes, Rule::ReusedObject),
+    (Rule::BrokenWritable, Rule::ReusedObject),
     (Rule::DropsLastGroup, Rule::NeedsOneReducer),
     (Rule::DropsLastGroup, Rule::ScatteredGroup),
     (Rule::CombinerChangesKeys, Rule::CombinerChangesAnswer),
+];
+
+/// Causes that make a result depend on which records come before which.
+const ORDER_CAUSES: [Rule; 3] = [Rule::ReusedObject, Rule::StaleBytes, Rule::ValuesReadTwice];
+
+/// What the experiments that rearrange records then find.
+const ORDER_EFFECTS: [Rule; 7] = [
+    Rule::ValueOrder,
+    Rule::SplitDependent,
+    Rule::CombinerChangesAnswer,
+    Rule::CombinerChangesKeys,
+    Rule::NeedsOneReducer,
+    Rule::ScatteredGroup,
+    Rule::DropsLastGroup,
 ];
 
 /// The rules that one job can break in several unrelated places.
@@ -35,6 +51,13 @@ pub fn settle(findings: &mut Vec<Finding>) {
         if findings.iter().any(|finding| finding.rule == cause) {
             findings.retain(|finding| finding.rule != effect);
         }
+    }
+
+    if findings
+        .iter()
+        .any(|finding| ORDER_CAUSES.contains(&finding.rule))
+    {
+        findings.retain(|finding| !ORDER_EFFECTS.contains(&finding.rule));
     }
 
     // A job that is meant for one reducer meets an empty partition only if its input is empty.

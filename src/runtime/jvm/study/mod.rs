@@ -36,6 +36,7 @@ use super::attempt::JvmAttempt;
 use super::classes::{Statics, UserClasses};
 use super::job::JavaJob;
 use super::records::LABELLED_TYPE;
+pub use super::submission::MissedSetting;
 use super::wire::{Message, Tag, out_of_step};
 use crate::base::error::Result;
 use crate::base::event::Reporter;
@@ -103,6 +104,10 @@ impl JavaStudy {
         if matches!(self.statics(), Statics::Shared { .. }) {
             self.job.warn_of_statics(reporter);
         }
+    }
+
+    pub fn missed_settings(&self) -> &[MissedSetting] {
+        &self.job.submission.missed_settings
     }
 
     pub fn partitions_by_hash(&self) -> bool {

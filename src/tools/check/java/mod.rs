@@ -3,14 +3,19 @@
 mod failures;
 mod file_notices;
 mod file_systems;
+mod late_settings;
 mod local_files;
 mod local_mode;
+mod objects;
+mod second_loop;
 mod side_files;
 mod statics;
+mod variation;
 mod wording;
 
 pub use failures::{explain_failure, unshipped_class};
 pub use local_mode::explain_by_statics;
+pub use variation::explain_by_cure;
 pub use wording::reword;
 
 use super::experiments::Experiment;
@@ -25,6 +30,10 @@ pub const JAVA_EXPERIMENTS: &[Experiment] = &[
     side_files::run,
     file_systems::unclosed_output,
     file_systems::closed_file_system,
+    objects::reused,
+    objects::stale_bytes,
+    second_loop::run,
+    late_settings::run,
 ];
 
 /// The findings that the job's class files give.

@@ -14,25 +14,35 @@ final class GroupsContext extends TaskInputOutputContextImpl<Object, Object, Obj
         implements ReduceContext<Object, Object, Object, Object> {
     private final NewApiGroups groups;
     private final Values values = new Values();
+    /** Null unless the job is being studied. */
+    private final StudiedValues studied;
 
     GroupsContext(TaskAttempt attempt, NewApiGroups groups, RecordWriter<Object, Object> output) {
         super(attempt.settings, attempt.id, output, attempt.committer, attempt.reporter);
         this.groups = groups;
+        studied = attempt.study == null ? null : new StudiedValues(attempt, groups, values);
     }
 
     @Override
     public boolean nextKey() throws IOException {
-        return groups.nextGroup();
+        return started(groups.nextGroup());
     }
 
     @Override
     public boolean nextKeyValue() throws IOException {
-        return groups.nextRecordAsValue();
+        return started(groups.nextRecordAsValue());
+    }
+
+    private boolean started(boolean hasKey) {
+        if (studied != null && hasKey) {
+            studied.startGroup();
+        }
+        return hasKey;
     }
 
     @Override
     public Object getCurrentKey() {
-        return groups.key;
+        return studied == null ? groups.key : studied.key;
     }
 
     @Override
@@ -42,7 +52,7 @@ final class GroupsContext extends TaskInputOutputContextImpl<Object, Object, Obj
 
     @Override
     public Iterable<Object> getValues() {
-        return values;
+        return studied == null ? values : studied;
     }
 
     /**

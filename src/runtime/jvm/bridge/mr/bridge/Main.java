@@ -34,6 +34,9 @@ public final class Main {
         if (words.length == 0) {
             watcher.join();
         }
+        if (Launch.FILES_ONLY) {
+            WatchedSettings.start();
+        }
         try {
             runDriver(words[0], Arrays.copyOfRange(words, 1, words.length));
         } catch (InvocationTargetException thrown) {

@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import org.apache.hadoop.mapred.FileSplit;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapRunnable;
+import org.apache.hadoop.mapred.MapRunner;
 import org.apache.hadoop.mapreduce.InputFormat;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -54,7 +55,11 @@ final class MapCall implements Consumer<Failure.Place> {
     }
 
     private RecordReader<Object, Object> windowed(RecordReader<Object, Object> reader) {
-        return window != null ? window.new NewApiReader(reader) : reader;
+        if (window == null) {
+            return reader;
+        }
+        var chosen = window.new NewApiReader(reader);
+        return Handout.isVaried(settings) ? new Handout.Reader(chosen, settings) : chosen;
     }
 
     /** A context for a reader that has no mapper. Some readers rely on getting a mapper's. */
@@ -138,11 +143,18 @@ final class MapCall implements Consumer<Failure.Place> {
         try (CountingReader reader = new CountingReader(records)) {
             settings.setBoolean(MRJobConfig.SKIP_RECORDS, false);
             output = openOutput();
-            MapRunnable<Object, Object, Object, Object> runner =
-                    ReflectionUtils.newInstance(settings.getMapRunnerClass(), settings);
-            runner.run(reader, output, attempt.reporter);
+            newRunner().run(reader, output, attempt.reporter);
         }
         output.close(attempt.context);
+    }
+
+    @SuppressWarnings("unchecked")
+    private MapRunnable<Object, Object, Object, Object> newRunner() {
+        boolean isVaried = window != null && Handout.isVaried(settings);
+        if (isVaried && MapRunner.class.equals(settings.getMapRunnerClass())) {
+            return new Handout.Runner(settings);
+        }
+        return ReflectionUtils.newInstance(settings.getMapRunnerClass(), settings);
     }
 
     /** The old API's reader, which also counts the records. */

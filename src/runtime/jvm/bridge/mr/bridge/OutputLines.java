@@ -1,5 +1,7 @@
 package mr.bridge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -9,11 +11,13 @@ final class OutputLines extends Emitter {
     private static final int FRAME_BYTES = 64 << 10;
 
     private final TaskAttempt attempt;
+    private final byte[] separator;
     /** Records as in a batch, each with its line as the key and with no value. */
     private final OutputBytes lines = new OutputBytes();
 
     OutputLines(TaskAttempt attempt) {
         this.attempt = attempt;
+        separator = attempt.settings.get("mr.study.separator", "\t").getBytes(UTF_8);
     }
 
     @Override
@@ -29,7 +33,7 @@ final class OutputLines extends Emitter {
             Shown.write(key, lines);
         }
         if (hasKey && hasValue) {
-            lines.write('\t');
+            lines.write(separator, 0, separator.length);
         }
         if (hasValue) {
             Shown.write(value, lines);

@@ -85,9 +85,15 @@ final class ReduceCall implements Consumer<Failure.Place> {
         tally.groups = groups;
         Object instance = ReflectionUtils.newInstance(code, settings);
         var reducer = (org.apache.hadoop.mapred.Reducer<Object, Object, Object, Object>) instance;
+        var studied = attempt.study == null ? null : new StudiedValues(attempt, groups, groups);
         try (reducer) {
             while (groups.nextGroup()) {
-                reducer.reduce(groups.key, groups, output, attempt.reporter);
+                if (studied == null) {
+                    reducer.reduce(groups.key, groups, output, attempt.reporter);
+                } else {
+                    studied.startGroup();
+                    reducer.reduce(studied.key, studied.iterator(), output, attempt.reporter);
+                }
             }
             attempt.recordFinder = null;
         }

@@ -46,6 +46,7 @@ public final class Submission {
         message.text(KeyOrder.keyClassName(settings));
         message.flag(KeyOrder.isStandard(settings));
         describeSettings(snapshot, message);
+        message.texts(WatchedSettings.missedBy(settings));
         Shipping.describe(shipped, message);
         Splits.describe(splits, message);
         return submitted.start(message);

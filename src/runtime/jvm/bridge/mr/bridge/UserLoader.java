@@ -59,6 +59,7 @@ final class UserLoader extends URLClassLoader {
     @Override
     public URL getResource(String name) {
         if (name.equals(SITE_FILE)) {
+            WatchedSettings.watchLoading();
             return url(Launch.FOLDER + "/" + SITE_FILE);
         }
         // Hadoop's jars hold no site files, and opening them all to learn that is slow.
