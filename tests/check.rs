@@ -18,7 +18,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use support::{Outcome, Sandbox, java_cache, project, skips_java};
 
-/// The Java cases whose finding is shown again by its command. A JVM is too slow to do it for all.
+/// The Java cases whose finding is shown again by its command. A JVM is slow, so the other Java
+/// cases skip that, and run only under `--ignored`.
 const REPEATED_JAVA_CASES: [&str; 2] = ["library-not-shipped", "reducer-keeps-values"];
 
 /// A faulty job, the finding that it must get, and the changes that mend it.
@@ -183,7 +184,10 @@ fn main() {
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
         let case: Case = toml::from_str(&fs::read_to_string(&path).unwrap())
             .unwrap_or_else(|error| panic!("{name}: {error}"));
-        let ignored = case.is_java() && skips_java;
+        if case.is_java() && skips_java {
+            continue;
+        }
+        let ignored = case.is_java() && !REPEATED_JAVA_CASES.contains(&name.as_str());
         let prefix = if case.is_java() { "java/" } else { "" };
         let trial = Trial::test(format!("{prefix}{name}"), move || {
             run_case(&name, &case);
