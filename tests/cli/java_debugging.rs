@@ -56,3 +56,24 @@ fn a_task_sees_the_libraries_that_its_job_ships() {
     assert!(sandbox.read("out/part-r-00000").starts_with("a\t2\n"));
     sh(&sandbox, "mr replay r0").ok().says(&["a\t2\n"]);
 }
+
+#[test]
+fn a_replay_shows_named_outputs_and_changes_no_file() {
+    let Some(sandbox) = trial() else { return };
+    let case = fs::read_to_string(project("testdata/check/java/side-file-appended.toml")).unwrap();
+    let case: toml::Table = case.parse().unwrap();
+    sandbox.write(
+        "Ledger.java",
+        case["files"]["Ledger.java"].as_str().unwrap(),
+    );
+    sandbox.write("sales/1", "oslo,40\nlima,7\noslo,125\n");
+    // A relative path starts in the job's working directory, and not in the tasks' own folder.
+    sh(&sandbox, "mr run --isolate Ledger.java sales out").ok();
+    fs::remove_file(sandbox.work.join("maps/0")).unwrap();
+
+    let replay = sh(&sandbox, "mr replay r0").ok();
+    assert_eq!(replay.stdout, "sums:\tlima\t7\nsums:\toslo\t165\n");
+    assert!(!sandbox.work.join("maps/0").exists());
+    let ledger = sh(&sandbox, "mr cat hdfs:///ledger-0").ok();
+    assert_eq!(ledger.stdout, "done\n");
+}

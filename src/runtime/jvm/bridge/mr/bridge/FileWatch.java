@@ -110,26 +110,33 @@ final class FileWatch {
         // HDFS closes these along with itself.
         openOutputs.removeIf(output -> output.files == files);
         Path output = FileOutputFormat.getOutputPath(attempt.settings);
-        if (output != null && files.getUri().getScheme().equals(output.toUri().getScheme())) {
-            noteClosingOfOutput(closer);
+        String scheme = files.getUri().getScheme();
+        if (output != null && scheme.equals(output.toUri().getScheme()) && isPartOpen()) {
+            closerOfOutput = closer;
+            recordsBeforeClosing = attempt.tally.recordsOut;
         }
     }
 
     /** A studied attempt opens no part, so this works out whether Hadoop's would be open now. */
-    private void noteClosingOfOutput(StackTraceElement[] closer) {
+    private boolean isPartOpen() {
         boolean isReducer = attempt.place.role.equals("reducer");
-        boolean isFinal = isReducer || attempt.settings.getNumReduceTasks() == 0;
-        String format = attempt.settings.get(
-                attempt.isNewApi ? "mapreduce.job.outputformat.class" : "mapred.output.format.class",
-                "");
-        boolean opensLate = format.endsWith("LazyOutputFormat") || isReducer && !attempt.isNewApi;
-        boolean hasBegun = attempt.tally.recordsOut > 0
-                || !format.endsWith("LazyOutputFormat") && attempt.tally.groups != null
-                        && attempt.tally.groups.key != null;
-        if (isFinal && !format.endsWith("NullOutputFormat") && (hasBegun || !opensLate)) {
-            closerOfOutput = closer;
-            recordsBeforeClosing = attempt.tally.recordsOut;
+        if (!isReducer && attempt.settings.getNumReduceTasks() > 0) {
+            return false;
         }
+        String setting =
+                attempt.isNewApi ? "mapreduce.job.outputformat.class" : "mapred.output.format.class";
+        String format = attempt.settings.get(setting, "");
+        if (format.endsWith("NullOutputFormat")) {
+            return false;
+        }
+        if (format.endsWith("LazyOutputFormat")) {
+            return attempt.tally.recordsOut > 0;
+        }
+        if (isReducer && !attempt.isNewApi) {
+            // The old API opens the part only after the reducer's configure.
+            return attempt.tally.groups != null && attempt.tally.groups.key != null;
+        }
+        return true;
     }
 
     /** Notes that something is done through a file system, if the attempt has closed it. */
