@@ -123,7 +123,7 @@ impl JavaSubmission {
         config
     }
 
-    fn value(&self, name: &str) -> Option<&str> {
+    pub fn value(&self, name: &str) -> Option<&str> {
         let setting = self.settings.iter().find(|setting| setting.name == name)?;
         Some(setting.value.trim())
     }

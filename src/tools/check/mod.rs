@@ -193,6 +193,10 @@ fn examine(
 
 /// Returns whether the job as it stands gets through the sample.
 fn run_experiments(lab: &mut Lab, findings: &mut Vec<Finding>) -> Result<bool> {
+    findings.extend(java::probe_classes(lab)?);
+    if findings.iter().any(Finding::is_fault) {
+        return Ok(false);
+    }
     let Some(baseline) = Baseline::establish(lab, findings)? else {
         return Ok(false);
     };

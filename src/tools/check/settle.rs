@@ -60,6 +60,15 @@ pub fn settle(findings: &mut Vec<Finding>) {
         findings.retain(|finding| !ORDER_EFFECTS.contains(&finding.rule));
     }
 
+    // Advice about a key's hash already says what more reducers would do.
+    if findings
+        .iter()
+        .any(|found| found.rule == Rule::UnstableHash)
+    {
+        let effects = [Rule::NeedsOneReducer, Rule::ScatteredGroup];
+        findings.retain(|finding| finding.is_fault() || !effects.contains(&finding.rule));
+    }
+
     // A job that is meant for one reducer meets an empty partition only if its input is empty.
     let wants_one_reducer = findings
         .iter()

@@ -34,6 +34,19 @@ impl KeyNumbers {
     }
 }
 
+/// What the key's own class has written.
+pub fn stored_key(key: &[u8]) -> &[u8] {
+    let numbered = object::before_text(key).split_last_chunk::<12>();
+    numbered.map_or(&[], |(stored, _)| stored)
+}
+
+/// What the value's own class has written. `Layout.java` puts two numbers before it.
+pub fn stored_value(value: &[u8]) -> &[u8] {
+    let numbered = object::before_text(value).split_first_chunk::<8>();
+    numbered.map_or(&[], |(_, stored)| stored)
+}
+
+/// The `hashCode` of the object that was emitted.
 pub fn hash_of(key: &[u8]) -> i32 {
     KeyNumbers::of(key).hash
 }

@@ -9,12 +9,14 @@
 //! | `reader.rs` | The records of a split, as text. |
 //! | `code.rs` | A mapper for any of those records, and final records as lines. |
 //! | `labels.rs` | The text, the hash and the partition of each emitted record. |
+//! | `probes.rs` | What the key and value classes do with real records. |
 //! | `ranks.rs` | The job's own order, as one that `mr` can sort by. |
 //! | `sites.rs` | A JVM like a cluster's node, or like Hadoop's local mode. |
 //! | `watch.rs`, `written.rs` | The files that tasks read and write. |
 
 mod code;
 mod labels;
+pub mod probes;
 mod ranks;
 mod reader;
 mod sites;
@@ -27,6 +29,7 @@ use std::slice;
 use std::sync::Arc;
 
 use code::StudiedCode;
+pub use labels::{hash_of, stored_key};
 use reader::JvmReader;
 use sites::Sites;
 pub use sites::{LIKE_LOCAL_MODE, vary};

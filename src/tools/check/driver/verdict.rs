@@ -9,7 +9,7 @@ use crate::tools::check::CheckReport;
 use crate::tools::check::settle::settle;
 
 /// A fault under one of these rules says why a job fails, so its real run has nothing to add.
-const EXPLAINS_FAILURE: [Rule; 18] = [
+const EXPLAINS_FAILURE: [Rule; 19] = [
     Rule::TaskFails,
     Rule::BadInput,
     Rule::CannotStart,
@@ -28,6 +28,7 @@ const EXPLAINS_FAILURE: [Rule; 18] = [
     Rule::BrokenWritable,
     Rule::WrongFileSystem,
     Rule::ClosedFileSystem,
+    Rule::CombinerChangesKeys,
 ];
 
 /// What the check of a driver has found.

@@ -7,6 +7,7 @@ mod late_settings;
 mod local_files;
 mod local_mode;
 mod objects;
+mod probes;
 mod second_loop;
 mod side_files;
 mod statics;
@@ -15,6 +16,7 @@ mod wording;
 
 pub use failures::{explain_failure, unshipped_class};
 pub use local_mode::explain_by_statics;
+pub use probes::probe_classes;
 pub use variation::explain_by_cure;
 pub use wording::reword;
 
@@ -34,6 +36,7 @@ pub const JAVA_EXPERIMENTS: &[Experiment] = &[
     objects::stale_bytes,
     second_loop::run,
     late_settings::run,
+    probes::of_final_output,
 ];
 
 /// The findings that the job's class files give.

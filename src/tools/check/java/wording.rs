@@ -6,15 +6,26 @@ use crate::base::rule::Rule;
 use crate::base::text::show;
 use crate::runtime::jvm::JavaStudy;
 use crate::runtime::jvm::classes::Statics;
+use crate::runtime::jvm::study::probes::ComparatorUse;
 
 /// Adds the class to blame, and a fix in Java.
 pub fn reword(study: &JavaStudy, finding: &mut Finding) {
     if let Some(role) = role_to_blame(finding.rule) {
-        let class = study.class_of(role).unwrap_or("Hadoop's default");
+        let default = match role {
+            Role::Partitioner => "Hadoop's HashPartitioner, which uses the key's hashCode",
+            _ => "Hadoop's default",
+        };
+        let class = study.class_of(role).unwrap_or(default);
         if !finding.summary.contains(class) {
             let line = format!("the {} is {}", role.name(), show(class));
             finding.evidence.push(line);
         }
+    }
+    if finding.rule == Rule::ScatteredGroup
+        && let Some(class) = study.comparator_for(ComparatorUse::Grouping)
+    {
+        let line = format!("the grouping comparator is {}", show(class));
+        finding.evidence.push(line);
     }
     if matches!(finding.rule, Rule::SplitDependent | Rule::NeedsOneReducer)
         && let Statics::PerTask { carried, .. } = study.statics()

@@ -24,12 +24,15 @@ final class Labels {
     /** A partitioner is null if it has failed, or is not needed. */
     private final Partitioning[] others = new Partitioning[OTHER_COUNTS.length];
     private final Partitioning own;
+    /** Null unless an experiment asks for them. */
+    private final RoundTrips roundTrips;
 
     /** A combiner's records are partitioned anew, since mr may have given it several partitions. */
     Labels(TaskAttempt attempt, boolean isCombiners) {
         for (int index = 0; index < others.length; index++) {
             others[index] = partitioning(attempt, OTHER_COUNTS[index]);
         }
+        roundTrips = RoundTrips.ifWanted(attempt);
         int reducers = attempt.settings.getNumReduceTasks();
         own = isCombiners && reducers > 1 ? partitioning(attempt, reducers) : null;
     }
@@ -54,6 +57,9 @@ final class Labels {
     }
 
     void labelKey(Object key, Object value, int partition, OutputBytes out) {
+        if (roundTrips != null) {
+            roundTrips.make(key, value);
+        }
         int at = out.reserve(KEY_NUMBER_BYTES);
         out.putInt(at, hashOf(key));
         out.putInt(at + Integer.BYTES, own != null ? own.of(key, value) : partition);

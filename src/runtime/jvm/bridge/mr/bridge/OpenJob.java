@@ -32,6 +32,8 @@ final class OpenJob {
     final JobID id;
     final JobConf settings;
     final boolean isSortedByMr;
+    /** What a study's round trips have found, by the name of the class. */
+    final Map<String, RoundTrips.Mismatch> mismatches = new ConcurrentHashMap<>();
     final boolean isPartitionedByMr;
     final boolean hasCombiner;
     /** Whether its attempts are run for a tool, so that nothing is to be set up or committed. */

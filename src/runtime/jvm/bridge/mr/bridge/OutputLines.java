@@ -14,15 +14,21 @@ final class OutputLines extends Emitter {
     private final byte[] separator;
     /** Records as in a batch, each with its line as the key and with no value. */
     private final OutputBytes lines = new OutputBytes();
+    /** Null unless an experiment asks for them. */
+    private final RoundTrips roundTrips;
 
     OutputLines(TaskAttempt attempt) {
         this.attempt = attempt;
         separator = attempt.settings.get("mr.study.separator", "\t").getBytes(UTF_8);
+        roundTrips = RoundTrips.ifWanted(attempt);
     }
 
     @Override
     public synchronized void write(Object key, Object value) throws IOException {
         attempt.tally.recordsOut++;
+        if (roundTrips != null) {
+            roundTrips.make(key, value);
+        }
         boolean hasKey = key != null && !(key instanceof NullWritable);
         boolean hasValue = value != null && !(value instanceof NullWritable);
         if (!hasKey && !hasValue) {

@@ -96,7 +96,7 @@ final class Shown {
         return "(" + String.join(", ", fields) + ")";
     }
 
-    private static Object valueOf(Field field, Object datum) {
+    static Object valueOf(Field field, Object datum) {
         try {
             return field.get(datum);
         } catch (IllegalAccessException impossible) {

@@ -53,6 +53,7 @@ final class Study {
 
     /** Gives an attempt's settings the experiment's values, and its classes. */
     void apply(JobConf settings, OpenJob job) {
+        HashCall.skipIdentityHashes();
         for (int index = 0; index < changedSettings.size(); index += 2) {
             settings.set(changedSettings.get(index), changedSettings.get(index + 1));
         }

@@ -114,6 +114,9 @@ final class TaskAttempt {
     /** The order in which the job sorts its keys. */
     KeyOrder sortOrder() {
         Class<?> keyClass = settings.getMapOutputKeyClass();
+        if (study != null && settings.getBoolean(NoOrder.SETTING, false)) {
+            return new KeyOrder(new NoOrder(), keyClass, settings);
+        }
         return new KeyOrder(settings.getOutputKeyComparator(), keyClass, settings);
     }
 

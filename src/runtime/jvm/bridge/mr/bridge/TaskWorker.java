@@ -72,6 +72,9 @@ final class TaskWorker implements Runnable {
                 done.flag(SplitFormat.of(split, attempt).mayBeCut());
             }
             case RANK -> done = RankCall.run(attempt, request.bytes());
+            case MISMATCHES -> done = RoundTrips.report(attempt.job);
+            case COMPARE -> done = CompareCall.run(attempt.settings, request);
+            case HASH -> done = HashCall.run(attempt, request);
             case STATIC_FIELDS -> {
                 ClassLoader drivers = attempt.job.settings.getClassLoader();
                 done.texts(StaticFields.texts(request.texts(), drivers));
