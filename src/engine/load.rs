@@ -54,7 +54,7 @@ impl LoadedChain {
         apply_options(&mut config);
 
         config::review(&config, reporter)?;
-        if !is_run_by_hadoop(program, &chain, &invocation.namespace) {
+        if !is_run_by_hadoop(&chain, &invocation.namespace) {
             let code = if chain.jobs[0].api == Api::Old {
                 JobCode::Streaming
             } else {
@@ -138,9 +138,9 @@ pub fn read_stored(folder: &Path) -> Result<(Invocation, Config)> {
     Ok((invocation, config))
 }
 
-/// Whether this is a submitted jar or streaming job, for which Hadoop itself reads every setting.
-fn is_run_by_hadoop(program: &Program, chain: &Chain, namespace: &Namespace) -> bool {
-    namespace.allows_remote && (program.takes_raw_arguments || chain.jobs[0].api == Api::Old)
+/// Whether this is a submitted streaming job, for which Hadoop itself reads every setting.
+fn is_run_by_hadoop(chain: &Chain, namespace: &Namespace) -> bool {
+    namespace.allows_remote && chain.jobs[0].api == Api::Old
 }
 
 /// Puts the inputs that a setting names before the job's own, as Hadoop's `addInputPath` does.

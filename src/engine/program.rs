@@ -19,8 +19,6 @@ pub struct Program {
     pub(crate) usage: &'static str,
     pub(crate) about: &'static str,
     pub(crate) help: &'static str,
-    /// Whether it reads generic options itself, wherever they stand.
-    pub(super) takes_raw_arguments: bool,
     /// Whether its arguments replace the inputs that a setting names. Most programs add to them.
     pub(super) replaces_input_setting: bool,
     define: Arc<Definition>,
@@ -40,7 +38,6 @@ impl Program {
             usage,
             about,
             help: "",
-            takes_raw_arguments: false,
             replaces_input_setting: false,
             define: Arc::new(define),
         }
@@ -50,13 +47,6 @@ impl Program {
     #[must_use]
     pub fn with_help(self, help: &'static str) -> Self {
         Self { help, ..self }
-    }
-
-    pub(crate) fn with_raw_arguments(self) -> Self {
-        Self {
-            takes_raw_arguments: true,
-            ..self
-        }
     }
 
     pub(crate) fn replacing_input_setting(self) -> Self {
@@ -91,11 +81,10 @@ impl Program {
 
     /// Has the program describe its jobs. It may change the settings in `arguments`.
     pub(super) fn describe(&self, arguments: &mut Arguments) -> Result<Chain> {
-        if !self.takes_raw_arguments
-            && let Some(late) = arguments
-                .words
-                .iter()
-                .find(|word| config::is_generic_option(word))
+        if let Some(late) = arguments
+            .words
+            .iter()
+            .find(|word| config::is_generic_option(word))
         {
             return Err(config::late_generic_option(late));
         }

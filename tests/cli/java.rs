@@ -1,8 +1,6 @@
 //! Java jobs that fail, are stopped, or meet `mr`'s options. `tests/java.rs` compares with Hadoop.
 
-use std::env;
 use std::fs;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};

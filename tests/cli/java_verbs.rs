@@ -1,7 +1,6 @@
 //! `splits`, `stage`, `submit` and the report, for Java programs.
 
 use std::fs;
-use std::path::Path;
 
 use crate::java::sh;
 use crate::support::{Sandbox, project, skips_java};

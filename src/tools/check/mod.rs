@@ -5,7 +5,7 @@
 //!
 //! 1. `statics` looks at the code, the input and the settings, and runs nothing.
 //! 2. `sample` chooses the input, and `lab` runs the job's own tasks on any part of it.
-//! 3. `baseline` runs the job as it stands. If that fails, `diagnose` finds out why.
+//! 3. `establish` runs the job as it stands, for a `baseline`. If that fails, `diagnose` tells why.
 //! 4. `experiments` each change one condition, and `compare` holds the result against the baseline.
 //! 5. `health` looks at the baseline for skew, stray lines, and limits that a cluster sets.
 //! 6. `rehearsal` runs the whole job on the sample, just as `mr run` would.
@@ -18,6 +18,7 @@ mod baseline;
 mod compare;
 mod diagnose;
 pub mod driver;
+mod establish;
 mod evidence;
 mod experiments;
 mod groups;
@@ -40,7 +41,7 @@ mod unshipped;
 use std::path::Path;
 use std::thread;
 
-use baseline::Baseline;
+use establish::establish;
 use experiments::EXPERIMENTS;
 use lab::{Lab, job_outcome};
 pub use sample::DEFAULT_SAMPLE;
@@ -197,7 +198,7 @@ fn run_experiments(lab: &mut Lab, findings: &mut Vec<Finding>) -> Result<bool> {
     if findings.iter().any(Finding::is_fault) {
         return Ok(false);
     }
-    let Some(baseline) = Baseline::establish(lab, findings)? else {
+    let Some(baseline) = establish(lab, findings)? else {
         return Ok(false);
     };
     let workers = lab.room.workers(lab.run.resources.threads);

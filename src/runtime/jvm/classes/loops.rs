@@ -13,7 +13,7 @@ use crate::hadoop::config::Config;
 const VALUES: u16 = 2;
 
 /// A jump from one offset of a method's code to another.
-struct Jump {
+struct PlacedJump {
     from: i64,
     to: i64,
 }
@@ -41,12 +41,12 @@ pub fn second_loops(classes: &UserClasses, config: &Config, phase: Phase) -> Vec
     places
 }
 
-fn jumps_of(method: &MethodCode) -> Vec<Jump> {
+fn jumps_of(method: &MethodCode) -> Vec<PlacedJump> {
     let mut jumps = Vec::new();
     for placed in &method.operations {
         if let Operation::Branch { distances, .. } = &placed.operation {
             for &distance in distances {
-                jumps.push(Jump {
+                jumps.push(PlacedJump {
                     from: placed.offset,
                     to: placed.offset + i64::from(distance),
                 });
@@ -56,7 +56,7 @@ fn jumps_of(method: &MethodCode) -> Vec<Jump> {
     jumps
 }
 
-fn value_loops(method: &MethodCode, jumps: &[Jump]) -> Vec<ValueLoop> {
+fn value_loops(method: &MethodCode, jumps: &[PlacedJump]) -> Vec<ValueLoop> {
     let mut loops = Vec::new();
     for steps in method.operations.windows(3) {
         let start = steps[0].offset;
@@ -78,8 +78,8 @@ fn value_loops(method: &MethodCode, jumps: &[Jump]) -> Vec<ValueLoop> {
 }
 
 /// Whether the only way to the second loop is through the first one's own test.
-fn leaves_nothing_for(first: &ValueLoop, second: &ValueLoop, jumps: &[Jump]) -> bool {
-    let lands_between = |jump: &&Jump| (first.end..=second.start).contains(&jump.to);
+fn leaves_nothing_for(first: &ValueLoop, second: &ValueLoop, jumps: &[PlacedJump]) -> bool {
+    let lands_between = |jump: &&PlacedJump| (first.end..=second.start).contains(&jump.to);
     let from_before = jumps.iter().filter(|jump| jump.from < first.end);
     first.start < first.end && from_before.filter(lands_between).count() == 1
 }

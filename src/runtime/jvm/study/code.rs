@@ -1,5 +1,6 @@
 //! The mapper, the combiner and the reducer of a studied job.
 
+use std::slice;
 use std::sync::Arc;
 
 use super::sites::Sites;
@@ -45,10 +46,10 @@ impl RawMapper for StudiedCode {
         sink: &mut dyn Sink,
     ) -> Result<Tally> {
         let reported = attempt.split.ok_or_else(out_of_step)?;
-        let all_records = [0..u64::MAX];
+        let all_records = 0..u64::MAX;
         let selection = input.selection().unwrap_or(Selection {
             split: reported,
-            records: &all_records,
+            records: slice::from_ref(&all_records),
         });
         let request = map_request(&selection, reported)?;
         let mut in_jvm = self.sites.begin(attempt)?;

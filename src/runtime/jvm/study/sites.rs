@@ -63,11 +63,14 @@ pub struct Sites {
     token: u64,
     /// The packages of which a task needs its own classes.
     own_packages: Vec<String>,
-    by_folder: Mutex<HashMap<PathBuf, Arc<OnceLock<Result<Arc<Site>>>>>>,
+    by_folder: Mutex<HashMap<PathBuf, Arc<SiteSlot>>>,
     /// The layers in each scratch folder.
     layers: Mutex<HashMap<PathBuf, Arc<StudyLayers>>>,
     pub began: SystemTime,
 }
+
+/// The first task of a folder fills this, and the others wait for it.
+type SiteSlot = OnceLock<Result<Arc<Site>>>;
 
 /// A JVM in which the job is open.
 pub struct Site {

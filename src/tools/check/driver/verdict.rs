@@ -62,7 +62,13 @@ pub fn verdict(journal: &Journal, outer: DriverEntry) -> Result<DriverReport> {
         }
     }
     for driver in &drivers {
-        if let Some(finding) = judge_driver(driver, &jobs, &total.findings) {
+        if let Some(mut finding) = judge_driver(driver, &jobs, &total.findings) {
+            // Advice that has foreseen the fault names the line to blame.
+            let rule = finding.rule;
+            let foresees = |advice: &mut Finding| advice.rule == rule && !advice.is_fault();
+            for advice in total.findings.extract_if(.., foresees) {
+                finding.evidence.extend(advice.evidence);
+            }
             total.findings.push(finding);
         }
     }
@@ -151,7 +157,8 @@ fn judge_driver(driver: &DriverEntry, jobs: &[JobEntry], known: &[Finding]) -> O
     let title = &driver.title;
     if let Some(failed) = own_jobs.find(|job| has_failed_for_good(job, jobs)) {
         let is_known = known.iter().any(|finding| {
-            finding.rule == Rule::IgnoredFailure && finding.job.as_ref() == Some(&failed.label)
+            let is_of_job = finding.job.as_ref() == Some(&failed.label);
+            finding.rule == Rule::IgnoredFailure && finding.is_fault() && is_of_job
         });
         if driver.exit_code != 0 || is_known {
             return None;

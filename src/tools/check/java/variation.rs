@@ -1,17 +1,13 @@
 //! Runs a Java job with the bridge told to behave in another way, and holds the result against the
 //! usual one.
 
-use super::{late_settings, objects, second_loop};
-use crate::base::error::{Error, Result};
-use crate::base::failure::{How, Role};
-use crate::base::finding::Finding;
+use crate::base::error::Result;
+use crate::base::failure::Role;
 use crate::base::id::Phase;
-use crate::base::rule::Rule;
 use crate::base::text::show;
 use crate::runtime::jvm::study::vary;
 use crate::tools::check::baseline::Baseline;
 use crate::tools::check::compare::Lines;
-use crate::tools::check::evidence::brief;
 use crate::tools::check::lab::{Conditions, Lab, job_outcome};
 use crate::tools::check::records::all_records;
 
@@ -107,28 +103,6 @@ pub fn whole_job(lab: &Lab, conditions: &Conditions) -> Result<Option<Lines>> {
         lab.finish(conditions, &all_records(&maps))
     };
     Ok(job_outcome(run())?.ok())
-}
-
-/// The finding for a Java job that fails as it stands, if one of the variations makes it work.
-pub fn explain_by_cure(lab: &Lab, error: &Error) -> Result<Option<Finding>> {
-    let (Some(study), Some(task)) = (&lab.java, error.task_id()) else {
-        return Ok(None);
-    };
-    let Some(How::Threw { rule, .. }) = error.how() else {
-        return Ok(None);
-    };
-    let mut finding = late_settings::cure(lab, study)?;
-    if finding.is_none() && *rule == Rule::TaskFails {
-        finding = objects::cure(lab, study, task.phase)?;
-    }
-    if finding.is_none() && *rule == Rule::TaskFails {
-        finding = second_loop::cure(lab, study)?;
-    }
-    // A job that fails by chance is cured by anything.
-    if finding.is_none() || whole_job(lab, &lab.conditions())?.is_some() {
-        return Ok(None);
-    }
-    Ok(finding.map(|finding| finding.with(brief(error))))
 }
 
 /// One line of evidence for each of the first few places, such as `it is kept in A.map (A.java:7)`.
