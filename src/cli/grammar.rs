@@ -58,7 +58,7 @@ pub enum Verb {
     )]
     Check(CheckArgs),
     /// Run one task of a past job again, alone
-    #[command(after_help = "Example:\n  mr replay m_000002 --bisect")]
+    #[command(after_help = "Example:\n  mr replay m_000002 --bisect\n  mr replay --bisect --debug")]
     Replay(ReplayArgs),
     /// Follow one key of a past job from its maps to its output
     #[command(after_help = "Example:\n  mr trace apple")]

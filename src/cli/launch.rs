@@ -7,6 +7,7 @@ use super::context::Cli;
 use super::render::{counter_lines, job_document, job_summary};
 use super::staging_lesson::lesson;
 use crate::base::error::Result;
+use crate::base::units::count;
 use crate::engine::history::JobRecord;
 use crate::engine::stage::{StagingReport, stage};
 use crate::engine::{LoadedChain, Program, run_chain};
@@ -119,8 +120,26 @@ pub fn tell_ending(cli: &Cli, record: &JobRecord, is_last: bool) -> u8 {
         for line in counter_lines(&record.statistics.counters, cli.options.verbose) {
             cli.console.err(line);
         }
+        if let Some(note) = stderr_note(cli, record) {
+            cli.console.err(note);
+        }
     }
     0
+}
+
+/// Says that tasks have written to stderr, if any has. Their `reporter:` lines are in no log.
+pub fn stderr_note(cli: &Cli, record: &JobRecord) -> Option<String> {
+    let id = record.id.to_string();
+    let folder = cli.session.home.find(Some(&id), |_| true).ok()?;
+    let writers = match folder.logged_tasks()[..] {
+        [] => return None,
+        [task] => format!("task {task}"),
+        ref tasks => count(tasks.len() as u64, "task"),
+    };
+    let name = &cli.session.name;
+    Some(format!(
+        "{writers} wrote to stderr; read it with: {name} job logs {id}"
+    ))
 }
 
 pub fn print_chain_document(cli: &Cli, last: &JobRecord, earlier: &[JobRecord]) {

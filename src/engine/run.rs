@@ -192,7 +192,9 @@ fn with_next_step(session: &Session, staged: &StagedJob, error: Error) -> Error 
     }
     let replay = format!("{} replay {} {task}", session.name, staged.folder.id);
     match error.cause() {
-        Cause::TaskFailed => error.advise(format!("find the record: {replay} --bisect")),
+        Cause::TaskFailed => error
+            .advise(format!("find the record: {replay} --bisect"))
+            .advise(format!("debug it there: {replay} --bisect --debug")),
         Cause::CannotStart => error.advise(format!("run this task alone: {replay}")),
         _ => error,
     }

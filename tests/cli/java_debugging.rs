@@ -20,6 +20,7 @@ fn a_replay_finds_the_record_and_then_tests_the_fix() {
     let mend = r#"sed -i.old 's/parseInt("bad")/parseInt("1")/' Trial.java"#;
     let mended = sh(&sandbox, &format!("{mend} && mr replay m0")).ok();
     assert_eq!(mended.stdout, "a\t1\nb\t1\nb\t1\nbad\t1\nc\t1\n");
+    sh(&sandbox, "saved/run.sh").ok().says(&["1 record in"]);
     sh(&sandbox, "mr replay m0 --staged").exits(1);
 }
 

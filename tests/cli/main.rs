@@ -4,6 +4,7 @@
 mod support;
 
 mod bad_input;
+mod breakpoints;
 mod browser;
 mod budget;
 mod commit;

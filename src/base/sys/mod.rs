@@ -3,9 +3,11 @@
 #![allow(unsafe_code)]
 
 mod calls;
+mod interrupts;
 mod pages;
 mod scan;
 
 pub use calls::{is_ignored, reap, spawn_lock, start_write_back, widen_pipe};
+pub use interrupts::IgnoredInterrupts;
 pub use pages::{PageBlock, huge_vec, prefetch};
 pub use scan::{Classes, classify, padded_prefix};

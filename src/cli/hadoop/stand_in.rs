@@ -10,7 +10,7 @@ use super::log::{self, ClientLogWriter};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
 use crate::cli::context::Cli;
-use crate::cli::launch::{RanChain, print_job_help};
+use crate::cli::launch::{RanChain, print_job_help, stderr_note};
 use crate::cli::route::Routed;
 use crate::cli::verbs::java::{Narration, classpath};
 use crate::cli::verbs::run::{run_own_job, run_program};
@@ -95,7 +95,7 @@ fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result
     let routed = request.and_then(|request| run_own_job(cli, request));
     let ending = match routed {
         Ok(Routed::Java(command)) => return run_program(cli, *command, Narration::ClientLog),
-        Ok(Routed::Own(ran)) => Ok(ending_of(ran)),
+        Ok(Routed::Own(ran)) => Ok(ending_of(cli, ran)),
         Err(error) if is_java => return Err(error),
         Err(error) => Err(error),
     };
@@ -106,9 +106,15 @@ fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result
     }
 }
 
-fn ending_of(ran: RanChain) -> JobEnding {
+fn ending_of(cli: &Cli, ran: RanChain) -> JobEnding {
     if ran.records.iter().any(|record| record.error.is_some()) {
         return JobEnding::Failed;
+    }
+    for record in &ran.records {
+        // In the form of any other log line, which programs that read the log pass over.
+        if let Some(note) = stderr_note(cli, record) {
+            log::line(cli.console, "INFO mapreduce.Job", &note);
+        }
     }
     JobEnding::Succeeded { output: ran.output }
 }

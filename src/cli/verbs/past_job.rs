@@ -44,7 +44,7 @@ pub fn with_past_job<T>(
     cli: &Cli,
     folder: &JobFolder,
     staged: bool,
-    work: impl FnOnce(&ChainStep, &JobRun) -> Result<T>,
+    work: impl FnOnce(&ChainStep, &mut JobRun) -> Result<T>,
 ) -> Result<T> {
     if folder.record()?.cluster.is_some() {
         let error = Error::new(Cause::Refused, format!("{} ran on a cluster", folder.id));
@@ -70,6 +70,6 @@ pub fn with_past_job<T>(
         study.warn_of_statics(&step.reporter);
     }
     let context = step.context(folder.id, sandbox.dirs.clone());
-    let run = JobRun::new(&step.job, &splits, context, &session.resources);
-    work(&step, &run)
+    let mut run = JobRun::new(&step.job, &splits, context, &session.resources);
+    work(&step, &mut run)
 }

@@ -1,9 +1,9 @@
 //! The job's own code, as a task sees it.
 
-use std::ffi::OsString;
 use std::path::Path;
 
 use super::attempt::Attempt;
+use super::child_command::ChildCommand;
 use super::reduce_input::ReduceInput;
 use super::source::Source;
 use crate::base::counters::Tally;
@@ -108,10 +108,4 @@ pub enum Parallelism {
     Whole,
     /// It must see each task whole and in order, and each task is a process of its own.
     Process,
-}
-
-/// A program with its arguments, and the variables that it gets beside the inherited ones.
-pub struct ChildCommand {
-    pub words: Vec<OsString>,
-    pub variables: Vec<(String, OsString)>,
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::debugger::Debugging;
 use crate::base::cancel::Cancel;
 use crate::base::counters::MAX_COUNTERS;
 use crate::base::error::Result;
@@ -25,6 +26,7 @@ pub struct Context {
     pub cancel: Cancel,
     /// The bytes that a mapper's fold tables may take. `None` means that nothing is folded.
     pub fold_room: Option<usize>,
+    pub debugging: Debugging,
 }
 
 impl Context {

@@ -5,8 +5,10 @@
 //! on them; see `runtime`.
 
 mod attempt;
+mod child_command;
 mod code;
 mod context;
+mod debugger;
 mod identity;
 mod log;
 mod notice;
@@ -16,8 +18,10 @@ mod source;
 mod tap;
 
 pub use attempt::{Attempt, ChildUsage};
-pub use code::{ChildCommand, Parallelism, RawMapper, RawReducer, UserCode, WriteBytes};
+pub use child_command::ChildCommand;
+pub use code::{Parallelism, RawMapper, RawReducer, UserCode, WriteBytes};
 pub use context::{Context, JobDirs, Limits};
+pub use debugger::{DebuggedChild, Debugger, Debugging};
 pub use identity::Identity;
 pub use log::{log_file, tail_lines};
 pub use notice::Notice;

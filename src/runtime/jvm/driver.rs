@@ -193,6 +193,7 @@ pub(super) fn jvm_options(
         overwrite: launch.invocation.overwrite,
         files_only,
         new_archive: launch.new_archive.clone(),
+        debugger: None,
     })
 }
 

@@ -15,7 +15,7 @@ use super::wire::{Connection, Message, Tag, out_of_step};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::hadoop::config::keys;
-use crate::mapreduce::task::Context;
+use crate::mapreduce::task::{Context, Debugging};
 
 /// A JVM that runs tasks, with the connections on which it has none at present.
 pub struct TaskHost {
@@ -111,7 +111,11 @@ impl SeparateJvm {
             stdin: Stdio::null(),
             stdout: (driver.stdout)(),
         };
-        let mut jvm = Jvm::start(&driver.options, work)?;
+        let mut options = driver.options.clone();
+        if let Debugging::On(debugger) = &context.debugging {
+            options.debugger = Some(Arc::clone(debugger));
+        }
+        let mut jvm = Jvm::start(&options, work)?;
         let lifeline = jvm.await_lifeline(&context.cancel)?;
         Ok(Self {
             jvm,

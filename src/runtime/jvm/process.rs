@@ -6,10 +6,12 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{BufRead, BufReader, ErrorKind};
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -26,6 +28,7 @@ use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_os;
 use crate::base::sys;
 use crate::hadoop::storage::{self, ScratchLayer};
+use crate::mapreduce::task::Debugger;
 
 /// How long a wait lasts before it looks whether the work should stop.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -48,6 +51,8 @@ pub struct JvmOptions {
     pub files_only: bool,
     /// Where the JVM is to write a class-data archive, instead of reading one.
     pub new_archive: Option<PathBuf>,
+    /// The debugger for which the JVM waits before it runs anything.
+    pub debugger: Option<Arc<dyn Debugger>>,
 }
 
 /// What one JVM is to run.
@@ -96,6 +101,11 @@ impl Jvm {
         system_class_path.extend_from_slice(&work.class_path.libraries);
         let java = &options.toolchain.java;
         let mut command = Command::new(java);
+        let mut stdout = work.stdout;
+        if let Some(debugger) = &options.debugger {
+            debugger.prepare_jvm(&mut command);
+            stdout = Stdio::piped();
+        }
         command
             .arg(archive_option(options))
             .args(flags::tuning(
@@ -114,13 +124,18 @@ impl Jvm {
             .args(work.words.iter().map(|word| to_os(word)))
             .current_dir(work.folder)
             .stdin(work.stdin)
-            .stdout(work.stdout);
+            .stdout(stdout);
         if has_ascii_locale() {
             // Such a JVM could not name other files. Hadoop's own scripts choose UTF-8 too.
             command.env("LC_ALL", "C.UTF-8");
         }
         let _alone = sys::spawn_lock();
-        let child = command.spawn().at("start", java)?;
+        let mut child = command.spawn().at("start", java)?;
+        if let Some(debugger) = options.debugger.clone()
+            && let Some(stdout) = child.stdout.take()
+        {
+            thread::spawn(move || relay(stdout, &*debugger));
+        }
         Ok(Self {
             child,
             _layer_server: layer_server,
@@ -186,6 +201,13 @@ impl Drop for Jvm {
     fn drop(&mut self) {
         self.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// The JVM names the debugger's port on its standard output.
+fn relay(stdout: ChildStdout, debugger: &dyn Debugger) {
+    for line in BufReader::new(stdout).split(b'\n').map_while(Result::ok) {
+        debugger.hear_jvm(&String::from_utf8_lossy(&line));
     }
 }
 

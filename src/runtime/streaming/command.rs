@@ -144,6 +144,11 @@ impl StreamCommand {
     }
 }
 
+/// The words of any command, by the rules for a mapper's.
+pub fn command_words(text: &str) -> Vec<&str> {
+    split(text).iter().map(|word| word.text).collect()
+}
+
 /// One word of a command.
 struct CommandWord<'a> {
     text: &'a str,

@@ -70,7 +70,7 @@ impl Launcher {
 }
 
 /// A binary that lacks its run bit runs from a copy, so that the user's file stays as it is.
-fn executable_copy(program: &Path) -> io::Result<Option<TempPath>> {
+pub fn executable_copy(program: &Path) -> io::Result<Option<TempPath>> {
     let lacks_run_bit =
         |metadata: fs::Metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 == 0;
     if !program.metadata().is_ok_and(lacks_run_bit) {

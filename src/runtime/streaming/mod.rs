@@ -5,6 +5,7 @@
 
 mod classes;
 mod command;
+mod debugged;
 mod decode;
 mod define;
 mod encode;
@@ -20,6 +21,8 @@ mod script;
 mod settings;
 mod stderr;
 
+pub use command::command_words;
 pub use define::{NAME, paths_only, streaming};
 pub use environment::variable_name;
 pub use options::{OptionValue, Options};
+pub use script::on_path;

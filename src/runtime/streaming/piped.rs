@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::command::StreamCommand;
+use super::debugged::{DebuggedRun, explain_left_breakpoint};
 use super::decode::StdoutDecoder;
 use super::encode::StdinEncoder;
 use super::environment::ChildEnvironment;
@@ -30,9 +31,10 @@ use crate::hadoop::config::Config;
 use crate::hadoop::record::{Batch, Sink};
 use crate::mapreduce::read::Form;
 use crate::mapreduce::task::{
-    Attempt, ChildCommand, ChildUsage, OutputBuffer, Parallelism, RawMapper, RawReducer,
-    ReduceInput, Source, UserCode, WriteBytes,
+    Attempt, ChildCommand, ChildUsage, Context, Debugging, OutputBuffer, Parallelism, RawMapper,
+    RawReducer, ReduceInput, Source, UserCode, WriteBytes,
 };
+use crate::runtime::process::child::ChildEnding;
 use crate::runtime::process::stdin::Stdin;
 
 /// A command, and how records travel to it and from it.
@@ -111,7 +113,7 @@ impl Piped {
         &self,
         attempt: &mut Attempt,
         sink: &mut dyn Sink,
-        write_input: impl FnOnce(&mut Stdin) -> Result<()>,
+        write_input: impl FnOnce(WriteBytes) -> Result<()>,
     ) -> Result<Produced> {
         let log_start = attempt.log.length();
         let mut error = match self.run_child(attempt, sink, write_input) {
@@ -133,8 +135,10 @@ impl Piped {
                 attempt.task.number
             )),
         };
-        if error.cause() == Cause::TaskFailed {
+        // A debugged child has written its stderr to the terminal.
+        if error.cause() == Cause::TaskFailed && !attempt.context.debugging.is_on() {
             error = error.with_stderr_tail(attempt.log.tail_since(log_start));
+            error = explain_left_breakpoint(error);
         }
         Err(error)
     }
@@ -143,16 +147,12 @@ impl Piped {
         &self,
         attempt: &mut Attempt,
         sink: &mut dyn Sink,
-        write_input: impl FnOnce(&mut Stdin) -> Result<()>,
+        write_input: impl FnOnce(WriteBytes) -> Result<()>,
     ) -> Result<Produced> {
         let context = attempt.context;
         let folder = context.dirs.work.for_child(&attempt.task.to_string())?;
         let side_folder = attempt.side_folder()?;
         let command = self.resolve(attempt, &folder.path, &side_folder)?;
-        let launched = self
-            .launcher
-            .launch(command, &folder.path)
-            .map_err(|error| self.cannot_start(&error, &folder.path))?;
 
         let mut outputs = ChildOutputs {
             decoder: &self.decoder,
@@ -160,12 +160,7 @@ impl Piped {
             stderr: Stderr::new(attempt, &self.report_prefix),
             cut_short: None,
         };
-        let ending = launched.child.run(
-            write_input,
-            &mut outputs,
-            context.limits.timeout,
-            &context.cancel,
-        );
+        let ending = self.serve(command, &folder.path, context, write_input, &mut outputs);
         outputs.stderr.finish()?;
         let ending = ending?;
         let counters = outputs.stderr.counters;
@@ -192,6 +187,39 @@ impl Piped {
         })
     }
 
+    /// Starts the child, gives it its input, and takes its output until it has ended.
+    fn serve(
+        &self,
+        mut command: ChildCommand,
+        folder: &Path,
+        context: &Context,
+        write_input: impl FnOnce(WriteBytes) -> Result<()>,
+        outputs: &mut ChildOutputs,
+    ) -> Result<ChildEnding> {
+        match &context.debugging {
+            Debugging::Off => {}
+            Debugging::Aside(debugger) => debugger.pass_breakpoints(&mut command),
+            Debugging::On(debugger) => {
+                let debugged = DebuggedRun {
+                    debugger: &**debugger,
+                    role: self.role,
+                    folder,
+                    scratch: &context.dirs.scratch,
+                };
+                return debugged.run(command, write_input, outputs);
+            }
+        }
+        let launched = self
+            .launcher
+            .launch(command, folder)
+            .map_err(|error| self.cannot_start(&error, folder))?;
+        let write_stdin = |stdin: &mut Stdin| write_input(&mut |bytes| stdin.write(bytes));
+        let timeout = context.limits.timeout;
+        launched
+            .child
+            .run(write_stdin, outputs, timeout, &context.cancel)
+    }
+
     fn cannot_start(&self, error: &io::Error, folder: &Path) -> Error {
         self.command.start_fault(folder).unwrap_or_else(|| {
             let message = format!(
@@ -211,9 +239,7 @@ impl RawMapper for Piped {
         input: &mut dyn Source,
         sink: &mut dyn Sink,
     ) -> Result<Tally> {
-        let write_input = |stdin: &mut Stdin| {
-            RawMapper::write_input(self, input, &mut |bytes| stdin.write(bytes))
-        };
+        let write_input = |write: WriteBytes| RawMapper::write_input(self, input, write);
         let produced = self.run(attempt, sink, write_input)?;
         attempt.counters.merge(&produced.counters);
         Ok(produced.tally)
@@ -245,9 +271,7 @@ impl RawReducer for Piped {
         sink: &mut dyn Sink,
     ) -> Result<Tally> {
         if !input.is_empty() {
-            let write_input = |stdin: &mut Stdin| {
-                RawReducer::write_input(self, input, &mut |bytes| stdin.write(bytes))
-            };
+            let write_input = |write: WriteBytes| RawReducer::write_input(self, input, write);
             let produced = self.run(attempt, sink, write_input)?;
             attempt.counters.merge(&produced.counters);
             return Ok(produced.tally);

@@ -1,14 +1,18 @@
 //! `mr replay`: runs one task of a past job again, alone.
 
+pub mod debug;
+mod numbers;
 mod save;
 mod script;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use save::{TaskInput, save};
+pub use numbers::RecordNumbers;
+use save::{SavedTask, TaskInput};
 
 use super::rerun::{
-    Culprit, Window, bisect_map, bisect_reduce, java_order, map_aside, reduce_aside,
+    Culprit, Window, bisect_map, bisect_reduce, java_order, map_aside, reduce_aside, select_records,
 };
 use crate::base::counters::{Counters, Tally};
 use crate::base::error::{Cause, Error, Result};
@@ -20,7 +24,10 @@ use crate::hadoop::record::Batch;
 use crate::mapreduce::map::{MapOutput, run_map};
 use crate::mapreduce::reduce::run_reduce;
 use crate::mapreduce::shuffle::{Collector, KeyRange, Shuffle, SortedRuns};
-use crate::mapreduce::task::{Attempt, ReduceInput, Tap, log_file};
+use crate::mapreduce::task::{Attempt, Context, Debugger, Debugging, ReduceInput, Tap, log_file};
+use crate::runtime::jvm::JavaStudy;
+use crate::runtime::jvm::study::probes::UNSORTED;
+use crate::runtime::jvm::study::vary;
 
 /// One task to run again, and what to do beside that.
 pub struct Replay<'a> {
@@ -31,6 +38,11 @@ pub struct Replay<'a> {
     pub bisect: bool,
     /// A folder for the task's input and a script that runs it.
     pub save: Option<&'a Path>,
+    /// The options that the saved script needs to restore the job as this replay has.
+    pub restore_options: &'a [String],
+    /// The records that the task gets, if not all.
+    pub records: Option<&'a RecordNumbers>,
+    pub debugger: Option<Arc<dyn Debugger>>,
 }
 
 /// How a replayed task went.
@@ -78,13 +90,18 @@ impl Replay<'_> {
         let run = self.run;
         let split = &run.splits[self.task.number];
         // Without the fold, the records are those that the mapper emitted.
-        let context = run.context.unfolded();
+        let mut context = self.task_context(run.context.unfolded());
+        if run.job.spec.combiner.is_none() && JavaStudy::of(run.job).is_some() {
+            vary(&mut context, UNSORTED, true);
+        }
+        let mut numbers = self
+            .records
+            .map_or(vec![Window::ALL], |chosen| chosen.0.clone());
         let mut attempt = Attempt::new(&context, self.task, Some(split));
-        let mut input = Window::new(split, &run.reader, [Window::ALL]);
+        let mut input = Window::new(split, &run.reader, numbers.clone());
         let outcome = self.map(shuffle, &mut attempt, &mut input, show);
         let mut replayed = self.conclude(&attempt, outcome);
 
-        let mut saved_records = vec![Window::ALL];
         if let Some(failure) = self.failure_to_bisect(&replayed) {
             let context = run.context.for_experiment();
             let probe = |window: &mut Window| {
@@ -94,17 +111,13 @@ impl Replay<'_> {
             };
             let offered = input.into_offered()?;
             let culprit = bisect_map(split, &run.reader, offered, failure, probe)?;
-            saved_records = culprit.ranges.clone();
+            numbers = culprit.ranges.clone();
             replayed.culprit = Some(culprit);
         }
         if let Some(folder) = self.save {
-            let mut input = Window::new(split, &run.reader, saved_records);
-            save(
-                self.step,
-                &run.attempt(self.task),
-                TaskInput::Map(&mut input),
-                folder,
-            )?;
+            let mut input = Window::new(split, &run.reader, numbers);
+            self.saved_task(&replayed)
+                .save(TaskInput::Map(&mut input), folder)?;
         }
         Ok(replayed)
     }
@@ -152,26 +165,57 @@ impl Replay<'_> {
         let partition = self.task.number;
         let sorted = SortedRuns::new(shuffle, map_to_runs(run, shuffle)?, threads)?;
 
-        let mut attempt = run.attempt(self.task);
-        let input = ReduceInput::new(&sorted, KeyRange::whole(partition), threads);
-        let part = run.open_part(self.task, 1, 1);
-        let outcome = run_reduce(run.job, &mut attempt, &input, part.segment(0), Some(show));
-        let mut replayed = self.conclude(&attempt, outcome);
-        if self.failure_to_bisect(&replayed).is_none() && self.save.is_none() {
-            return Ok(replayed);
+        if let Some(RecordNumbers(numbers)) = self.records {
+            return self.in_own_order(shuffle, sorted, |sorted, partition| {
+                let chosen = select_records(&sorted, partition, numbers)?;
+                let mut replayed = self.reduce_partition(&chosen, partition, show);
+                self.look_into_reduce(chosen, partition, &mut replayed)?;
+                Ok(replayed)
+            });
         }
-
-        match java_order(run, &sorted, partition)? {
-            None => self.look_into_reduce(sorted, partition, &mut replayed)?,
-            Some(order) => {
-                let ordered = shuffle.unpartitioned_in(order);
-                let mut collector = Collector::new(&ordered);
-                sorted.for_each_in(partition, |key, value| collector.push(key, value))?;
-                drop(sorted);
-                self.look_into_reduce(collector.into_sorted()?, 0, &mut replayed)?;
-            }
+        let mut replayed = self.reduce_partition(&sorted, partition, show);
+        if self.failure_to_bisect(&replayed).is_some() || self.save.is_some() {
+            self.in_own_order(shuffle, sorted, |sorted, partition| {
+                self.look_into_reduce(sorted, partition, &mut replayed)
+            })?;
         }
         Ok(replayed)
+    }
+
+    fn reduce_partition(&self, sorted: &SortedRuns, partition: usize, show: Tap) -> Replayed {
+        let run = self.run;
+        let context = self.task_context(run.context.clone());
+        let mut attempt = Attempt::new(&context, self.task, None);
+        let input = ReduceInput::new(sorted, KeyRange::whole(partition), run.resources.threads);
+        let part = run.open_part(self.task, 1, 1);
+        let outcome = run_reduce(run.job, &mut attempt, &input, part.segment(0), Some(show));
+        self.conclude(&attempt, outcome)
+    }
+
+    /// Gives `work` the task's input as a partition of runs that `mr` itself can sort and group.
+    fn in_own_order<T>(
+        &self,
+        shuffle: &Shuffle,
+        sorted: SortedRuns,
+        work: impl FnOnce(SortedRuns, usize) -> Result<T>,
+    ) -> Result<T> {
+        let partition = self.task.number;
+        let Some(order) = java_order(self.run, &sorted, partition)? else {
+            return work(sorted, partition);
+        };
+        let ordered = shuffle.unpartitioned_in(order);
+        let mut collector = Collector::new(&ordered);
+        sorted.for_each_in(partition, |key, value| collector.push(key, value))?;
+        drop(sorted);
+        work(collector.into_sorted()?, 0)
+    }
+
+    /// Only the replayed task is debugged, and not those that make its input.
+    fn task_context(&self, mut context: Context) -> Context {
+        if let Some(debugger) = &self.debugger {
+            context.debugging = Debugging::On(Arc::clone(debugger));
+        }
+        context
     }
 
     /// Bisects and saves a reducer's input, which is this partition of `sorted`.
@@ -196,10 +240,23 @@ impl Replay<'_> {
         }
         if let Some(folder) = self.save {
             let input = ReduceInput::new(&sorted, KeyRange::whole(partition), 1);
-            let attempt = run.attempt(self.task);
-            save(self.step, &attempt, TaskInput::Reduce(&input), folder)?;
+            self.saved_task(replayed)
+                .save(TaskInput::Reduce(&input), folder)?;
         }
         Ok(())
+    }
+
+    fn saved_task(&self, replayed: &Replayed) -> SavedTask<'_> {
+        let guilty = replayed.culprit.as_ref().map(RecordNumbers::of);
+        let mut options = self.restore_options.to_vec();
+        if let Some(numbers) = guilty.as_ref().or(self.records) {
+            options.push(format!("--records={numbers}"));
+        }
+        SavedTask {
+            step: self.step,
+            attempt: self.run.attempt(self.task),
+            options,
+        }
     }
 
     /// Takes down the attempt's results, before any bisecting adds to the task's log.

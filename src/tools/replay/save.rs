@@ -9,7 +9,7 @@ use super::script::Script;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::os_text::to_text;
 use crate::base::rule::Rule;
-use crate::base::shell_quote::posix_word;
+use crate::base::shell_quote::shell_words;
 use crate::base::text::show_path;
 use crate::engine::ChainStep;
 use crate::hadoop::cache::WorkFolder;
@@ -22,36 +22,51 @@ pub enum TaskInput<'a, 'b> {
     Reduce(&'a ReduceInput<'b>),
 }
 
-/// Fills a new folder with the file `input` and the script `run.sh`.
-pub fn save(step: &ChainStep, attempt: &Attempt, input: TaskInput, folder: &Path) -> Result<()> {
-    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        let message = format!("{} is not empty", show_path(folder));
-        return Err(Error::new(Cause::OutputExists, message).advise("give --save a new folder"));
+/// A task that is to be saved.
+pub struct SavedTask<'a> {
+    pub step: &'a ChainStep<'a>,
+    pub attempt: Attempt<'a>,
+    /// The options with which `mr replay` runs it on the same input.
+    pub options: Vec<String>,
+}
+
+impl SavedTask<'_> {
+    /// Fills a new folder with the file `input` and the script `run.sh`.
+    pub fn save(&self, input: TaskInput, folder: &Path) -> Result<()> {
+        let Self {
+            step,
+            attempt,
+            options,
+        } = self;
+        if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+            let message = format!("{} is not empty", show_path(folder));
+            return Err(Error::new(Cause::OutputExists, message).advise("give --save a new folder"));
+        }
+        let folder = std::path::absolute(folder).at("create", folder)?;
+        let side_folder = folder.join("side");
+        fs::create_dir_all(&side_folder).at("create", &folder)?;
+
+        let code: &dyn UserCode = match input {
+            TaskInput::Map(_) => &*step.job.spec.mapper,
+            TaskInput::Reduce(_) => &*step.job.spec.reducer,
+        };
+        let input_file = folder.join("input");
+        write_input(step, input, &input_file)?;
+
+        let context = attempt.context;
+        let files = step.task_files(context.dirs.work.staged.as_deref());
+        let work = WorkFolder::lasting(folder.join("work"), files, step.invocation().isolate)?;
+        let body = match code.command_line(attempt, &work, &side_folder)? {
+            Some(command) => Script::new(&context.secrets, &command.variables, &command.words)
+                .body(&work, &input_file),
+            None => replay_script(attempt, options)?,
+        };
+        let heading = format!(
+            "#!/bin/sh\n# Task {} of {}. Arguments go before its command, as in ./run.sh gdb --args\n",
+            attempt.task, context.id
+        );
+        write_executable(&folder.join("run.sh"), &(heading + &body))
     }
-    let folder = std::path::absolute(folder).at("create", folder)?;
-    let side_folder = folder.join("side");
-    fs::create_dir_all(&side_folder).at("create", &folder)?;
-
-    let code: &dyn UserCode = match input {
-        TaskInput::Map(_) => &*step.job.spec.mapper,
-        TaskInput::Reduce(_) => &*step.job.spec.reducer,
-    };
-    let input_file = folder.join("input");
-    write_input(step, input, &input_file)?;
-
-    let context = attempt.context;
-    let files = step.task_files(context.dirs.work.staged.as_deref());
-    let work = WorkFolder::lasting(folder.join("work"), files, step.invocation().isolate)?;
-    let body = match code.command_line(attempt, &work, &side_folder)? {
-        Some(command) => Script::new(&context.secrets, &command.variables, &command.words)
-            .body(&work, &input_file),
-        None => replay_script(attempt)?,
-    };
-    let heading = format!(
-        "#!/bin/sh\n# Task {} of {}. Arguments go before its command, as in ./run.sh gdb --args\n",
-        attempt.task, context.id
-    );
-    write_executable(&folder.join("run.sh"), &(heading + &body))
 }
 
 fn write_input(step: &ChainStep, input: TaskInput, path: &Path) -> Result<()> {
@@ -76,14 +91,13 @@ fn write_input(step: &ChainStep, input: TaskInput, path: &Path) -> Result<()> {
 }
 
 /// Code that has no command of its own runs in this binary.
-fn replay_script(attempt: &Attempt) -> Result<String> {
+fn replay_script(attempt: &Attempt, options: &[String]) -> Result<String> {
     let binary = std::env::current_exe().at("find", "this program")?;
-    let command = format!(
-        "{} replay {} {}",
-        posix_word(&to_text(binary)),
-        attempt.context.id,
-        attempt.task
-    );
+    let mut words = vec![to_text(binary), "replay".to_owned()];
+    words.push(attempt.context.id.to_string());
+    words.push(attempt.task.to_string());
+    words.extend_from_slice(options);
+    let command = shell_words(words);
     Ok(format!(
         "# The file beside this one shows its input as text.\nexec \"$@\" {command} --threads 1\n"
     ))

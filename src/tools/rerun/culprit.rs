@@ -25,7 +25,7 @@ pub struct Culprit {
     pub records: Vec<String>,
     /// The task's failure on those records alone.
     pub failure: Error,
-    /// The records' numbers.
+    /// The records' numbers in the task's input, from 0.
     #[serde(skip)]
     pub ranges: Vec<Range<u64>>,
 }
@@ -85,6 +85,7 @@ pub fn bisect_reduce<'a>(
         );
     }
     let records = describe_first_records(&guilty, partition)?;
+    let ranges = numbers_in_partition(sorted, partition, &groups.ranges, &ranges)?;
     Ok((
         Culprit {
             verdict,
@@ -94,6 +95,42 @@ pub fn bisect_reduce<'a>(
         },
         guilty,
     ))
+}
+
+/// Turns numbers that count only the records of some groups into numbers that count them all.
+fn numbers_in_partition(
+    sorted: &SortedRuns,
+    partition: usize,
+    groups: &[Range<u64>],
+    records: &[Range<u64>],
+) -> Result<Vec<Range<u64>>> {
+    let holds = |ranges: &[Range<u64>], number| ranges.iter().any(|range| range.contains(&number));
+    let mut found: Vec<Range<u64>> = Vec::new();
+    let mut in_partition = 0;
+    let mut in_groups = 0;
+    walk(sorted, partition, |group, _, _| {
+        if holds(groups, group) {
+            if holds(records, in_groups) {
+                match found.last_mut() {
+                    Some(last) if last.end == in_partition => last.end += 1,
+                    _ => found.push(in_partition..in_partition + 1),
+                }
+            }
+            in_groups += 1;
+        }
+        in_partition += 1;
+        Ok(true)
+    })?;
+    Ok(found)
+}
+
+/// A copy of the records of a partition that have these numbers.
+pub fn select_records<'a>(
+    sorted: &SortedRuns<'a>,
+    partition: usize,
+    ranges: &[Range<u64>],
+) -> Result<SortedRuns<'a>> {
+    select(sorted, partition, ranges, Item::Record)
 }
 
 /// What the numbers in some ranges count.

@@ -7,7 +7,7 @@ mod sandbox;
 mod task;
 mod window;
 
-pub use culprit::{Culprit, bisect_map, bisect_reduce};
+pub use culprit::{Culprit, bisect_map, bisect_reduce, select_records};
 pub use order::java_order;
 pub use sandbox::{Sandbox, TaskFiling, private_root};
 pub use task::{map_aside, reduce_aside};

@@ -64,6 +64,8 @@ pub struct Sites {
     /// The packages of which a task needs its own classes.
     own_packages: Vec<String>,
     by_folder: Mutex<HashMap<PathBuf, Arc<SiteSlot>>>,
+    /// The JVM of a debugged task, which runs no other.
+    debugged: SiteSlot,
     /// The layers in each scratch folder.
     layers: Mutex<HashMap<PathBuf, Arc<StudyLayers>>>,
     pub began: SystemTime,
@@ -88,6 +90,7 @@ impl Sites {
             own_packages: packages_of_each_task(&job.statics, &job.classes),
             job,
             by_folder: Mutex::default(),
+            debugged: SiteSlot::new(),
             layers: Mutex::default(),
             began: SystemTime::now(),
         }
@@ -103,6 +106,9 @@ impl Sites {
     }
 
     pub fn site(&self, context: &Context) -> Result<Arc<Site>> {
+        if context.debugging.is_on() {
+            return self.debugged.get_or_init(|| self.open(context)).clone();
+        }
         let folder = context.dirs.work.path.clone();
         let slot = Arc::clone(self.by_folder.lock().entry(folder).or_default());
         slot.get_or_init(|| self.open(context)).clone()
@@ -154,6 +160,10 @@ impl Sites {
         let mut fresh_packages = &self.own_packages[..];
         if is_like_local_mode && matches!(self.job.statics, Statics::Shared { .. }) {
             // The tasks are to see the driver's own classes.
+            fresh_packages = &[];
+        }
+        if context.debugging.is_on() {
+            // jdb sets a breakpoint only in the first class of that name.
             fresh_packages = &[];
         }
         let all_packages;
