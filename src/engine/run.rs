@@ -193,8 +193,8 @@ fn with_next_step(session: &Session, staged: &StagedJob, error: Error) -> Error 
     let replay = format!("{} replay {} {task}", session.name, staged.folder.id);
     match error.cause() {
         Cause::TaskFailed => error
-            .advise(format!("find the record: {replay} --bisect"))
-            .advise(format!("debug it there: {replay} --bisect --debug")),
+            .advise(format!("stop in a debugger: {replay} --bisect --debug"))
+            .advise(format!("find the record: {replay} --bisect")),
         Cause::CannotStart => error.advise(format!("run this task alone: {replay}")),
         _ => error,
     }

@@ -167,8 +167,8 @@ fn report(cli: &Cli, args: &ReplayArgs, replay: &Replay, replayed: Replayed) -> 
     let bisect_command = format!("{name} replay {job} {task}{staged} --bisect");
     let Some(culprit) = replayed.culprit else {
         if failure.cause() == Cause::TaskFailed && replay.debugger.is_none() {
+            failure = failure.advise(format!("stop in a debugger: {bisect_command} --debug"));
             failure = failure.advise(format!("find the record: {bisect_command}"));
-            failure = failure.advise(format!("debug it there: {bisect_command} --debug"));
         }
         return console.explain(&failure);
     };
