@@ -6,10 +6,13 @@
 //! These fields are optional:
 //! - `environment` has shell assignments, which stand before `mr check`.
 //! - `blames` lists texts that the finding must contain, such as a class, a field or a method.
-//! - `also` lists the other faults that a Java job may get. Any fault beyond them fails the case.
+//! - `also` lists the other faults that the job may get. Any fault beyond them fails the case.
+//! - `mechanical = true` says that the finding has an exact fix. That is applied as it is printed,
+//!   and must remove the finding without bringing another fault.
 
 mod support;
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 
@@ -38,6 +41,8 @@ struct Case {
     blames: Vec<String>,
     #[serde(default)]
     also: Vec<String>,
+    #[serde(default)]
+    mechanical: bool,
     files: std::collections::BTreeMap<String, String>,
     twin: Vec<Replacement>,
 }
@@ -156,12 +161,10 @@ fn run_case(name: &str, case: &Case) {
     let (sandbox, faulty) = case.check();
     let finding = wanted_finding(case, &faulty);
     let mut has_fault = case.severity == "fault";
-    if case.is_java() {
-        for rule in faults(&faulty) {
-            let is_expected = rule == case.rule || case.also.contains(&rule);
-            assert!(is_expected, "extra fault {rule}\n{}", faulty.stdout);
-            has_fault = true;
-        }
+    for rule in faults(&faulty) {
+        let is_expected = rule == case.rule || case.also.contains(&rule);
+        assert!(is_expected, "extra fault {rule}\n{}", faulty.stdout);
+        has_fault = true;
     }
     let code = i32::from(has_fault);
     faulty.exits(code);
@@ -169,13 +172,73 @@ fn run_case(name: &str, case: &Case) {
     if !case.is_java() || REPEATED_JAVA_CASES.contains(&name) {
         let command = finding["command"].as_str().unwrap();
         let again = sh(&sandbox, &format!("{} {command}", case.environment));
-        again.exits(code).says(&[&case.rule]);
+        let again = again.exits(code).says(&[&case.rule]);
+        assert_eq!(
+            finding["changes"].is_array(),
+            case.mechanical,
+            "mechanical: {finding}"
+        );
+        if case.mechanical {
+            assert_fix_works(case, &sandbox, &again.stdout);
+        }
     }
+}
+
+/// The rest of the first line that has this label.
+fn labelled<'t>(printed: &'t str, label: &str) -> Option<&'t str> {
+    printed
+        .lines()
+        .find_map(|line| line.trim_start().strip_prefix(label))
+}
+
+/// Does what the printed finding says, as a user who pastes it would.
+fn assert_fix_works(case: &Case, sandbox: &Sandbox, printed: &str) {
+    let command = match labelled(printed, "mended: ") {
+        Some(mended) => mended.to_owned(),
+        None => {
+            let (_, repair) = labelled(printed, "fix: ")
+                .unwrap()
+                .split_once(": ")
+                .unwrap();
+            sh(sandbox, repair).ok();
+            format!("mr check {}", case.job)
+        }
+    };
+    let after = sh(sandbox, &format!("{} {command} --json", case.environment));
+    for finding in findings(&after) {
+        let rule = finding["rule"].as_str().unwrap().to_owned();
+        let is_fault = finding["severity"] == "fault";
+        // A job that is now meant for one reducer is told to keep it so.
+        let is_reminder = rule == "needs-one-reducer" && !is_fault;
+        let stays = rule == case.rule && !is_reminder;
+        let is_new_fault = is_fault && !case.also.contains(&rule);
+        assert!(!stays && !is_new_fault, "{printed}\nleaves {finding:#}");
+    }
+}
+
+/// Each rule of the manual has a case whose fix is applied, or is listed as needing a person.
+fn assert_rules_are_sorted_out(mechanical: &BTreeSet<String>) {
+    let list = fs::read_to_string(project("testdata/check/needs-a-person.txt")).unwrap();
+    let mut sorted_out = mechanical.clone();
+    for line in list.lines().filter(|line| !line.starts_with('#')) {
+        for rule in line.split_whitespace() {
+            assert!(sorted_out.insert(rule.to_owned()), "{rule} is there twice");
+        }
+    }
+    let manual = fs::read_to_string(project("docs/rules.md")).unwrap();
+    let headings = manual.lines().filter_map(|line| line.strip_prefix("### "));
+    let rules: BTreeSet<String> = headings.map(|heading| heading.replace('`', "")).collect();
+    let unmatched: Vec<_> = rules.symmetric_difference(&sorted_out).collect();
+    assert!(
+        unmatched.is_empty(),
+        "{unmatched:?} need a mechanical case, or a place in needs-a-person.txt"
+    );
 }
 
 fn main() {
     let skips_java = skips_java();
     let mut trials = Vec::new();
+    let mut mechanical = BTreeSet::new();
     for entry in walkdir::WalkDir::new(project("testdata/check")).sort_by_file_name() {
         let path = entry.unwrap().into_path();
         if path.extension() != Some(OsStr::new("toml")) {
@@ -184,6 +247,9 @@ fn main() {
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
         let case: Case = toml::from_str(&fs::read_to_string(&path).unwrap())
             .unwrap_or_else(|error| panic!("{name}: {error}"));
+        if case.mechanical {
+            mechanical.insert(case.rule.clone());
+        }
         if case.is_java() && skips_java {
             continue;
         }
@@ -195,6 +261,10 @@ fn main() {
         });
         trials.push(trial.with_ignored_flag(ignored));
     }
+    trials.push(Trial::test("every-rule-is-sorted-out", move || {
+        assert_rules_are_sorted_out(&mechanical);
+        Ok(())
+    }));
     // Some cases mostly wait for a child, so twice as many run at once as there are cores.
     let mut arguments = Arguments::from_args();
     let cores = std::thread::available_parallelism().unwrap().get();

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::failure::{How, Role};
 use super::id::TaskId;
 use super::text::{os_reason, show_path};
+use super::way_in::OptionStep;
 
 /// The result of anything in `mr` that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -109,13 +110,19 @@ impl Error {
         };
         let message = format!("cannot {action} {}: {}", show_path(path), os_reason(&error));
         match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
-                Self::new(Cause::DiskFull, message)
-                    .advise("free some space, or move the output or the spills (--scratch DIR) to a larger disk")
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge => {
+                let step = OptionStep {
+                    action: "add",
+                    option: "scratch",
+                    rest: " DIR to spill elsewhere",
+                    otherwise: "free some space, or move the output",
+                };
+                Self::new(Cause::DiskFull, message).advise(step)
             }
-            io::ErrorKind::PermissionDenied => {
-                Self::new(Cause::Io, message).advise("check its owner and mode, and its folder's, with ls -ld")
-            }
+            io::ErrorKind::PermissionDenied => Self::new(Cause::Io, message)
+                .advise("check its owner and mode, and its folder's, with ls -ld"),
             _ => Self::new(Cause::Io, message),
         }
     }

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use super::counters::Counters;
 use super::error::Error;
 use super::id::{JobId, Phase, TaskId};
+use super::remedy::Remedy;
 use super::rule::Rule;
 
 /// Something that Hadoop would pass over in silence.
@@ -14,6 +15,7 @@ use super::rule::Rule;
 pub struct Warning {
     pub rule: Rule,
     pub message: String,
+    pub remedy: Option<Remedy>,
 }
 
 /// One piece of news about a job.
@@ -101,6 +103,7 @@ impl Reporter {
                 Warning {
                     rule,
                     message: message(),
+                    remedy: None,
                 },
             );
         }
@@ -108,9 +111,21 @@ impl Reporter {
 
     /// Reports every distinct message of a rule.
     pub fn warn_each(&self, rule: Rule, message: String) {
+        self.warn_with_remedy(rule, message, None);
+    }
+
+    /// Like `warn_each`, for a warning that `mr check` can give an exact fix for.
+    pub fn warn_with_remedy(&self, rule: Rule, message: String, remedy: Option<Remedy>) {
         let mut warnings = self.warnings.lock();
         if warnings.iter().all(|known| known.message != message) {
-            self.add(&mut warnings, Warning { rule, message });
+            self.add(
+                &mut warnings,
+                Warning {
+                    rule,
+                    message,
+                    remedy,
+                },
+            );
         }
     }
 

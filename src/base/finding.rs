@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::error::{Cause, Error};
 use super::event::Warning;
 use super::failure::{How, StartFault};
+use super::remedy::{JobChange, Remedy};
 use super::rule::{Rule, Severity};
 
 /// Names one of a driver's jobs.
@@ -36,6 +37,15 @@ pub struct Finding {
     pub evidence: Vec<String>,
     pub cause: String,
     pub fix: String,
+    /// What the fix changes, if it takes no judgement.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<JobChange>,
+    /// The command that checks the job with those changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mended: Option<String>,
+    /// What becomes the fix and its changes, if the job is of a kind that can take them.
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
     /// The command that shows this finding again.
     pub command: String,
     /// The job that it belongs to, if a driver has submitted that.
@@ -53,13 +63,16 @@ impl Finding {
             evidence: Vec::new(),
             cause: about.cause.to_owned(),
             fix: about.fix.to_owned(),
+            changes: Vec::new(),
+            mended: None,
+            remedy: None,
             command: String::new(),
             job: None,
         }
     }
 
     pub fn of_warning(warning: &Warning) -> Self {
-        Self::new(warning.rule, &warning.message)
+        Self::new(warning.rule, &warning.message).with_remedy(warning.remedy.clone())
     }
 
     /// The error's details become the evidence, and its first next step becomes the fix.
@@ -93,6 +106,11 @@ impl Finding {
 
     pub fn with_fix(mut self, fix: impl Into<String>) -> Self {
         self.fix = fix.into();
+        self
+    }
+
+    pub fn with_remedy(mut self, remedy: impl Into<Option<Remedy>>) -> Self {
+        self.remedy = remedy.into();
         self
     }
 

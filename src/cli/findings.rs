@@ -4,12 +4,15 @@ use anstyle::Style;
 
 use super::console::{BAD, DOUBTFUL};
 use super::context::Cli;
+use super::mending::StreamingWords;
 use super::options::SharedOptions;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
+use crate::base::remedy::JobChange;
 use crate::base::rule::{Rule, Severity};
 use crate::base::shell_quote::shell_words;
 use crate::base::text::{nearest, show, wrapped};
+use crate::engine::LoadedChain;
 
 /// A finding that is ready for the console.
 pub struct FindingText {
@@ -28,7 +31,16 @@ impl FindingText {
             lines.push(format!("    {line}"));
         }
         lines.extend(wrapped(&format!("  cause: {}", finding.cause)));
-        lines.extend(wrapped(&format!("  fix: {}", finding.fix)));
+        let fix = format!("  fix: {}", finding.fix);
+        if finding.changes.is_empty() {
+            lines.extend(wrapped(&fix));
+        } else {
+            // What is to be pasted stays on one line.
+            lines.push(fix);
+        }
+        if let Some(mended) = &finding.mended {
+            lines.push(format!("  mended: {mended}"));
+        }
         lines.push(format!("  again: {}\n", finding.command));
         let is_fault = finding.severity == Severity::Fault;
         let severity = if is_fault { "fault" } else { "advice" };
@@ -62,6 +74,32 @@ pub fn add_commands(cli: &Cli, findings: &mut [Finding], job: &str, sample: Opti
     let options = shaping_options(&cli.options, sample);
     for finding in findings {
         finding.command = format!("{name} check --only {}{options} {job}", finding.rule);
+    }
+}
+
+/// Gives each finding whose fix changes the command line the command that checks the mended job.
+pub fn add_mended_commands(
+    cli: &Cli,
+    findings: &mut [Finding],
+    loaded: &LoadedChain,
+    sample: Option<u64>,
+) {
+    let typed = loaded.secrets.mask_words(&loaded.invocation.words);
+    for finding in findings {
+        if !finding.changes.iter().any(JobChange::edits_command_line) {
+            continue;
+        }
+        let mut words = StreamingWords::new(&typed, loaded.invocation.own);
+        for change in &finding.changes {
+            words.apply(change);
+        }
+        let mut options = cli.options.clone();
+        if finding.rule == Rule::NeedsOneReducer {
+            options.reducers = None;
+        }
+        let options = shaping_options(&options, sample);
+        let job = shell_words(words.into_words());
+        finding.mended = Some(format!("{} check{options} {job}", cli.session.name));
     }
 }
 

@@ -10,11 +10,13 @@ mod checking;
 mod console;
 mod context;
 mod data_out;
+mod entrance;
 mod findings;
 mod grammar;
 mod hadoop;
 mod launch;
 mod manual;
+mod mending;
 mod options;
 mod parse;
 mod progress;
@@ -119,12 +121,16 @@ fn execute(
         }
     };
     if stands_in {
-        return hadoop::stand_in(&context_with(SharedOptions::default()), arguments);
+        let cli = context_with(entrance::options_from_variable()?);
+        entrance::as_hadoop(&cli.session, typed_name).enter();
+        return hadoop::stand_in(&cli, arguments);
     }
-    match parse::parse(typed_name, arguments, console)? {
-        Some(parsed) => dispatch(&context_with(parsed.options), parsed.verb),
-        None => Ok(0),
-    }
+    let Some(parsed) = parse::parse(typed_name, arguments, console)? else {
+        return Ok(0);
+    };
+    let cli = context_with(parsed.options);
+    entrance::through_verb(&cli.session, &parsed.verb_name, parsed.option_place).enter();
+    dispatch(&cli, parsed.verb)
 }
 
 /// The jobs of a checked script stay out of the user's history.

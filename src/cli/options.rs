@@ -126,6 +126,12 @@ pub fn verbs_taking(option: &str) -> Vec<&'static str> {
     verbs
 }
 
+/// The shared options that a verb takes, without their dashes.
+pub fn options_of(verb: &str) -> &'static [&'static str] {
+    let row = OPTIONS_OF_VERBS.iter().find(|(name, _)| *name == verb);
+    row.map_or(&[], |(_, options)| options)
+}
+
 /// Fails if the verb would ignore the option.
 pub fn check_taken(verb: &str, option: &str) -> Result<()> {
     let verbs = verbs_taking(option);

@@ -12,10 +12,14 @@ use super::hadoop::is_hadoops_jar;
 use super::options::{SharedOptions, check_taken};
 use super::script::SCRIPT;
 use crate::base::error::{Error, Result};
+use crate::base::way_in::OptionPlace;
 use crate::runtime::jvm::names_java_program;
 
 /// A command line that has been understood.
 pub struct ParsedCommand {
+    /// The verb as it was typed, such as `job start`.
+    pub verb_name: String,
+    pub option_place: OptionPlace,
     pub verb: Verb,
     pub options: SharedOptions,
 }
@@ -23,6 +27,8 @@ pub struct ParsedCommand {
 /// The words of a command line, sorted by who reads them.
 #[derive(Default)]
 struct LiftedWords {
+    /// What has ended our options, if a program of the user's has.
+    options_end: Option<&'static str>,
     /// The shared options and their values, wherever they stood.
     shared: Vec<String>,
     /// The names of those options, without dashes.
@@ -69,7 +75,14 @@ pub fn parse(program: &str, words: &[String], console: &Console) -> Result<Optio
         quiet: options.quiet,
         json: options.json,
     });
-    Ok(Some(ParsedCommand { verb, options }))
+    Ok(Some(ParsedCommand {
+        verb_name: verb_name(&matches),
+        option_place: lifted
+            .options_end
+            .map_or(OptionPlace::Anywhere, OptionPlace::Before),
+        verb,
+        options,
+    }))
 }
 
 /// Sorts the words that follow the program's name. Our options may stand anywhere until `--`,
@@ -99,6 +112,11 @@ fn lift_options(command: &Command, words: &[String]) -> LiftedWords {
             {
                 lifted.verb.push(word);
             } else if starts_script || (lifted.job.is_empty() && starts_java_program(verb, &word)) {
+                lifted.options_end = Some(if starts_script {
+                    "the word script"
+                } else {
+                    "the Java program"
+                });
                 lifted.job.push(word);
                 lifted.job.extend(rest.by_ref());
             } else {

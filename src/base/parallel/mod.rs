@@ -19,6 +19,7 @@ pub use pipeline::Pipeline;
 
 use super::error::{Cause, Error, Result};
 use super::units::MIB;
+use crate::base::way_in::OptionStep;
 
 /// As much as a main thread has, so that a job's code behaves alike on any thread.
 const STACK_BYTES: usize = 8 * MIB;
@@ -79,7 +80,12 @@ fn start_pool(threads: usize) -> Result<rayon::ThreadPool> {
         .stack_size(STACK_BYTES);
     builder.build().map_err(|error| {
         let message = format!("cannot start {threads} threads: {error}");
-        Error::new(Cause::Limit, message).advise("lower --threads")
+        Error::new(Cause::Limit, message).advise(OptionStep {
+            action: "lower",
+            option: "threads",
+            rest: "",
+            otherwise: "raise ulimit -u",
+        })
     })
 }
 

@@ -14,7 +14,7 @@ use crate::base::units::count;
 use crate::cli::checking::outer::DriverCheck;
 use crate::cli::console::{BAD, GOOD};
 use crate::cli::context::Cli;
-use crate::cli::findings::{FindingText, add_commands, rules_named};
+use crate::cli::findings::{FindingText, add_commands, add_mended_commands, rules_named};
 use crate::cli::launch::print_job_help;
 use crate::cli::options::parse_positive_size;
 use crate::cli::route::{JobRequest, Routed};
@@ -178,6 +178,7 @@ fn check_loaded(
     let sample_bytes = args.sample.unwrap_or(DEFAULT_SAMPLE);
     let mut report = check_chain(session, loaded, reporter, sample_bytes)?;
     add_commands(cli, &mut report.findings, &loaded.command(), args.sample);
+    add_mended_commands(cli, &mut report.findings, loaded, args.sample);
     Ok(report)
 }
 

@@ -3,6 +3,7 @@
 use super::java::{java_session, launch_of};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
+use crate::base::way_in;
 use crate::cli::context::Cli;
 use crate::engine::history::JobFolder;
 use crate::engine::schedule::JobRun;
@@ -48,7 +49,10 @@ pub fn with_past_job<T>(
 ) -> Result<T> {
     if folder.record()?.cluster.is_some() {
         let error = Error::new(Cause::Refused, format!("{} ran on a cluster", folder.id));
-        return Err(error.advise("run it here with mr run, and replay that"));
+        return Err(error.advise(format!(
+            "run it here with {}, and replay that",
+            way_in::command("run")
+        )));
     }
     let session = &cli.session;
     let version = if staged {

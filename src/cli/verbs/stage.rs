@@ -72,5 +72,8 @@ fn print_lesson(cli: &Cli, KeptJob { record, report }: KeptJob) {
         let note = "The driver was stopped there, so its later code and jobs do not run.";
         cli.console.out(note);
     }
-    cli.console.out(format!("Start it with: mr job start {id}"));
+    cli.console.out(format!(
+        "Start it with: {} job start {id}",
+        cli.session.name
+    ));
 }

@@ -144,6 +144,7 @@ fn check_before_sending(
         findings.extend(jar_findings(cli, loaded)?);
     }
     findings.extend(reporter.warnings().iter().map(Finding::of_warning));
+    check::prescribe(loaded, &mut findings)?;
     findings.retain(|finding| !allowed_rules.contains(&finding.rule));
     // A Java program is checked by the words that were typed, and not by those for the client.
     let typed = shell_words(loaded.secrets.mask_words(&args.job));

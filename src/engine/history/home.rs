@@ -14,6 +14,7 @@ use super::record::JobRecord;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::id::JobId;
 use crate::base::text::{show, show_path};
+use crate::base::way_in;
 use crate::hadoop::storage;
 
 /// Pruning keeps the newest jobs that fit both limits, and all that have not ended.
@@ -116,7 +117,8 @@ impl Home {
             Some(id) => format!("there is no job {} in {root}", show(id)),
             None => format!("there is no such job yet in {root}"),
         };
-        Err(Error::new(Cause::Refused, message).advise("mr job list shows the jobs"))
+        Err(Error::new(Cause::Refused, message)
+            .advise(format!("{} shows the jobs", way_in::command("job list"))))
     }
 
     /// Makes and locks the folder of a new job.

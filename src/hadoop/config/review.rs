@@ -6,6 +6,7 @@ use super::{keys, names, verdicts};
 use crate::base::error::Result;
 use crate::base::event::Reporter;
 use crate::base::os_text::carried_byte;
+use crate::base::remedy::{JobChange, Remedy};
 use crate::base::rule::Rule;
 use crate::base::text::{nearest, quote, show};
 
@@ -114,7 +115,12 @@ fn warn_of_slips(config: &Config, reporter: &Reporter) {
                 "Hadoop has no setting {}; did you mean {meant}?",
                 show(name)
             );
-            reporter.warn_each(Rule::MisspeltSetting, message);
+            let rename = JobChange::Rename {
+                from: name.to_string(),
+                to: meant.to_string(),
+            };
+            let remedy = Remedy::new("correct the name", [rename]);
+            reporter.warn_with_remedy(Rule::MisspeltSetting, message, Some(remedy));
         }
     }
 }

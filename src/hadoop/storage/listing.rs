@@ -17,6 +17,7 @@ use crate::base::event::Reporter;
 use crate::base::parallel;
 use crate::base::rule::Rule;
 use crate::base::text::{show, show_path};
+use crate::base::way_in;
 
 /// Asking for fewer sizes than this is not worth a thread.
 const ENTRIES_PER_WORKER: usize = 2000;
@@ -161,9 +162,12 @@ fn no_match(input: &str, is_hidden: bool, in_hdfs: Option<PathBuf>) -> Error {
     }
     match in_hdfs {
         Some(path) => missing.advise(format!(
-            "here it means {} in the private HDFS, which mr fs -put fills; mr run reads local \
-             paths, and mr submit sends the job to a cluster",
-            show(path.as_os_str().as_bytes())
+            "here it means {} in the private HDFS, which {} fills; {} reads local paths, and {} \
+             sends the job to a cluster",
+            show(path.as_os_str().as_bytes()),
+            way_in::fs_command("-put"),
+            way_in::command("run"),
+            way_in::command("submit")
         )),
         None => missing.advise("check the spelling and the current folder"),
     }

@@ -12,6 +12,7 @@ use super::rename::{exchange, rename_new};
 use super::sync::{sync_parents, sync_tree};
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
+use crate::base::way_in;
 use crate::hadoop::storage::{self, ScratchLayer, WriteIntent};
 
 /// Fails if the output's place is taken and may not be cleared.
@@ -28,8 +29,7 @@ pub fn check(output: &Path, overwrite: Option<&Overwrite>) -> Result<()> {
 
 fn already_exists(output: &Path) -> Error {
     let message = format!("the output {} already exists", show_path(output));
-    Error::new(Cause::OutputExists, message)
-        .advise("add --overwrite to replace it, or name a new folder")
+    Error::new(Cause::OutputExists, message).advise(way_in::free_the_output(Some(output)))
 }
 
 /// What a job commits, and how.

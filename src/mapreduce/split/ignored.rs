@@ -1,6 +1,7 @@
 //! Finds the settings that the user gave and that play no part in this job's splits.
 
 use super::rules::{Api, Method, SplitRules};
+use crate::base::way_in::OptionStep;
 use crate::hadoop::config::{Config, keys};
 
 const NOT_BY_THIS_FORMAT: &str = "this input format does not use it";
@@ -28,8 +29,16 @@ pub fn ignored_settings(rules: &SplitRules, config: &Config) -> Vec<String> {
             ignore("--maps", reason);
         }
     } else if is_given(keys::MAPS) && !model.cluster && !model.obeys_hint {
-        let reason = "local mode overwrites it with 1; --maps N sets the hint as a cluster would";
-        ignore(keys::MAPS, reason);
+        let step = String::from(OptionStep {
+            action: "add",
+            option: "maps",
+            rest: " N to set the hint as a cluster would",
+            otherwise: "leave it out",
+        });
+        ignore(
+            keys::MAPS,
+            &format!("local mode overwrites it with 1; {step}"),
+        );
     }
     if is_given(keys::MAX_SIZE) && by_size && rules.api == Api::Old {
         ignore(keys::MAX_SIZE, "the old API has no maximum");
@@ -44,8 +53,16 @@ pub fn ignored_settings(rules: &SplitRules, config: &Config) -> Vec<String> {
         ignore(keys::LINES_PER_MAP, NOT_BY_THIS_FORMAT);
     }
     if is_given(keys::DFS_BLOCK_SIZE) && !model.cluster {
-        let reason = "it counts only under --cluster; --block-size sets the size here";
-        ignore(keys::DFS_BLOCK_SIZE, reason);
+        let step = String::from(OptionStep {
+            action: "add",
+            option: "block-size",
+            rest: " SIZE to set the size here",
+            otherwise: "leave it out",
+        });
+        ignore(
+            keys::DFS_BLOCK_SIZE,
+            &format!("it counts only under --cluster; {step}"),
+        );
     }
     if is_given(keys::LOCAL_BLOCK_SIZE) && model.cluster {
         ignore(keys::LOCAL_BLOCK_SIZE, "a cluster uses dfs.blocksize");

@@ -17,6 +17,7 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::failure::How;
 use crate::base::parallel::guarded;
 use crate::base::units::MIB;
+use crate::base::way_in::OptionStep;
 use crate::engine::history::JobRecord;
 use crate::engine::{Invocation, Session};
 use crate::hadoop::config::{Config, keys, xml};
@@ -144,9 +145,14 @@ fn ending(status: ExitStatus, thrown: Option<Exception>, ledger: JobLedger) -> D
     if let Some(signal) = status.signal() {
         let message = format!("the JVM was killed by signal {signal}");
         let advice = if signal == libc::SIGKILL {
-            "the system may have run out of memory; lower --memory"
+            String::from(OptionStep {
+                action: "memory may have run out: lower",
+                option: "memory",
+                rest: "",
+                otherwise: "close other programs",
+            })
         } else {
-            "if it crashed, it has left a file hs_err_pid*.log that says where"
+            "if it crashed, it has left a file hs_err_pid*.log that says where".to_owned()
         };
         error = Some(Error::new(Cause::TaskFailed, message).advise(advice));
     }

@@ -6,6 +6,7 @@ use crate::base::failure::{How, Role};
 use crate::base::rule::Rule;
 use crate::base::text::{quote, show};
 use crate::base::units::grouped;
+use crate::base::way_in::{self, OptionStep};
 use crate::mapreduce::split::Split;
 
 const MAX_USER_FRAMES: usize = 8;
@@ -159,9 +160,12 @@ impl Exception {
             }
         }
         let in_driver = self.role.is_none();
-        let mut advice = advice_for(root.simple_class(), in_driver);
+        let mut advice = advice_with_options(root.simple_class(), in_driver);
+        if advice.is_none() {
+            advice = advice_for(root.simple_class(), in_driver).map(str::to_owned);
+        }
         if advice.is_none() && root.rule() != Rule::TaskFails {
-            advice = Some(root.rule().about().fix);
+            advice = Some(root.rule().about().fix.to_owned());
         }
         match (advice, frames.first()) {
             (Some(advice), _) => error.advise(advice),
@@ -190,17 +194,40 @@ pub fn read_users_place(fields: &mut MessageFields) -> Result<String> {
     Ok(show(place))
 }
 
+/// The next steps that name one of `mr`'s options or commands.
+fn advice_with_options(class: &str, in_driver: bool) -> Option<String> {
+    Some(match class {
+        "OutOfMemoryError" => String::from(OptionStep {
+            action: "raise",
+            option: "memory",
+            rest: ", half of which is the JVM's heap",
+            otherwise: "keep less in the job's own lists and maps",
+        }),
+        "NoSuchMethodError" | "IncompatibleClassChangeError" => String::from(OptionStep {
+            action: "pick another Hadoop with",
+            option: "hadoop",
+            rest: " VERSION",
+            otherwise: &format!(
+                "compile against this one ({})",
+                way_in::command("classpath")
+            ),
+        }),
+        "FileAlreadyExistsException" if in_driver => way_in::free_the_output(None),
+        "InvalidInputException" => format!(
+            "check the path; an hdfs: path lies in mr's private HDFS, which {} fills",
+            way_in::fs_command("-put")
+        ),
+        _ => return None,
+    })
+}
+
 /// The next step for the exceptions that nearly always have one cause.
 fn advice_for(class: &str, in_driver: bool) -> Option<&'static str> {
     Some(match class {
-        "OutOfMemoryError" => {
-            "raise --memory, half of which is the JVM's heap, or keep less in the job's own lists \
-             and maps"
-        }
         "StackOverflowError" => "look for a method that calls itself, or set HADOOP_OPTS=-Xss64m",
         "ClassNotFoundException" | "NoClassDefFoundError" => {
             "put the class in the job's jar or its lib/, or name its jar in HADOOP_CLASSPATH and \
-             -libjars; under --isolate the driver must also call setJarByClass"
+             -libjars; for isolated tasks the driver must also call setJarByClass"
         }
         "UnsupportedClassVersionError" => {
             "compile it with javac --release for this JDK, or set JAVA_HOME to a newer one"
@@ -212,15 +239,6 @@ fn advice_for(class: &str, in_driver: bool) -> Option<&'static str> {
         "NoSuchMethodException" => {
             "Hadoop makes this class by reflection: give it a constructor without arguments, and \
              declare a nested class static"
-        }
-        "NoSuchMethodError" | "IncompatibleClassChangeError" => {
-            "compile the job against this Hadoop (mr classpath), or pick another with --hadoop"
-        }
-        "FileAlreadyExistsException" if in_driver => {
-            "put --overwrite before the jar to replace the output, or name a new folder"
-        }
-        "InvalidInputException" => {
-            "check the path; an hdfs: path lies in mr's private HDFS, which mr fs -put fills"
         }
         "WrongClass" => {
             "declare what the mapper emits with setMapOutputKeyClass and setMapOutputValueClass, \

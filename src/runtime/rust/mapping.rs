@@ -11,6 +11,7 @@ use crate::base::counters::Tally;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::parallel::guarded;
 use crate::base::text::show_path;
+use crate::base::way_in;
 use crate::hadoop::record::{Kind, RecordType, Sink};
 use crate::mapreduce::read::Chunk;
 use crate::mapreduce::task::{Attempt, Parallelism, RawMapper, Source, UserCode};
@@ -136,7 +137,10 @@ fn check_classes(chunk: &Chunk, wanted: RecordType) -> Result<()> {
     }
     let file = show_path(&chunk.range.file.path);
     let message = format!("{file} holds {found} records, but the job reads {wanted}");
-    Err(Error::new(Cause::BadInput, message).advise("mr cat shows what the file holds"))
+    Err(Error::new(Cause::BadInput, message).advise(format!(
+        "{} shows what the file holds",
+        way_in::command("cat")
+    )))
 }
 
 fn is_readable_as(found: Kind, wanted: Kind) -> bool {

@@ -9,7 +9,10 @@ use super::command::StreamCommand;
 use super::script::script_fault;
 use crate::base::failure::{How, StartFault};
 use crate::base::finding::Finding;
+use crate::base::os_text::to_text;
+use crate::base::remedy::{JobChange, Remedy};
 use crate::base::rule::Rule;
+use crate::base::shell_quote::posix_word;
 use crate::base::text::show;
 use crate::hadoop::cache::{ShippedScript, TaskFiles};
 use crate::hadoop::config::{self, Config, Shipped};
@@ -89,7 +92,17 @@ fn first_line_fault(program: &str, files: TaskFiles) -> Option<Finding> {
     if fault.how() == Some(&How::CannotStart(StartFault::MissingInterpreter)) {
         return None;
     }
-    Some(Finding::of_failure(&fault))
+    let finding = Finding::of_failure(&fault);
+    if finding.rule != Rule::CrlfShebang {
+        return Some(finding);
+    }
+    // Few machines have dos2unix, and sed -i differs between Linux and macOS.
+    let command = format!(r"perl -pi -e 's/\r$//' {}", posix_word(&to_text(&file)));
+    let changes = [JobChange::Run { command }];
+    Some(finding.with_remedy(Remedy::new(
+        "give it LF line ends, as dos2unix does",
+        changes,
+    )))
 }
 
 /// The `-cmdenv` variables that hold the path of a file of this machine.

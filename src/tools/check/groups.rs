@@ -61,7 +61,7 @@ pub fn leading_fields(lab: &Lab, key: &[u8], fields: usize) -> Vec<u8> {
     text
 }
 
-fn field_separator(lab: &Lab) -> String {
+pub fn field_separator(lab: &Lab) -> String {
     for name in [
         keys::KEY_FIELD_SEPARATOR,
         "stream.map.output.field.separator",

@@ -10,6 +10,7 @@ use crate::base::counters::HADOOPS_OWN_COUNTERS;
 use crate::base::error::Result;
 use crate::base::finding::Finding;
 use crate::base::id::Phase;
+use crate::base::remedy::{JobChange, Remedy};
 use crate::base::rule::Rule;
 use crate::base::text::quote;
 use crate::base::units::{self, MIB};
@@ -128,7 +129,15 @@ fn full_container(lab: &Lab, observed: &Observed, phase: Phase) -> Result<Option
         units::size(child),
         units::size(container)
     );
-    let finding = Finding::new(Rule::ContainerMemory, summary);
+    // A quarter is added, since the whole input may need more than the sample.
+    let enough = (child + child / 4 + JVM_BYTES)
+        .div_ceil(MIB as u64)
+        .next_multiple_of(512);
+    let remedy = Remedy::new(
+        "hold less, or ask for more",
+        [JobChange::set(&setting, enough)],
+    );
+    let finding = Finding::new(Rule::ContainerMemory, summary).with_remedy(remedy);
     Ok(Some(finding.fault_if(child > container)))
 }
 

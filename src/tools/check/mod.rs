@@ -29,6 +29,7 @@ mod numbers;
 mod pairing;
 mod records;
 mod rehearsal;
+mod remedies;
 mod room;
 mod sample;
 mod scatter;
@@ -44,6 +45,7 @@ use std::thread;
 use establish::establish;
 use experiments::EXPERIMENTS;
 use lab::{Lab, job_outcome};
+pub use remedies::prescribe;
 pub use sample::DEFAULT_SAMPLE;
 use sample::{Sample, SampleLimits};
 pub use statics::without_running;
@@ -101,6 +103,7 @@ pub fn check(
     report
         .findings
         .extend(reporter.warnings().iter().map(Finding::of_warning));
+    prescribe(loaded, &mut report.findings)?;
     settle::settle(&mut report.findings);
     Ok(report)
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use super::sample::Sample;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::units::MIB;
+use crate::base::way_in::OptionStep;
 use crate::hadoop::record::Batch;
 
 /// What one experiment spends on a record beside its bytes, in lists, groups and comparisons.
@@ -80,5 +81,10 @@ pub fn too_small() -> Error {
         Cause::Io,
         "the job's output for a single record outgrows the memory, so it cannot be checked",
     )
-    .advise("raise --memory")
+    .advise(OptionStep {
+        action: "raise",
+        option: "memory",
+        rest: "",
+        otherwise: "make the records smaller",
+    })
 }

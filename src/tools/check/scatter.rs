@@ -6,14 +6,17 @@
 use std::collections::{HashMap, HashSet};
 
 use super::compare::Lines;
-use super::groups::leading_fields;
+use super::groups::{field_separator, leading_fields};
 use super::lab::{Lab, job_outcome};
 use super::records::{Partition, Record, partitioned};
+use super::remedies::partition_by;
 use crate::base::error::Result;
 use crate::base::finding::Finding;
 use crate::base::parallel;
+use crate::base::remedy::Remedy;
 use crate::base::rule::Rule;
 use crate::base::text::quote;
+use crate::hadoop::config::keys;
 use crate::hadoop::java::fold_hash;
 use crate::hadoop::record::{KeyEncoder, hash_partition};
 use crate::mapreduce::shuffle::Shuffle;
@@ -48,6 +51,25 @@ impl GroupBy {
         Ok(candidates)
     }
 
+    /// The options that keep such groups together, if Hadoop's own partitioner can do that.
+    fn remedy(&self, lab: &Lab, records: &[Record]) -> Result<Option<Remedy>> {
+        let config = &lab.run.job.config;
+        // The comparator shares the partitioner's separator, so it must then stay as it is.
+        let sorts_by_fields = config.user_origin(keys::COMPARATOR_OPTIONS).is_some();
+        let changes = match self {
+            Self::LeadingFields(fields) => partition_by(config, *fields, &field_separator(lab))?,
+            Self::FirstWord if !sorts_by_fields => match common_punctuation(lab, records) {
+                Some(separator) => partition_by(config, 1, &separator.to_string())?,
+                None => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        Ok(Some(Remedy::new(
+            "partition by the group's fields alone",
+            changes,
+        )))
+    }
+
     fn group_of(&self, lab: &Lab, key: &[u8]) -> Vec<u8> {
         match self {
             Self::Declared(write_group) => {
@@ -63,6 +85,21 @@ impl GroupBy {
             }
         }
     }
+}
+
+/// The punctuation that ends the first word, if it is the same in all keys that have any.
+fn common_punctuation(lab: &Lab, records: &[Record]) -> Option<char> {
+    let mut marks = HashSet::new();
+    for record in records {
+        let text = lab.key_text(record.key);
+        if let Some(&mark) = text.iter().find(|byte| PUNCTUATION.contains(byte)) {
+            marks.insert(char::from(mark));
+        }
+    }
+    if marks.len() > 1 {
+        return None;
+    }
+    marks.into_iter().next()
 }
 
 /// A key, and the partition that the job gives it.
@@ -97,7 +134,8 @@ pub fn blame_partitioning(
                     first.describe(lab),
                     second.describe(lab)
                 );
-                return Ok(Finding::new(Rule::ScatteredGroup, summary));
+                let remedy = group_by.remedy(lab, records)?;
+                return Ok(Finding::new(Rule::ScatteredGroup, summary).with_remedy(remedy));
             }
         }
     }

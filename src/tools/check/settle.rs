@@ -79,7 +79,9 @@ pub fn settle(findings: &mut Vec<Finding>) {
         }
     }
 
+    merge_missing_separator(findings);
     findings.sort_by_key(|finding| finding.severity);
+    drop_mended_along(findings);
     let mut seen = HashSet::new();
     findings.retain(|finding| {
         let place = if REPEATABLE.contains(&finding.rule) {
@@ -88,5 +90,38 @@ pub fn settle(findings: &mut Vec<Finding>) {
             ""
         };
         seen.insert((finding.rule, place.to_owned()))
+    });
+}
+
+/// A mapper that writes no separator makes whole lines keys, which is what scatters its groups.
+fn merge_missing_separator(findings: &mut Vec<Finding>) {
+    let position = |rule| findings.iter().position(|finding| finding.rule == rule);
+    let Some(cause) = position(Rule::NoSeparator) else {
+        return;
+    };
+    let Some(effect) = position(Rule::ScatteredGroup) else {
+        return;
+    };
+    if !findings[effect].is_fault() {
+        findings.remove(effect);
+        return;
+    }
+    let missing = findings[cause].clone();
+    let fault = &mut findings[effect];
+    fault.cause = missing.cause;
+    fault.fix = missing.fix;
+    fault.changes = missing.changes;
+    findings.remove(cause);
+}
+
+/// Drops the advice whose changes are all part of a fault's fix.
+fn drop_mended_along(findings: &mut Vec<Finding>) {
+    let mut needed = Vec::new();
+    for fault in findings.iter().filter(|finding| finding.is_fault()) {
+        needed.extend(fault.changes.iter().cloned());
+    }
+    findings.retain(|finding| {
+        let is_covered = finding.changes.iter().all(|change| needed.contains(change));
+        finding.is_fault() || finding.changes.is_empty() || !is_covered
     });
 }

@@ -1,7 +1,10 @@
 //! The checks that need no run, which `mr submit` makes too.
 
 use crate::base::finding::Finding;
+use crate::base::os_text::to_text;
+use crate::base::remedy::{JobChange, Remedy};
 use crate::base::rule::Rule;
+use crate::base::shell_quote::posix_word;
 use crate::base::text::{show, show_path};
 use crate::base::units::{self, MIB, count};
 use crate::engine::ChainStep;
@@ -14,6 +17,8 @@ use crate::mapreduce::split::Method;
 /// Fewer small files than this are not worth a finding.
 const MIN_SMALL_FILES: usize = 100;
 
+const MAX_CONVERSIONS: usize = 10;
+
 fn utf16_input(job: &Job, listing: &Listing) -> Option<Finding> {
     let reads_lines = matches!(
         job.spec.input_format,
@@ -25,7 +30,23 @@ fn utf16_input(job: &Job, listing: &Listing) -> Option<Finding> {
     let file = listing.files.iter().find(|file| is_utf16(file))?;
     let path = show_path(&file.path);
     let summary = format!("{path} is UTF-16, which a cluster would garble");
-    Some(Finding::new(Rule::Utf16Input, summary))
+    let mut changes = Vec::new();
+    for file in listing.files.iter().filter(|file| is_utf16(file)) {
+        changes.push(conversion_to_utf8(&to_text(&file.path)));
+    }
+    // A long list would hide the finding, so the rule's general fix stands in for it.
+    let finding = Finding::new(Rule::Utf16Input, summary);
+    if changes.len() > MAX_CONVERSIONS {
+        return Some(finding);
+    }
+    Some(finding.with_remedy(Remedy::new("convert it", changes)))
+}
+
+fn conversion_to_utf8(path: &str) -> JobChange {
+    let old = posix_word(path);
+    let new = posix_word(&format!("{path}.utf8"));
+    let command = format!("iconv -f UTF-16 -t UTF-8 {old} > {new} && mv {new} {old};");
+    JobChange::Run { command }
 }
 
 fn many_small_files(job: &Job, listing: &Listing) -> Option<Finding> {
@@ -37,7 +58,23 @@ fn many_small_files(job: &Job, listing: &Listing) -> Option<Finding> {
     }
     let small = count(small as u64, "input file");
     let summary = format!("{small} are under 1 MiB, and each gets a map");
-    Some(Finding::new(Rule::ManySmallFiles, summary))
+    let finding = Finding::new(Rule::ManySmallFiles, summary);
+    if !matches!(job.spec.input_format, FileFormat::Lines) {
+        return Some(finding);
+    }
+    // Under any format but the default, streaming would put each line's offset before it.
+    let changes = [
+        JobChange::set("stream.map.input.ignoreKey", true),
+        JobChange::set(config::keys::MAX_SIZE, 128 * MIB),
+        JobChange::option(
+            "-inputformat",
+            "org.apache.hadoop.mapred.lib.CombineTextInputFormat",
+        ),
+    ];
+    Some(finding.with_remedy(Remedy::new(
+        "join the files, or give each map several",
+        changes,
+    )))
 }
 
 /// Reports the largest file that cannot be split, if it fills more than two blocks.

@@ -4,8 +4,10 @@ use super::compare::Lines;
 use super::evidence::first_few;
 use super::lab::Lab;
 use super::records::all_records;
+use super::remedies::{MAP_SEPARATOR, REDUCE_SEPARATOR};
 use crate::base::failure::Role;
 use crate::base::finding::Finding;
+use crate::base::remedy::{JobChange, Remedy};
 use crate::base::rule::Rule;
 use crate::base::units::grouped;
 use crate::hadoop::record::{Batch, Kind, RecordType};
@@ -79,6 +81,20 @@ impl StrayLines {
         self.are_whole_output() && self.lines.iter().all(has_other_separator)
     }
 
+    /// Makes the job part its lines where the mapper does, if all lines agree on that.
+    fn declare_separator(&self) -> Option<Remedy> {
+        let is_in_all = |byte: &u8| self.lines.iter().all(|line| line.contains(byte));
+        let separator = char::from([b',', b' '].into_iter().find(is_in_all)?);
+        let changes = [
+            JobChange::set(MAP_SEPARATOR, separator),
+            JobChange::set(REDUCE_SEPARATOR, separator),
+        ];
+        Some(Remedy::new(
+            "write a tab after the key, or name the mapper's separator",
+            changes,
+        ))
+    }
+
     fn shown(&self) -> String {
         first_few(self.lines.iter(), MAX_SHOWN_LINES)
     }
@@ -102,7 +118,8 @@ pub fn stray_output(lab: &Lab, maps: &[Batch], output: &Lines) -> Option<Finding
         if lab.reducers() > 0 && stray.lack_a_separator() {
             let summary =
                 "no line of the mapper has a separator, so whole lines are keys, and gain a tab";
-            return Some(Finding::new(Rule::NoSeparator, summary).with([stray.shown()]));
+            let finding = Finding::new(Rule::NoSeparator, summary).with([stray.shown()]);
+            return Some(finding.with_remedy(stray.declare_separator()));
         }
     }
     let stray = StrayLines::of_reducer(lab, output).filter(StrayLines::seem_unmeant)?;

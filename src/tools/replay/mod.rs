@@ -18,6 +18,7 @@ use crate::base::counters::{Counters, Tally};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::id::{Phase, TaskId};
 use crate::base::units::count;
+use crate::base::way_in;
 use crate::engine::schedule::{JobRun, map_to_runs};
 use crate::engine::{ChainStep, check_unchanged};
 use crate::hadoop::record::Batch;
@@ -77,7 +78,8 @@ impl Replay<'_> {
                 self.task,
                 count(tasks as u64, phase.name())
             );
-            return Err(Error::usage(message).advise("mr job show lists the tasks"));
+            return Err(Error::usage(message)
+                .advise(format!("{} lists the tasks", way_in::command("job show"))));
         }
         let needs_all_input = phase == Phase::Reduce || self.run.job.spec.planner.is_some();
         if needs_all_input {

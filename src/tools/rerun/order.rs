@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::base::error::{Cause, Error, Result};
+use crate::base::way_in::OptionStep;
 use crate::engine::schedule::JobRun;
 use crate::hadoop::record::Order;
 use crate::mapreduce::shuffle::SortedRuns;
@@ -26,8 +27,12 @@ pub fn java_order(run: &JobRun, sorted: &SortedRuns, partition: usize) -> Result
         }
         if cost > run.resources.memory {
             let message = "the reducer has more different keys than fit in memory at once";
-            return Err(Error::new(Cause::Limit, message)
-                .advise("raise --memory, or run the job on less input"));
+            return Err(Error::new(Cause::Limit, message).advise(OptionStep {
+                action: "raise",
+                option: "memory",
+                rest: "",
+                otherwise: "run the job on less input",
+            }));
         }
         Ok(())
     })?;

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::base::error::{Cause, Error, Result};
 use crate::base::units::count;
+use crate::base::way_in;
 use crate::cli::context::Cli;
 use crate::engine::history::JobFolder;
 
@@ -20,7 +21,11 @@ pub fn clean(cli: &Cli, id: Option<&str>) -> Result<()> {
         // A record that cannot be read has a better error of its own.
         job.record()?;
         let error = Error::new(Cause::Refused, format!("{} has not ended", job.id));
-        return Err(error.advise(format!("mr job kill {} ends it", job.id)));
+        return Err(error.advise(format!(
+            "{} {} ends it",
+            way_in::command("job kill"),
+            job.id
+        )));
     }
     let mut removed = Vec::new();
     for mut job in ended {

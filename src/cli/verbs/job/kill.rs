@@ -7,6 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show;
+use crate::base::way_in;
 use crate::cli::context::Cli;
 use crate::cli::render::job_document;
 use crate::engine::history::{JobFolder, JobRecord, State, now};
@@ -73,7 +74,10 @@ fn stop_process(folder: &JobFolder, record: &JobRecord) -> Result<()> {
         if start.elapsed() > MAX_WAIT_FOR_STOP {
             let message = format!("{} was asked to stop, and still runs", record.id);
             let error = Error::new(Cause::Refused, message);
-            return Err(error.advise("mr job list shows when it has ended"));
+            return Err(error.advise(format!(
+                "{} shows when it has ended",
+                way_in::command("job list")
+            )));
         }
         thread::sleep(POLL_INTERVAL);
     }

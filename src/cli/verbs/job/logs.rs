@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::base::error::{Error, Result};
 use crate::base::id::{Phase, TaskId};
 use crate::base::text::show;
+use crate::base::way_in;
 use crate::cli::console::STRONG;
 use crate::cli::context::Cli;
 use crate::engine::history::JobFolder;
@@ -60,7 +61,8 @@ fn check_task_exists(folder: &JobFolder, task: TaskId) -> Result<()> {
     };
     if task.number >= tasks_in_phase {
         let message = format!("{} has no task {task}", folder.id);
-        return Err(Error::usage(message).advise("mr job show lists the tasks"));
+        return Err(Error::usage(message)
+            .advise(format!("{} lists the tasks", way_in::command("job show"))));
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
 use crate::base::text::nearest;
 use crate::base::units;
+use crate::base::way_in;
 use crate::cli::context::Cli;
 use crate::engine::LoadedChain;
 use crate::hadoop::config::{self, Config, keys};
@@ -204,7 +205,7 @@ fn read_paths(cli: &Cli, mut words: &[String], config: &mut Config) -> Result<Ve
         };
         if path.starts_with("--") {
             let error = Error::usage(format!("{path} is not an option of mr splits"));
-            return Err(error.advise("mr splits --help lists them"));
+            return Err(error.advise(format!("{} lists them", way_in::command("splits --help"))));
         }
         paths.extend(storage::split_list(path).into_iter().map(str::to_owned));
         words = rest;

@@ -15,6 +15,7 @@ use super::shelf::Shelf;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::event::{Event, Reporter};
 use crate::base::text::show;
+use crate::base::way_in::OptionStep;
 use crate::hadoop::storage;
 
 static BRIDGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/runtime/jvm/bridge");
@@ -97,9 +98,12 @@ fn misfit(hadoop: &HadoopJars, messages: &[String]) -> Error {
     for line in messages {
         error = error.detail(format!("| {line}"));
     }
-    error.advise(format!(
-        "unset HADOOP_HOME, or choose a version, as in --hadoop {DEFAULT_VERSION}"
-    ))
+    error.advise(OptionStep {
+        action: "choose a version, as in",
+        option: "hadoop",
+        rest: &format!(" {DEFAULT_VERSION}"),
+        otherwise: "unset HADOOP_HOME",
+    })
 }
 
 fn files_in<'a>(folder: &Dir<'a>) -> Vec<&'a File<'a>> {

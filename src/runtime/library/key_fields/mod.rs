@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::names::{LIB, class, find};
 use crate::base::error::Result;
 use crate::base::event::Reporter;
+use crate::base::remedy::{JobChange, Remedy};
 use crate::base::rule::Rule;
 use crate::base::text::{quote, show};
 use crate::hadoop::config::{Config, keys};
@@ -40,7 +41,7 @@ pub fn choose(
     if find_partitioner(partitioner)? == LibraryPartitioner::KeyFieldBased {
         partition_by_fields(job, config, reporter)?;
     } else {
-        let needed = format!("-partitioner {LIB}{PARTITIONER}");
+        let needed = JobChange::option("-partitioner", format!("{LIB}{PARTITIONER}"));
         warn_if_set(keys::PARTITIONER_OPTIONS, &needed, config, reporter);
         warn_if_set(keys::PARTITION_FIELDS, &needed, config, reporter);
     }
@@ -52,7 +53,7 @@ pub fn choose(
         find("comparator", &comparator, classes)?;
         sort_by_fields(job, config, reporter)?;
     } else {
-        let needed = format!("-D {}={LIB}{COMPARATOR}", keys::COMPARATOR);
+        let needed = JobChange::set(keys::COMPARATOR, format!("{LIB}{COMPARATOR}"));
         warn_if_set(keys::COMPARATOR_OPTIONS, &needed, config, reporter);
     }
     Ok(())
@@ -123,10 +124,11 @@ fn sort_by_fields(job: &mut JobSpec, config: &Config, reporter: &Reporter) -> Re
 }
 
 /// Warns of a setting that has no effect without the `needed` option.
-fn warn_if_set(setting: &str, needed: &str, config: &Config, reporter: &Reporter) {
+fn warn_if_set(setting: &str, needed: &JobChange, config: &Config, reporter: &Reporter) {
     if config.user_origin(setting).is_some() {
         let message = format!("{setting} does nothing without {needed}");
-        reporter.warn_each(Rule::IgnoredSetting, message);
+        let remedy = Remedy::new("leave it out, or make it count", [needed.clone()]);
+        reporter.warn_with_remedy(Rule::IgnoredSetting, message, Some(remedy));
     }
 }
 

@@ -16,6 +16,7 @@ use crate::tools::check::evidence::brief;
 use crate::tools::check::groups::smallest_group;
 use crate::tools::check::lab::{Lab, job_outcome};
 use crate::tools::check::records::{Record, all_records, records_of};
+use crate::tools::check::remedies::without_combiner;
 
 // These complete the sentence "the result changes when the combiner runs ...".
 const ONCE: &str = "once for each map";
@@ -180,5 +181,5 @@ fn fails(how: &str, error: &Error) -> Finding {
 
 fn changes_answer(how: &str) -> Finding {
     let summary = format!("the result changes when the combiner runs {how}");
-    Finding::new(Rule::CombinerChangesAnswer, summary)
+    Finding::new(Rule::CombinerChangesAnswer, summary).with_remedy(without_combiner())
 }
