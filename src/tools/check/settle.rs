@@ -79,6 +79,14 @@ pub fn settle(findings: &mut Vec<Finding>) {
         }
     }
 
+    // Lists that change order from run to run also do so when the values are reordered.
+    if findings
+        .iter()
+        .any(|found| found.rule == Rule::Nondeterministic)
+    {
+        findings.retain(|finding| finding.is_fault() || finding.rule != Rule::ValueOrder);
+    }
+
     merge_missing_separator(findings);
     findings.sort_by_key(|finding| finding.severity);
     drop_mended_along(findings);
