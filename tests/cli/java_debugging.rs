@@ -41,6 +41,40 @@ fn keys_of_the_jobs_own_class_are_bisected_and_traced() {
     let reduce = &trace.json()["reduce"];
     assert_eq!(reduce["output"]["first"][0], "\"u1\\thome\"");
     assert!(!sandbox.work.join("out").exists());
+
+    sh(&sandbox, "mr trace u7").ok().says(&[
+        "names a group that is emitted 3 times",
+        "time=9)\"  \"cart\"\n    \"(user=u7, time=6)\"  \"crash\"\n    \"(user=u7, time=3)",
+    ]);
+    let whole = sh(&sandbox, "mr trace --json '(user=u7, time=3)'").ok();
+    assert_eq!(whole.json()["count"], 3);
+    let weights = &sh(&sandbox, "mr job show --json").json()["key_weights"];
+    assert_eq!(weights["is_estimate"], false);
+    assert_eq!(weights["keys"][0]["key"], "(user=u7)");
+    assert_eq!(weights["keys"][0]["records"], 3);
+}
+
+#[test]
+fn a_combining_job_has_its_keys_weighed_as_they_are_emitted() {
+    let Some(sandbox) = trial() else { return };
+    let run = |input: &str| {
+        let job = format!("mr run Trial.java none -D mapreduce.job.reduces=3 {input} out-{input}");
+        sh(&sandbox, &job).ok();
+        sh(&sandbox, "mr job show --json").json()["key_weights"].clone()
+    };
+    sandbox.write("small/1", "a the the b the\n");
+    let small = run("small");
+    assert_eq!(small["keys"][0]["key"], "the");
+    assert_eq!(small["keys"][0]["records"], 3);
+    let part = format!("out-small/part-r-0000{}", small["keys"][0]["reducer"]);
+    assert!(sandbox.read(&part).contains("the\t3"));
+
+    sandbox.write("large/1", "a the the b the\n".repeat(100_000));
+    let large = run("large");
+    assert_eq!(large["is_estimate"], true);
+    assert_eq!(large["keys"][0]["key"], "the");
+    let records = large["keys"][0]["records"].as_u64().unwrap();
+    assert!((270_000..330_000).contains(&records), "{records}");
 }
 
 #[test]

@@ -101,14 +101,14 @@ fn stage_keeps_the_first_job_and_stops_the_driver() {
 }
 
 #[test]
-fn the_report_has_a_jobs_own_splits_and_says_why_it_has_no_keys() {
+fn the_report_has_a_jobs_own_splits_and_its_keys() {
     let Some(sandbox) = shapes() else { return };
     sh(&sandbox, "mr run Shapes.java days in out && mr job show")
         .ok()
         .says(&["reads by   Shapes$Calendar", "7 out  <7 days>"]);
     sh(&sandbox, "mr job report > /dev/null && cat *.html")
         .ok()
-        .says(&["7 days", "Heaviest keys", "These are not known"]);
+        .says(&["7 days", "Heaviest keys", "→ r0"]);
 }
 
 #[test]

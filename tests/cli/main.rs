@@ -13,6 +13,7 @@ mod debugging;
 mod docs;
 mod formats;
 mod fs_shell;
+mod groups;
 mod java;
 mod java_debugging;
 mod java_verbs;

@@ -11,14 +11,15 @@ use crate::base::units::count;
 use crate::cli::console::STRONG;
 use crate::cli::context::Cli;
 use crate::engine::schedule::JobRun;
-use crate::tools::trace::{Excerpt, Trace, trace as trace_key};
+use crate::tools::trace::{Excerpt, ReduceTrace, Trace, trace as trace_key};
 
 const MAX_SHOWN_MAPS: usize = 10;
+const MAX_SHOWN_REDUCERS: usize = 10;
 
 /// The arguments of `mr trace`.
 #[derive(Args)]
 pub struct TraceArgs {
-    /// The job [default: the newest], and a key as its mapper emits it
+    /// The job [default: the newest], and a key as its mapper emits it, or its group
     #[arg(required = true, num_args = 1..=2, allow_negative_numbers = true, value_name = "[JOB_ID] KEY")]
     words: Vec<String>,
     /// Use the shipped files as they were staged, not as they are now
@@ -64,12 +65,17 @@ fn headline(trace: &Trace, run: &JobRun) -> String {
     let times = count(trace.count, "time");
     let emitting_maps = trace.maps.len();
     let all_maps = run.splits.len();
+    let subject = if trace.is_group {
+        " names a group that"
+    } else {
+        ""
+    };
     if emitting_maps == 0 {
         format!(" is emitted by no map of {id}")
     } else if all_maps == 1 {
-        format!(" is emitted {times}, by the only map of {id}")
+        format!("{subject} is emitted {times}, by the only map of {id}")
     } else {
-        format!(" is emitted {times}, by {emitting_maps} of the {all_maps} maps of {id}")
+        format!("{subject} is emitted {times}, by {emitting_maps} of the {all_maps} maps of {id}")
     }
 }
 
@@ -89,15 +95,19 @@ fn trace_lines(trace: &Trace) -> Vec<String> {
         let others = count((trace.maps.len() - MAX_SHOWN_MAPS) as u64, "map");
         lines.push(format!("and {others} more; --json lists them"));
     }
-    if let Some(reduce) = &trace.reduce {
-        let fold = if reduce.folded { "the fold of " } else { "" };
-        let output = listed(&reduce.output, "line");
+    let reduces: Vec<_> = trace.reduce.iter().chain(&trace.other_reduces).collect();
+    if reduces.len() > 1 {
         lines.push(format!(
-            "{}  partition {}, {}",
-            reduce.task, reduce.partition, reduce.why
+            "These records are parted among {} reducers, so none of them sees the whole group.",
+            reduces.len()
         ));
-        lines.push(format!("  sees {fold}{}", listed(&reduce.values, "value")));
-        lines.push(format!("  given this key alone, writes {output}"));
+    }
+    for reduce in reduces.iter().take(MAX_SHOWN_REDUCERS) {
+        lines.extend(reduce_lines(reduce, trace.is_group));
+    }
+    if reduces.len() > MAX_SHOWN_REDUCERS {
+        let others = count((reduces.len() - MAX_SHOWN_REDUCERS) as u64, "reducer");
+        lines.push(format!("and {others} more; --json lists them"));
     }
     if !trace.near.is_empty() {
         lines.push("These keys are near it:".to_owned());
@@ -105,6 +115,30 @@ fn trace_lines(trace: &Trace) -> Vec<String> {
     for (key, times) in &trace.near {
         lines.push(format!("  {key}, {}", count(*times, "time")));
     }
+    lines
+}
+
+fn reduce_lines(reduce: &ReduceTrace, is_group: bool) -> Vec<String> {
+    let mut lines = vec![format!(
+        "{}  partition {}, {}",
+        reduce.task, reduce.partition, reduce.why
+    )];
+    let fold = if reduce.folded { "the fold of " } else { "" };
+    let output = listed(&reduce.output, "line");
+    if !is_group {
+        lines.push(format!("  sees {fold}{}", listed(&reduce.values, "value")));
+        lines.push(format!("  given this key alone, writes {output}"));
+        return lines;
+    }
+    let records = count(reduce.values.count, "record");
+    lines.push(format!("  sees {fold}{records}, in this order:"));
+    for record in &reduce.records {
+        lines.push(format!("    {}  {}", record.key, record.value));
+    }
+    if reduce.values.count > reduce.records.len() as u64 {
+        lines.push("    ...".to_owned());
+    }
+    lines.push(format!("  given these records alone, writes {output}"));
     lines
 }
 

@@ -100,9 +100,23 @@ pub struct Statistics {
     pub counters: Counters,
     /// The maps, then the reduces.
     pub tasks: Vec<TaskReport>,
-    pub heaviest_keys: HeaviestKeys,
+    /// The text and the records of each heavy key. Every stored job has this much.
+    pub heaviest_keys: Vec<(String, u64)>,
+    /// The same keys, with their reducers and bytes.
+    #[serde(default)]
+    pub key_weights: HeaviestKeys,
     /// Attempts that failed and were tried again.
     pub retries: Vec<Error>,
+}
+
+impl Statistics {
+    pub fn set_key_weights(&mut self, heaviest: HeaviestKeys) {
+        self.heaviest_keys.clear();
+        for heavy in &heaviest.keys {
+            self.heaviest_keys.push((heavy.key.clone(), heavy.records));
+        }
+        self.key_weights = heaviest;
+    }
 }
 
 /// A job that `mr submit` handed to a cluster.
@@ -201,8 +215,11 @@ impl JobRecord {
         for warning in &mut self.warnings {
             warning.message = secrets.mask(&warning.message);
         }
-        for (key, _) in &mut self.statistics.heaviest_keys.0 {
+        for (key, _) in &mut self.statistics.heaviest_keys {
             *key = secrets.mask(key);
+        }
+        for heavy in &mut self.statistics.key_weights.keys {
+            heavy.key = secrets.mask(&heavy.key);
         }
         self.statistics.counters = secrets.mask_counters(&self.statistics.counters);
     }

@@ -23,7 +23,7 @@ use crate::base::units::{KIB, MIB};
 use crate::mapreduce::map::{MapOutput, run_map};
 use crate::mapreduce::read::Chunk;
 use crate::mapreduce::shuffle::Collector;
-use crate::mapreduce::shuffle::{Run, Shuffle};
+use crate::mapreduce::shuffle::{Run, Shuffle, Weighing};
 use crate::mapreduce::task::{Attempt, Parallelism};
 
 /// A worker that folds keeps its table from unit to unit. So its units can be small, which lets the
@@ -68,7 +68,7 @@ fn tasks_to_runs(
     let runs = NumberedRuns::default();
     job_run.run_workers(job_run.worker_count(parallelism, tasks), tasks, |claims| {
         let mut chunk = None;
-        let mut collector = Collector::new(shuffle);
+        let mut collector = new_collector(job_run, shuffle);
         for task in claims {
             let sorted = job_run.run_task(TaskId::map(task), |attempt| {
                 map_whole_task(
@@ -79,6 +79,7 @@ fn tasks_to_runs(
                 )
             })?;
             runs.add(task, sorted);
+            job_run.stats.add_key_weights(collector.take_ledger());
         }
         Ok(())
     })?;
@@ -98,7 +99,7 @@ fn units_to_runs(job_run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<
         units.len(),
         |claims| {
             let mut chunk = None;
-            let mut collector = Collector::new(shuffle);
+            let mut collector = new_collector(job_run, shuffle);
             for index in claims {
                 let unit = &units[index];
                 let output = MapOutput::Shuffle(&mut collector);
@@ -106,6 +107,7 @@ fn units_to_runs(job_run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<
                     index,
                     map_pieces(job_run, unit[0].task, unit.iter(), &mut chunk, output)?,
                 );
+                job_run.stats.add_key_weights(collector.take_ledger());
             }
             Ok(())
         },
@@ -135,13 +137,26 @@ fn fold_to_runs(job_run: &JobRun, shuffle: &Shuffle, unit_cost: u64) -> Result<V
         // A worker with nothing left to claim joins the streams that others are still reading.
         let claimed = claims.flat_map(|index| &units[index]);
         let pieces = claimed.chain(shared.iter().copied());
-        let mut collector = Collector::new(shuffle);
+        let mut collector = new_collector(job_run, shuffle);
         let output = MapOutput::Shuffle(&mut collector);
         // Both zeros are placeholders. A fold's runs need no order, and each piece knows its task.
         runs.add(0, map_pieces(job_run, 0, pieces, &mut None, output)?);
+        job_run.stats.add_key_weights(collector.take_ledger());
         Ok(())
     })?;
     Ok(runs.in_order())
+}
+
+fn new_collector<'a>(job_run: &'a JobRun, shuffle: &'a Shuffle) -> Collector<'a> {
+    // The splits of a job's own input format have a length, but need not have any ranges.
+    let lengths = job_run.splits.iter().map(|split| split.length());
+    let split_bytes = lengths.fold(0, u64::saturating_add);
+    let weighing = Weighing {
+        input_bytes: input_bytes(job_run).max(split_bytes),
+        grouping: job_run.job.spec.grouping(),
+        secrets: &job_run.context.secrets,
+    };
+    Collector::weighing(shuffle, weighing)
 }
 
 fn tasks_to_parts(job_run: &JobRun, parallelism: Parallelism) -> Result<()> {
@@ -249,6 +264,13 @@ fn name_the_right_task(job_run: &JobRun, shuffle: &Shuffle, error: Error) -> Err
 }
 
 fn announce(job_run: &JobRun) {
+    job_run.context.reporter.emit(Event::PhaseStarted {
+        phase: Phase::Map,
+        bytes: input_bytes(job_run),
+    });
+}
+
+fn input_bytes(job_run: &JobRun) -> u64 {
     let mut bytes: u64 = 0;
     for range in job_run.splits.iter().flat_map(|split| &split.ranges) {
         bytes = bytes.saturating_add(if range.is_rows() {
@@ -257,10 +279,7 @@ fn announce(job_run: &JobRun) {
             range.length
         });
     }
-    job_run.context.reporter.emit(Event::PhaseStarted {
-        phase: Phase::Map,
-        bytes,
-    });
+    bytes
 }
 
 /// A cost of at most `max_bytes` that gives each worker several units.

@@ -149,10 +149,6 @@ impl ReducePhase<'_> {
             });
         };
         let input = ReduceInput::new(self.sorted, range, mergers).reporting(&report_progress);
-        run_reduce(self.job_run.job, attempt, &input, output, None)?;
-        self.job_run
-            .stats
-            .add_heaviest_keys(input.into_heaviest_keys());
-        Ok(())
+        run_reduce(self.job_run.job, attempt, &input, output, None)
     }
 }

@@ -11,7 +11,7 @@ use crate::base::rule::Rule;
 use crate::engine::history::{Statistics, TaskReport};
 use crate::hadoop::config::keys;
 use crate::mapreduce::commit::FinishedPart;
-use crate::mapreduce::shuffle::HeaviestKeys;
+use crate::mapreduce::shuffle::KeyLedger;
 use crate::mapreduce::split::Split;
 use crate::mapreduce::task::Attempt;
 
@@ -23,6 +23,7 @@ pub struct Stats {
     /// The bytes of the files that the maps read.
     input_bytes: u64,
     statistics: Mutex<Statistics>,
+    key_weights: Mutex<KeyLedger>,
     finished_parts: Mutex<Vec<FinishedPart>>,
 }
 
@@ -50,6 +51,7 @@ impl Stats {
             reducers,
             input_bytes,
             statistics: Mutex::new(statistics),
+            key_weights: Mutex::default(),
             finished_parts: Mutex::default(),
         }
     }
@@ -108,8 +110,9 @@ impl Stats {
         self.statistics.lock().retries.push(error);
     }
 
-    pub fn add_heaviest_keys(&self, keys: HeaviestKeys) {
-        self.statistics.lock().heaviest_keys.merge(keys);
+    /// Adds what a map that succeeded has emitted.
+    pub fn add_key_weights(&self, ledger: KeyLedger) {
+        self.key_weights.lock().merge(ledger);
     }
 
     pub fn add_part(&self, part: FinishedPart) {
@@ -123,6 +126,7 @@ impl Stats {
     /// The statistics so far, with Hadoop's own counters worked out from the tasks' tallies.
     pub fn snapshot(&self) -> Statistics {
         let mut statistics = self.statistics.lock().clone();
+        statistics.set_key_weights(self.key_weights.lock().heaviest());
         let mut totals = PerPhase::<Tally>::default();
         let mut bytes_in = PerPhase::<u64>::default();
         for task in &statistics.tasks {

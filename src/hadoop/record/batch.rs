@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::kind::RecordType;
+use super::weigher::Weigher;
 use crate::base::error::Result;
 use crate::base::sys;
 use crate::base::units::KIB;
@@ -191,6 +192,12 @@ pub trait Sink: Send {
     /// Consumes the last records. The sink may keep the buffer for its next user.
     fn accept_last(&mut self, mut batch: Batch) -> Result<()> {
         self.accept(&mut batch)
+    }
+
+    /// What weighs the keys, if anything does. A mapper that asks for it must report its records
+    /// to it, since the sink then stops doing so.
+    fn weigher(&mut self) -> Option<&mut dyn Weigher> {
+        None
     }
 }
 

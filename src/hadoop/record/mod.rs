@@ -10,10 +10,12 @@ pub mod number;
 pub mod object;
 mod order;
 pub mod typed_bytes;
+mod weigher;
 pub mod wire;
 
 pub use batch::{Batch, Layout, Sink, put_record};
 pub use escape::escape_into;
 pub use kind::{Kind, RecordType};
 pub use limit::{MAX_RECORD_BYTES, too_large};
-pub use order::{KeyEncoder, Order, Partitioner, Prepared, hash_partition};
+pub use order::{Grouping, KeyEncoder, Order, Partitioner, Prepared, hash_partition};
+pub use weigher::{WeighedGroup, Weigher, Weight};

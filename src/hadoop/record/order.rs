@@ -26,6 +26,15 @@ pub struct Order {
     pub prepared: Prepared,
 }
 
+/// Tells which different keys belong together, as those of a secondary sort do.
+#[derive(Clone)]
+pub struct Grouping {
+    /// Appends bytes that are the same for all the keys of a group, and for no other.
+    pub encode: KeyEncoder,
+    /// Whether those bytes are a text that names the group.
+    pub is_text: bool,
+}
+
 /// How much of the shuffle's work the job's own code has done before its records arrive.
 ///
 /// A Java job's partitioner and comparator cannot leave the JVM, so they are applied there.

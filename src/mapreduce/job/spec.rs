@@ -6,7 +6,7 @@ use super::own_formats::OwnFormats;
 use super::planning::Planning;
 use crate::base::error::Result;
 use crate::hadoop::config::Shipment;
-use crate::hadoop::record::{Kind, Order, Partitioner, RecordType};
+use crate::hadoop::record::{Grouping, KeyEncoder, Kind, Order, Partitioner, RecordType};
 use crate::mapreduce::read::FileFormat;
 use crate::mapreduce::split::{Api, Method};
 use crate::mapreduce::task::{Identity, RawMapper, RawReducer};
@@ -49,6 +49,8 @@ pub struct JobSpec {
     /// Without a partitioner or a planner, Hadoop's hash of the key picks the reducer.
     pub partitioner: Option<Partitioner>,
     pub partition_hash: Option<PartitionHash>,
+    /// The text of the fields that the partitioner looks at, if it looks at some only.
+    pub partition_fields: Option<KeyEncoder>,
     pub planner: Option<Planner>,
     pub order: Order,
     pub combiner: Option<Arc<dyn RawReducer>>,
@@ -87,6 +89,7 @@ impl JobSpec {
             map_output_type: lines,
             partitioner: None,
             partition_hash: None,
+            partition_fields: None,
             planner: None,
             order: Order::default(),
             combiner: None,
@@ -100,5 +103,25 @@ impl JobSpec {
             settings: Vec::new(),
             ships: Vec::new(),
         }
+    }
+
+    /// What makes a group of different keys, if anything does outside a JVM.
+    ///
+    /// A streaming reducer forms its groups by itself, from the fields that are partitioned by.
+    pub fn grouping(&self) -> Option<Grouping> {
+        if let Some(fields) = &self.partition_fields {
+            return Some(Grouping {
+                encode: fields.clone(),
+                is_text: true,
+            });
+        }
+        if self.order.groups_identical_keys {
+            return None;
+        }
+        let encode = self.order.group.as_ref().or(self.order.within.as_ref())?;
+        Some(Grouping {
+            encode: encode.clone(),
+            is_text: false,
+        })
     }
 }

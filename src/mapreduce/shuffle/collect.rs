@@ -8,11 +8,12 @@ use super::plan::Shuffle;
 use super::run::{Run, RunWriter, Spiller};
 use super::sort::{Sorter, start_of};
 use super::sorted::SortedRuns;
+use super::weigh::{KeyLedger, Scales, SortedBatch, Weighing};
 use super::wrapped::Wrapped;
 use crate::base::error::Result;
 use crate::base::parallel::guarded;
 use crate::base::sys;
-use crate::hadoop::record::{Batch, Layout, Prepared, RecordType, Sink};
+use crate::hadoop::record::{Batch, Layout, Prepared, RecordType, Sink, Weigher};
 
 /// How many records ahead of the one being copied are prefetched.
 const PREFETCH_DISTANCE: usize = 24;
@@ -30,6 +31,10 @@ pub struct Collector<'a> {
     /// For runs that only a combiner will read. Their file is its own, so that it goes with them.
     short_lived_spiller: Option<Spiller>,
     sort_key: Vec<u8>,
+    /// Set if the heaviest keys are wanted.
+    scales: Option<Scales<'a>>,
+    /// Whether records come as the mapper emitted them, and not from a fold, a JVM or a combiner.
+    weighs_batches: bool,
 }
 
 impl<'a> Collector<'a> {
@@ -42,7 +47,23 @@ impl<'a> Collector<'a> {
             spiller: Spiller::default(),
             short_lived_spiller: None,
             sort_key: Vec::new(),
+            scales: None,
+            weighs_batches: false,
         }
+    }
+
+    /// A collector that also weighs the keys of each task.
+    pub fn weighing(shuffle: &'a Shuffle, weighing: Weighing<'a>) -> Self {
+        Self {
+            scales: Some(Scales::new(shuffle, weighing)),
+            ..Self::new(shuffle)
+        }
+    }
+
+    /// The weights of the keys that the latest task's mapper has emitted.
+    pub fn take_ledger(&mut self) -> KeyLedger {
+        let scales = self.scales.as_mut();
+        scales.map(Scales::take_ledger).unwrap_or_default()
     }
 
     pub fn shuffle(&self) -> &'a Shuffle {
@@ -52,6 +73,8 @@ impl<'a> Collector<'a> {
     /// Forgets whatever a failed attempt has left behind.
     pub fn start_task(&mut self, has_combiner: bool) {
         self.runs.clear();
+        self.take_ledger();
+        self.weighs_batches = true;
         if let Some(gathered) = &mut self.gathered {
             gathered.clear();
         }
@@ -65,6 +88,7 @@ impl<'a> Collector<'a> {
     /// Says that the records from here on are a combiner's, which the reducers will read.
     pub fn start_combiner_output(&mut self) {
         self.short_lived_spiller = None;
+        self.weighs_batches = false;
     }
 
     /// Takes one record of the shuffle's own classes.
@@ -178,9 +202,9 @@ impl<'a> Collector<'a> {
             .as_mut()
             .unwrap_or(&mut self.spiller);
         let mut writer = RunWriter::new(shuffle, data.len() as u64, spiller)?;
-        for sorted in partitions {
+        for sorted in &partitions {
             writer.start_partition(sorted.partition);
-            for index in sorted.entries {
+            for index in sorted.entries.clone() {
                 if let Some(ahead) = entries.get(index + PREFETCH_DISTANCE) {
                     let record = data.as_ptr().wrapping_add(start_of(*ahead));
                     sys::prefetch(record);
@@ -191,6 +215,17 @@ impl<'a> Collector<'a> {
                 let end = Layout::at(data, start).map_or(start, |record| record.end);
                 writer.push(&data[start..end])?;
             }
+        }
+        if let Some(scales) = &mut self.scales
+            && self.weighs_batches
+        {
+            let sorted = SortedBatch {
+                data,
+                entries,
+                partitions: &partitions,
+                is_wrapped,
+            };
+            sorted.weigh(&writer, scales);
         }
         self.runs.push(writer.finish()?);
         batch.clear();
@@ -271,5 +306,10 @@ impl Sink for Collector<'_> {
             self.gathered = Some(batch);
         }
         Ok(())
+    }
+
+    fn weigher(&mut self) -> Option<&mut dyn Weigher> {
+        self.weighs_batches = false;
+        Some(self.scales.as_mut()?)
     }
 }

@@ -11,7 +11,6 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::heaviest::HeaviestKeys;
 use super::merge::Merge;
 use super::plan::Shuffle;
 use super::wrapped::Wrapped;
@@ -44,9 +43,6 @@ pub struct Groups<'a> {
     merge: Merge<'a>,
     /// The size of all the records.
     pub bytes: u64,
-    /// If set, it replaces the current group's number of values among the heaviest keys. A folding
-    /// reducer sets it, because each of its values stands for many.
-    pub weight: Option<u64>,
     /// A copy of [`Shuffle::is_wrapped`], which every record needs.
     is_wrapped: bool,
     position: GroupPosition,
@@ -58,11 +54,6 @@ pub struct Groups<'a> {
     equal_keys: HashSet<u64, RandomState>,
     /// The groups entered and the values passed so far.
     tally: Tally,
-    /// The number of values before the current group. It is at most `tally.records_in`.
-    records_before: u64,
-    heaviest: HeaviestKeys,
-    /// Always equal to `heaviest.threshold()`, which every group needs.
-    heavy_threshold: u64,
 }
 
 impl<'a> Groups<'a> {
@@ -71,16 +62,12 @@ impl<'a> Groups<'a> {
             shuffle,
             bytes: merge.bytes(),
             merge,
-            weight: None,
             is_wrapped: shuffle.is_wrapped(),
             position: GroupPosition::Between,
             first_key: Vec::new(),
             group_prefix: Vec::new(),
             equal_keys: HashSet::default(),
             tally: Tally::default(),
-            records_before: 0,
-            heaviest: HeaviestKeys::default(),
-            heavy_threshold: 0,
         }
     }
 
@@ -96,7 +83,6 @@ impl<'a> Groups<'a> {
     #[inline(always)]
     pub fn next_group(&mut self) -> bool {
         while self.next_value() {}
-        self.weigh_group();
         if self.merge.is_exhausted() {
             return false;
         }
@@ -159,30 +145,10 @@ impl<'a> Groups<'a> {
     }
 
     /// Counts what was left unread, and reports a spill that could not be read.
-    pub fn finish(mut self) -> Result<(Tally, HeaviestKeys)> {
+    pub fn finish(mut self) -> Result<Tally> {
         while self.next_group() {}
         self.merge.finish()?;
-        Ok((self.tally, self.heaviest))
-    }
-
-    /// Offers the group that has just ended to the heaviest keys.
-    #[inline(always)]
-    fn weigh_group(&mut self) {
-        debug_assert!(self.position == GroupPosition::Between);
-        debug_assert_eq!(self.heavy_threshold, self.heaviest.threshold());
-        let values = self.tally.records_in - self.records_before;
-        let weight = self.weight.take().unwrap_or(values);
-        if weight > self.heavy_threshold {
-            self.note_heavy_key(weight);
-        }
-        self.records_before = self.tally.records_in;
-    }
-
-    #[cold]
-    fn note_heavy_key(&mut self, weight: u64) {
-        let key_text = self.shuffle.record_type.key.text(&self.first_key);
-        self.heaviest.add(key_text, weight);
-        self.heavy_threshold = self.heaviest.threshold();
+        Ok(self.tally)
     }
 
     /// Remembers what the later records of the group will be compared with.

@@ -15,6 +15,8 @@
 //! 5. `merge` reads many runs as one, through a `cursor` on each.
 //! 6. `groups` tells the reducer where one key's values end and the next key's begin.
 //!
+//! Beside that path, `weigh` finds the heaviest keys for the report.
+//!
 //! Equal keys leave in the order of their runs. Runs are ordered by map task and then by position
 //! in the split, so neither threads nor memory change the result. Hadoop has no rule for ties, but
 //! an exact replay needs one.
@@ -23,7 +25,6 @@ mod collect;
 mod cursor;
 pub mod fold;
 mod groups;
-mod heaviest;
 mod key_range;
 mod merge;
 mod plan;
@@ -33,12 +34,13 @@ mod sort;
 mod sorted;
 #[cfg(test)]
 mod tests;
+mod weigh;
 mod wrapped;
 
 pub use collect::Collector;
 pub use groups::Groups;
-pub use heaviest::HeaviestKeys;
 pub use key_range::KeyRange;
 pub use plan::Shuffle;
 pub use run::{Run, RunReader};
 pub use sorted::SortedRuns;
+pub use weigh::{HeaviestKeys, HeavyKey, KeyLedger, Weighing};

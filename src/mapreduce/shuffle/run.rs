@@ -208,6 +208,8 @@ pub struct RunWriter<'a> {
     final_length: u64,
     /// The first record at or after this offset gets a mark.
     next_mark: u64,
+    /// For each mark, how many records come before it.
+    records_before_marks: Vec<u64>,
 }
 
 impl<'a> RunWriter<'a> {
@@ -233,6 +235,7 @@ impl<'a> RunWriter<'a> {
             run,
             final_length: length,
             next_mark: 0,
+            records_before_marks: Vec::new(),
         })
     }
 
@@ -252,6 +255,7 @@ impl<'a> RunWriter<'a> {
         debug_assert!(!run.starts.is_empty(), "a record needs a partition");
         if run.length >= self.next_mark {
             run.marks.push(run.length);
+            self.records_before_marks.push(run.records);
             self.next_mark = run.length + run.stride;
         }
         match &mut run.store {
@@ -270,6 +274,27 @@ impl<'a> RunWriter<'a> {
         run.records += 1;
         run.largest_record = run.largest_record.max(record.len());
         Ok(())
+    }
+
+    /// The numbers of the records that lie across a multiple of `bytes`, as far as the marks tell.
+    /// A record's chance to be among them grows with its size.
+    pub fn records_every(&self, bytes: u64) -> Vec<usize> {
+        let run = &self.run;
+        let ends = run.marks.iter().zip(&self.records_before_marks);
+        let mut numbers = Vec::new();
+        let mut previous_end = 0;
+        for (end, records) in ends.chain([(&run.length, &run.records)]) {
+            if end / bytes > previous_end / bytes {
+                numbers.push(*records as usize - 1);
+            }
+            previous_end = *end;
+        }
+        numbers
+    }
+
+    /// The run so far.
+    pub fn run(&self) -> &Run {
+        &self.run
     }
 
     pub fn finish(self) -> Result<Run> {

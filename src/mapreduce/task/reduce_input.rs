@@ -6,7 +6,7 @@ use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::parallel::{self, OrderedWriter, Segment};
 use crate::hadoop::record::{Prepared, RecordType};
-use crate::mapreduce::shuffle::{Groups, HeaviestKeys, KeyRange, RunReader, SortedRuns};
+use crate::mapreduce::shuffle::{Groups, KeyRange, RunReader, SortedRuns};
 
 /// Merges the maps' runs into groups while a reducer reads them, and counts what it has read.
 pub struct ReduceInput<'a> {
@@ -15,7 +15,6 @@ pub struct ReduceInput<'a> {
     /// How many workers may merge for this one reducer.
     workers: usize,
     tally: Mutex<Tally>,
-    heaviest_keys: Mutex<HeaviestKeys>,
     progress: &'a (dyn Fn(u64) + Sync),
 }
 
@@ -26,7 +25,6 @@ impl<'a> ReduceInput<'a> {
             range,
             workers,
             tally: Mutex::default(),
-            heaviest_keys: Mutex::default(),
             progress: &|_| {},
         }
     }
@@ -62,9 +60,8 @@ impl<'a> ReduceInput<'a> {
         let mut groups = self.sorted.groups(range)?;
         reduce(&mut groups)?;
         (self.progress)(groups.bytes);
-        let (tally, heaviest_keys) = groups.finish()?;
+        let tally = groups.finish()?;
         *self.tally.lock() += tally;
-        self.heaviest_keys.lock().merge(heaviest_keys);
         Ok(())
     }
 
@@ -111,10 +108,5 @@ impl<'a> ReduceInput<'a> {
     /// The groups and records that have been read.
     pub fn tally(&self) -> Tally {
         *self.tally.lock()
-    }
-
-    /// The keys with the most values among those that have been read.
-    pub fn into_heaviest_keys(self) -> HeaviestKeys {
-        self.heaviest_keys.into_inner()
     }
 }

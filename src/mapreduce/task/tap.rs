@@ -1,7 +1,7 @@
 //! Lets a debugging tool see the records that a task emits.
 
 use crate::base::error::Result;
-use crate::hadoop::record::{Batch, RecordType, Sink};
+use crate::hadoop::record::{Batch, RecordType, Sink, Weigher};
 
 /// Sees each batch that a mapper or reducer emits. It may take records out before they go on.
 pub type Tap<'a> = &'a mut (dyn FnMut(&mut Batch) -> Result<()> + Send);
@@ -39,5 +39,9 @@ impl Sink for Tapped<'_, '_> {
             tap(&mut batch)?;
         }
         self.sink.accept_last(batch)
+    }
+
+    fn weigher(&mut self) -> Option<&mut dyn Weigher> {
+        self.sink.weigher()
     }
 }

@@ -143,6 +143,7 @@ impl JvmAttempt {
             match tag {
                 Tag::Records => intake.take(fields.rest())?,
                 Tag::Lines => intake.take_lines(fields.rest())?,
+                Tag::Weights => intake.take_weights(fields)?,
                 Tag::More => {
                     let runs = runs.as_mut().ok_or_else(out_of_step)?;
                     let run = fields.number()? as usize;

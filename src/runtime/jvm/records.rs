@@ -4,10 +4,12 @@
 //! key of a class that `mr` knows is converted, so that its bytes sort. `Layout.java` says what
 //! stands before each value.
 
-use super::wire::out_of_step;
+use super::wire::{MessageFields, out_of_step};
 use crate::base::error::Result;
 use crate::base::units::KIB;
-use crate::hadoop::record::{Batch, Kind, Layout, RecordType, Sink, put_record};
+use crate::hadoop::record::{
+    Batch, Kind, Layout, RecordType, Sink, WeighedGroup, Weight, put_record,
+};
 use crate::mapreduce::shuffle::{Groups, RunReader};
 
 /// How many bytes of merged records go into one frame.
@@ -82,6 +84,27 @@ impl<'a> Intake<'a> {
         // The JVM has sorted such a frame by itself, so it is one run.
         if self.known_key.is_none() {
             sink.accept(batch)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the weights of a mapper's keys. `KeyWeights.java` is the other side.
+    pub fn take_weights(&mut self, mut fields: MessageFields) -> Result<()> {
+        let weigher = self.sink.weigher().ok_or_else(out_of_step)?;
+        if fields.flag()? {
+            weigher.mark_as_estimate();
+        }
+        for _ in 0..fields.number()? {
+            weigher.add_group(&WeighedGroup {
+                identity: fields.bytes()?,
+                partition: fields.number()? as usize,
+                texts: [fields.bytes()?, fields.bytes()?],
+                weight: Weight {
+                    records: fields.number()?,
+                    bytes: fields.number()?,
+                    samples: fields.number()?,
+                },
+            });
         }
         Ok(())
     }

@@ -151,6 +151,12 @@ impl JavaSubmission {
         }
     }
 
+    /// Whether a comparator of the job's own decides which keys form a group.
+    pub fn may_group_different_keys(&self) -> bool {
+        let grouping = self.value("mapreduce.job.output.group.comparator.class");
+        self.known_key.is_none() || grouping.is_some()
+    }
+
     pub fn partitions_by_hash(&self) -> bool {
         let partitioner = self.class_of(Role::Partitioner);
         partitioner.is_none_or(|class| HASH_PARTITIONERS.contains(&class))

@@ -60,7 +60,9 @@ impl RawMapper for JavaCode {
         let split = attempt.split.and_then(|split| split.own_form.as_ref());
         let split = split.ok_or_else(out_of_step)?;
         let mut in_jvm = self.job.begin_attempt(attempt)?;
-        let request = Message::new(Tag::Map).bytes(&split.stored);
+        // An interval of 0 tells the JVM to weigh no keys.
+        let interval = sink.weigher().map_or(0, |weigher| weigher.interval());
+        let request = Message::new(Tag::Map).bytes(&split.stored).number(interval);
         let intake = Intake::new(sink, self.job.submission.known_key);
         let tally = in_jvm.call_mapper(&request, attempt, intake)?;
         in_jvm.pause(attempt);

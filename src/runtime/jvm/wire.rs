@@ -49,6 +49,7 @@ pub enum Tag {
     Done,
     Failed,
     Locate,
+    Weights,
 }
 
 /// The tags that a JVM sends.
@@ -65,6 +66,7 @@ const INCOMING: &[Tag] = &[
     Tag::Submit,
     Tag::Kill,
     Tag::Locate,
+    Tag::Weights,
 ];
 
 /// A frame that is being put together.

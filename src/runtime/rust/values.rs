@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 
 use super::datum::{Datum, Fixed};
 use super::fold::DynFold;
-use crate::hadoop::record::{Kind, number};
 use crate::mapreduce::shuffle::Groups;
 
 /// The values of one group, in the order of the maps and then in the order of their emitting. They
@@ -39,14 +38,12 @@ impl<'a, 'g, K: Datum, V: Datum> Values<'a, 'g, K, V> {
     #[inline(always)]
     pub(super) fn fold_into_one(&mut self, key: &'a [u8], fold: &dyn DynFold<V>) {
         let Some(mut total) = self.next_held() else {
-            self.groups.weight = Some(0);
             return;
         };
         while let Some(value) = self.next_held() {
             total = fold.apply(total, value);
         }
         self.folded = Some(FoldedRecord { key, value: total });
-        self.groups.weight = Some(folded_weight::<V>(total));
     }
 
     #[inline(always)]
@@ -81,15 +78,4 @@ impl<K: Datum, V: Fixed> Iterator for Values<'_, '_, K, V> {
     fn next(&mut self) -> Option<V::Held> {
         self.next_held()
     }
-}
-
-/// The weight of a folded key in the report of the heaviest keys. The maps have folded most of its
-/// values away, so their number says nothing. A total that is an integer is used in its place.
-#[inline(always)]
-fn folded_weight<V: Datum>(total: V::Held) -> u64 {
-    if !matches!(V::KIND, Kind::Count | Kind::Long | Kind::Int) {
-        return 0;
-    }
-    let total = V::encode(V::release(total), number::decode);
-    total.max(0) as u64
 }

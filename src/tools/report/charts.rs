@@ -5,8 +5,10 @@ use std::cmp::Reverse;
 use super::timeline::show_microseconds;
 use super::view::JobView;
 use crate::base::counters::names;
-use crate::base::id::Phase;
-use crate::base::units::{grouped, size};
+use crate::base::id::{Phase, TaskId};
+use crate::base::units::{count, grouped, size};
+use crate::engine::history::State;
+use crate::mapreduce::shuffle::HeavyKey;
 
 const MAX_BARS: usize = 10;
 
@@ -64,6 +66,7 @@ pub fn charts(view: &JobView) -> Vec<Chart> {
         task_times(view),
         partitions(view),
         heaviest_keys(view),
+        heaviest_keys_by_bytes(view),
         splits(view),
     ];
     charts.retain(|chart| !chart.bars.is_empty() || !chart.note.is_empty());
@@ -124,26 +127,72 @@ fn partitions(view: &JobView) -> Chart {
 }
 
 fn heaviest_keys(view: &JobView) -> Chart {
+    let statistics = &view.record.statistics;
+    let weights = &statistics.key_weights;
+    if weights.keys.is_empty() && !weights.is_estimate {
+        return keys_without_reducers(&statistics.heaviest_keys);
+    }
     let mut bars = Vec::new();
-    for (key, weight) in &view.record.statistics.heaviest_keys.0 {
+    for heavy in weights.keys.iter().take(MAX_BARS) {
+        bars.push(key_bar(heavy, heavy.records, &size(heavy.bytes)));
+    }
+    let mut chart = Chart::new("Heaviest keys", bars, grouped);
+    chart.note = keys_note(view, "records");
+    if chart.bars.is_empty() {
+        chart.note = "No key stands out in a sample of the records that the maps emitted.".into();
+    }
+    chart
+}
+
+fn heaviest_keys_by_bytes(view: &JobView) -> Chart {
+    let mut bars = Vec::new();
+    for heavy in &view.record.statistics.key_weights.keys {
+        bars.push(key_bar(heavy, heavy.bytes, &count(heavy.records, "record")));
+    }
+    bars.sort_by_key(|bar| Reverse(bar.value));
+    bars.truncate(MAX_BARS);
+    let mut chart = Chart::new("Heaviest keys by bytes", bars, size);
+    if !chart.bars.is_empty() {
+        chart.note = keys_note(view, "bytes");
+    }
+    chart
+}
+
+/// A stored job may have no more than a text and a number for each key.
+fn keys_without_reducers(keys: &[(String, u64)]) -> Chart {
+    let mut bars = Vec::new();
+    for (key, weight) in keys {
         bars.push(Bar {
             label: key.clone(),
             value: *weight,
             phase: Phase::Reduce,
         });
     }
-    let mut chart = Chart::new("Heaviest keys", bars, grouped);
-    let counters = &view.record.statistics.counters;
-    if !chart.bars.is_empty() {
-        chart.note =
-            "By the values that the reducer saw or, where a fold summed them, by their total."
-                .into();
-    } else if view.is_java && counters.framework(names::REDUCE_GROUPS) > 0 {
-        chart.note = "These are not known: the job's own classes order its keys, so mr sees only \
-                      their bytes. The partitions show any skew."
-            .into();
+    Chart::new("Heaviest keys", bars, grouped)
+}
+
+fn key_bar(heavy: &HeavyKey, value: u64, other_measure: &str) -> Bar {
+    let group = if heavy.is_group { "group of " } else { "" };
+    let reducer = TaskId::reduce(heavy.reducer);
+    Bar {
+        label: format!("{group}{} → {reducer}, {other_measure}", heavy.key),
+        value,
+        phase: Phase::Reduce,
     }
-    chart
+}
+
+fn keys_note(view: &JobView, measure: &str) -> String {
+    let mut note = format!(
+        "By the {measure} that the maps emitted, before any combiner. \
+         The arrow points to the key's reducer."
+    );
+    if view.record.statistics.key_weights.is_estimate {
+        note += " The figures are estimates, since the job is too large to count every key.";
+    }
+    if view.record.state != State::Succeeded {
+        note += " Only maps that finished are counted.";
+    }
+    note
 }
 
 fn splits(view: &JobView) -> Chart {

@@ -186,7 +186,7 @@ fn walk(
 }
 
 fn tally(sorted: &SortedRuns, partition: usize) -> Result<Tally> {
-    let (tally, _) = sorted.groups(&KeyRange::whole(partition))?.finish()?;
+    let tally = sorted.groups(&KeyRange::whole(partition))?.finish()?;
     Ok(tally)
 }
 

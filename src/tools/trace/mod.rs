@@ -1,15 +1,22 @@
-//! `mr trace`: follows one key through a job.
+//! `mr trace`: follows one key, or one group of keys, through a job.
 //!
 //! It runs the maps again with a tap that lets only that key's records through, and then gives
-//! those records to the reducer.
+//! those records to the reducer. If the text turns out to name a group, the maps run once more,
+//! and the tap lets the whole group through.
 
+mod arrival;
+mod naming;
 mod near;
+mod select;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use arrival::{ShownRecord, arrival};
 use bstr::ByteSlice;
+use naming::Naming;
 use near::NearKeys;
+use select::{NamedKeys, Selection, Selector};
 use serde::Serialize;
 
 use super::rerun::{Window, map_aside, reduce_aside};
@@ -19,7 +26,7 @@ use crate::base::parallel;
 use crate::base::text::quote;
 use crate::engine::check_unchanged;
 use crate::engine::schedule::JobRun;
-use crate::hadoop::record::{Batch, Kind};
+use crate::hadoop::record::Batch;
 use crate::mapreduce::shuffle::{KeyRange, Run, Shuffle, SortedRuns};
 use crate::mapreduce::task::{Attempt, Context, Parallelism, ReduceInput};
 use crate::mapreduce::write::lines_of;
@@ -33,7 +40,12 @@ pub struct Trace {
     pub count: u64,
     /// The maps that emitted it.
     pub maps: Vec<MapTrace>,
+    /// Whether other keys than the one that was typed are followed.
+    pub is_group: bool,
+    /// The first reducer that gets any of the records.
     pub reduce: Option<ReduceTrace>,
+    /// The other reducers, if the records are parted among several.
+    pub other_reduces: Vec<ReduceTrace>,
     /// If no map emitted it, the keys that are like it, with their counts.
     pub near: BTreeMap<String, u64>,
 }
@@ -56,6 +68,8 @@ pub struct ReduceTrace {
     /// Why the key belongs to this partition.
     pub why: String,
     pub values: Excerpt,
+    /// The first records with their whole keys, in the order in which the reducer gets them.
+    pub records: Vec<ShownRecord>,
     /// Whether a fold makes one value of them before the reducer looks.
     pub folded: bool,
     /// What the reducer writes when it is given this key alone.
@@ -88,57 +102,48 @@ impl Excerpt {
     }
 }
 
-/// Follows the key whose text is `wanted`.
+/// Follows the key or the group that `wanted` names.
 pub fn trace(run: &JobRun, wanted: &[u8]) -> Result<Trace> {
     check_unchanged(run.splits)?;
     let shuffle = run.shuffle()?;
     let mut context = run.context.unfolded();
     context.dirs.keeps_side_files = false;
-    let tracer = Tracer {
+    let mut tracer = Tracer {
         run,
         context,
         shuffle: shuffle.as_ref(),
         wanted,
+        selector: Selector::new(run, wanted)?,
+        selection: Selection {
+            naming: Naming::WholeKey,
+            member: None,
+        },
         is_found: AtomicBool::new(false),
     };
-    let traced_maps = parallel::map(run.resources.threads, 0..run.splits.len(), |number| {
-        tracer.trace_map(number)
-    })?;
+    let mut traced_maps = tracer.trace_maps()?;
 
-    let mut trace = Trace {
-        count: 0,
-        maps: Vec::new(),
-        reduce: None,
-        near: BTreeMap::new(),
-    };
-    let mut near = NearKeys::new(wanted);
-    let mut runs = Vec::new();
-    let mut key = None;
-    for traced in traced_maps {
-        near.merge(traced.near);
-        runs.extend(traced.runs);
-        key = key.or(traced.key);
-        if traced.map.emitted.count > 0 {
-            trace.count += traced.map.emitted.count;
-            trace.maps.push(traced.map);
-        }
+    let mut named = NamedKeys::default();
+    for traced in &traced_maps {
+        named.merge(&traced.named);
     }
-    match (key, &shuffle) {
-        (None, _) => trace.near = near.into_counts(),
-        (Some(key), Some(shuffle)) => {
-            trace.reduce = Some(tracer.trace_reduce(shuffle, runs, &key)?)
-        }
-        (Some(_), None) => {}
+    if let Some(selection) = tracer.selector.choose(&named)?
+        && (selection.naming != Naming::WholeKey || selection.member.is_some())
+    {
+        drop(traced_maps);
+        tracer.selection = selection;
+        traced_maps = tracer.trace_maps()?;
     }
-    Ok(trace)
+    tracer.gather(traced_maps)
 }
 
-/// The search for one key.
+/// The search for one key or group.
 struct Tracer<'a> {
     run: &'a JobRun<'a>,
     context: Context,
     shuffle: Option<&'a Shuffle>,
     wanted: &'a [u8],
+    selector: Selector<'a>,
+    selection: Selection,
     /// Whether any map has emitted the key. From then on, near keys are of no interest.
     is_found: AtomicBool,
 }
@@ -146,14 +151,56 @@ struct Tracer<'a> {
 /// One map's share of the answer.
 struct TracedMap<'a> {
     map: MapTrace,
-    /// The key's records, sorted and combined.
+    /// The selected records, sorted and combined.
     runs: Vec<Run>,
-    /// The key's own bytes, which for a number are not its text.
-    key: Option<Vec<u8>>,
+    /// Whether any of them has another key than the one that was typed.
+    has_other_keys: bool,
+    named: NamedKeys,
     near: NearKeys<'a>,
 }
 
 impl<'a> Tracer<'a> {
+    fn trace_maps(&self) -> Result<Vec<TracedMap<'a>>> {
+        let maps = 0..self.run.splits.len();
+        parallel::map(self.run.resources.threads, maps, |map| self.trace_map(map))
+    }
+
+    /// Joins the maps' shares, and gives their records to the reducers.
+    fn gather(&self, traced_maps: Vec<TracedMap>) -> Result<Trace> {
+        let mut trace = Trace {
+            count: 0,
+            maps: Vec::new(),
+            is_group: false,
+            reduce: None,
+            other_reduces: Vec::new(),
+            near: BTreeMap::new(),
+        };
+        let mut near = NearKeys::new(self.wanted);
+        let mut runs = Vec::new();
+        for traced in traced_maps {
+            near.merge(traced.near);
+            runs.extend(traced.runs);
+            trace.is_group |= traced.has_other_keys;
+            if traced.map.emitted.count > 0 {
+                trace.count += traced.map.emitted.count;
+                trace.maps.push(traced.map);
+            }
+        }
+        if trace.count == 0 {
+            trace.near = near.into_counts();
+        } else if let Some(shuffle) = self.shuffle {
+            let sorted = SortedRuns::new(shuffle, runs, 1)?;
+            for partition in sorted.partition_bytes().into_keys() {
+                let reduce = self.trace_reduce(&sorted, partition)?;
+                match trace.reduce {
+                    None => trace.reduce = Some(reduce),
+                    Some(_) => trace.other_reduces.push(reduce),
+                }
+            }
+        }
+        Ok(trace)
+    }
+
     fn trace_map(&self, number: usize) -> Result<TracedMap<'a>> {
         let job = self.run.job;
         let split = &self.run.splits[number];
@@ -167,16 +214,14 @@ impl<'a> Tracer<'a> {
         let mut traced = TracedMap {
             map,
             runs: Vec::new(),
-            key: None,
+            has_other_keys: false,
+            named: NamedKeys::default(),
             near: NearKeys::new(self.wanted),
         };
 
         let mut attempt = Attempt::new(&self.context, task, Some(split));
         let mut input = Window::new(split, &self.run.reader, [Window::ALL]);
-        let mut tap = |batch: &mut Batch| {
-            self.keep_wanted(batch, &mut traced);
-            Ok(())
-        };
+        let mut tap = |batch: &mut Batch| self.keep_selected(batch, &mut traced);
         traced.runs = map_aside(job, self.shuffle, &mut attempt, &mut input, Some(&mut tap))?;
 
         if let Some(shuffle) = self.shuffle
@@ -190,20 +235,21 @@ impl<'a> Tracer<'a> {
     }
 
     /// Takes the records of all other keys out of the batch.
-    fn keep_wanted(&self, batch: &mut Batch, traced: &mut TracedMap) {
+    fn keep_selected(&self, batch: &mut Batch, traced: &mut TracedMap) -> Result<()> {
         let record_type = batch.record_type;
+        let members = self.selector.members(&self.selection, batch)?;
         let mut kept = Batch::new(record_type, Batch::SMALL);
         let mut text = Vec::new();
-        for (key, value) in batch.iter() {
-            text.clear();
-            record_type.key.put_text(key, &mut text);
-            // A Java job's final records come as whole lines.
-            if record_type.value == Kind::Null && self.run.job.spec.own_formats.is_some() {
-                text.truncate(text.find_byte(b'\t').unwrap_or(text.len()));
-            }
-            if text == self.wanted {
+        let mut scratch = Vec::new();
+        for (index, (key, value)) in batch.iter().enumerate() {
+            self.selector.put_text(record_type, key, &mut text);
+            let naming = self.selector.naming_of(key, &text, &mut scratch);
+            if let Some(naming) = naming {
                 self.is_found.store(true, Ordering::Relaxed);
-                traced.key.get_or_insert_with(|| key.to_vec());
+                traced.named.add(naming, key);
+            }
+            if naming == Some(self.selection.naming) || members.get(index) == Some(&true) {
+                traced.has_other_keys |= text != self.wanted;
                 traced.map.emitted.add(|| record_type.value.text(value));
                 kept.push(key, value);
             } else if !self.is_found.load(Ordering::Relaxed) {
@@ -211,12 +257,11 @@ impl<'a> Tracer<'a> {
             }
         }
         *batch = kept;
+        Ok(())
     }
 
-    fn trace_reduce(&self, shuffle: &Shuffle, runs: Vec<Run>, key: &[u8]) -> Result<ReduceTrace> {
+    fn trace_reduce(&self, sorted: &SortedRuns, partition: usize) -> Result<ReduceTrace> {
         let job = self.run.job;
-        let sorted = SortedRuns::new(shuffle, runs, 1)?;
-        let partition = shuffle.partition_of(key)?;
         let task = TaskId::reduce(partition);
 
         let mut output = Excerpt::default();
@@ -226,7 +271,7 @@ impl<'a> Tracer<'a> {
             }
             Ok(())
         };
-        let input = ReduceInput::new(&sorted, KeyRange::whole(partition), 1);
+        let input = ReduceInput::new(sorted, KeyRange::whole(partition), 1);
         let mut attempt = Attempt::new(&self.context, task, None);
         if let Err(error) = reduce_aside(job, &mut attempt, &input, Some(&mut tap)) {
             if error.cause() != Cause::TaskFailed {
@@ -234,11 +279,18 @@ impl<'a> Tracer<'a> {
             }
             output.first = vec![format!("nothing: {}", error.message())];
         }
+        let arrival = arrival(self.run, sorted, partition)?;
+        let shown = arrival.first.iter().take(SHOWN_VALUES);
+        let values = Excerpt {
+            count: arrival.count,
+            first: shown.map(|record| record.value.clone()).collect(),
+        };
         Ok(ReduceTrace {
             task,
             partition,
-            why: self.why(shuffle, key, partition),
-            values: Excerpt::of_values(&sorted)?,
+            why: self.why(sorted.shuffle, &arrival.first_key, partition),
+            values,
+            records: arrival.first,
             folded: job.spec.mapper.parallelism() == Parallelism::Folding,
             output,
         })

@@ -8,7 +8,7 @@ use super::operation::Fold;
 use super::slots::{HASH_MIXER, MAX_QUEUED, MIN_SLOTS, empty_slots, is_crowded, shift_for};
 use crate::base::error::Result;
 use crate::base::sys;
-use crate::hadoop::record::{Batch, Layout, RecordType, Sink, put_record};
+use crate::hadoop::record::{Batch, Layout, RecordType, Sink, Weigher, put_record};
 
 /// The low half of a slot is where its record starts, plus one, so that it is never zero.
 const POSITION_MASK: u64 = u32::MAX as u64;
@@ -74,6 +74,25 @@ impl<V: Copy> LongTable<V> {
         self.queue.push(QueuedLong { hash, value });
         put_record(&mut self.queued_keys, key, &[]);
         self.queue.len() == MAX_QUEUED || self.queued_keys.len() >= Batch::SMALL
+    }
+
+    /// Shows `weigher` the queued records that it picks.
+    pub fn weigh_queue<F: Fold<Value = V>>(&self, weigher: &mut dyn Weigher) {
+        if self.queue.is_empty() {
+            return;
+        }
+        let mut queued = Layout::default();
+        let mut passed = 0;
+        for index in weigher.pick(self.queue.len()) {
+            while passed <= index {
+                queued = Layout::at(&self.queued_keys, queued.end).unwrap_or_default();
+                passed += 1;
+            }
+            let key = &self.queued_keys[queued.key()];
+            F::encode(self.queue[index].value, |value| {
+                weigher.add_picked(key, value)
+            });
+        }
     }
 
     /// The slots have arrived by now, so this asks for the records that they point to.

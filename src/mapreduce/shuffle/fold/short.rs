@@ -8,7 +8,7 @@ use super::operation::Fold;
 use super::slots::{HASH_MIXER, MAX_QUEUED, MIN_SLOTS, empty_slots, is_crowded, shift_for};
 use crate::base::error::Result;
 use crate::base::sys;
-use crate::hadoop::record::{Batch, Sink};
+use crate::hadoop::record::{Batch, Sink, Weigher};
 
 pub const MAX_SHORT_KEY: usize = 15;
 const GROWTH_FACTOR: usize = 4;
@@ -137,6 +137,15 @@ impl<V: Copy + Default> ShortTable<V> {
         self.queue[self.queued % MAX_QUEUED] = QueuedShort { record, home };
         self.queued += 1;
         self.queued == MAX_QUEUED
+    }
+
+    /// Shows `weigher` the queued records that it picks.
+    pub fn weigh_queue<F: Fold<Value = V>>(&self, weigher: &mut dyn Weigher) {
+        for index in weigher.pick(self.queued) {
+            let record = self.queue[index].record;
+            let key = &record.key.padded_bytes()[..record.key.length()];
+            F::encode(record.value, |value| weigher.add_picked(key, value));
+        }
     }
 
     /// Folds each queued record into its key's slot, or puts it in an empty one.

@@ -48,6 +48,10 @@ impl<V: Copy + Default> Tables<V> {
         end: bool,
         sink: &mut dyn Sink,
     ) -> Result<()> {
+        if let Some(weigher) = sink.weigher() {
+            self.short.weigh_queue::<F>(weigher);
+            self.long.weigh_queue::<F>(weigher);
+        }
         self.short.drain(fold);
         self.long.drain(fold);
 

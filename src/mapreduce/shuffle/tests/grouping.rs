@@ -45,11 +45,9 @@ fn values_that_a_reducer_leaves_unread_are_still_counted() {
     let runs = collect(&shuffle, &words("b a b c b a"));
     let mut groups = runs.groups(&KeyRange::whole(0)).unwrap();
     assert!(groups.next_group());
-    let (tally, heaviest) = groups.finish().unwrap();
+    let tally = groups.finish().unwrap();
     assert_eq!(tally.groups, 3);
     assert_eq!(tally.records_in, 6);
-    let stored = serde_json::to_string(&heaviest).unwrap();
-    assert_eq!(stored, r#"[["b",3],["a",2],["c",1]]"#);
 }
 
 fn compare_with_model(order: &Order, model: impl Fn(&[TestRecord]) -> Vec<Vec<TestRecord>>) {

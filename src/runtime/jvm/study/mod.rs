@@ -113,6 +113,10 @@ impl JavaStudy {
         &self.job.submission.missed_settings
     }
 
+    pub fn may_group_different_keys(&self) -> bool {
+        self.job.submission.may_group_different_keys()
+    }
+
     pub fn partitions_by_hash(&self) -> bool {
         self.job.submission.partitions_by_hash()
     }

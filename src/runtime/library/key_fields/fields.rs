@@ -73,6 +73,19 @@ impl KeyFields {
         hash
     }
 
+    /// Appends the named parts of a key, with the separator between them.
+    pub fn put_text(&self, key: &[u8], out: &mut Vec<u8>) {
+        for (number, spec) in self.specs.iter().enumerate() {
+            let Some(range) = self.range(key, spec) else {
+                continue;
+            };
+            if number > 0 {
+                out.extend_from_slice(self.separator.needle());
+            }
+            out.extend_from_slice(&key[range]);
+        }
+    }
+
     /// Appends bytes that sort as `KeyFieldBasedComparator` sorts the key. Calls `on_odd_number`
     /// with each numeric field on which Hadoop's order may differ.
     pub fn put_sort_key(&self, key: &[u8], out: &mut Vec<u8>, on_odd_number: impl Fn(&[u8])) {

@@ -78,7 +78,14 @@ fn partition_by_fields(job: &mut JobSpec, config: &Config, reporter: &Reporter) 
         None => config.text(keys::PARTITIONER_OPTIONS, "")?,
     };
     let fields = KeyFields::new(keys::PARTITIONER_OPTIONS, &options, config, reporter)?;
+    let fields = Arc::new(fields);
     let key_kind = job.map_output_type.key;
+    if !fields.is_empty() {
+        let fields = Arc::clone(&fields);
+        job.partition_fields = Some(Arc::new(move |key, out| {
+            fields.put_text(&key_kind.text(key), out);
+        }));
+    }
     let hash = Arc::new(move |key: &[u8]| {
         if key_kind == Kind::Text {
             fields.hash(key)

@@ -107,6 +107,7 @@ abstract class Emitter extends RecordWriter<Object, Object>
         @Override
         public synchronized void close(TaskAttemptContext context) throws IOException {
             output.flush();
+            output.sendWeights();
         }
     }
 

@@ -40,6 +40,8 @@ final class MapCall implements Consumer<Failure.Place> {
         Object split = Splits.restore(request.bytes(), settings);
         if (window != null) {
             window.choose(request);
+        } else {
+            attempt.weighingInterval = request.count();
         }
         if (attempt.isNewApi) {
             runNewApi((InputSplit) split);

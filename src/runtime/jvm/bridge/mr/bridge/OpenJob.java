@@ -36,6 +36,7 @@ final class OpenJob {
     final Map<String, RoundTrips.Mismatch> mismatches = new ConcurrentHashMap<>();
     final boolean isPartitionedByMr;
     final boolean hasCombiner;
+    final KeyGroups.Known knownGroups = new KeyGroups.Known();
     /** Whether its attempts are run for a tool, so that nothing is to be set up or committed. */
     final boolean isStudied;
     /** Where relative paths start. Null if that is this JVM's own folder. */

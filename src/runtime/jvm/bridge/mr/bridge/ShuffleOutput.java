@@ -1,6 +1,7 @@
 package mr.bridge;
 
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.hadoop.mapred.JobConf;
 
 /**
@@ -29,6 +30,9 @@ final class ShuffleOutput {
     private final RunSorter sorter;
     /** Null unless the job is being studied. */
     private final Labels labels;
+    /** Null unless these are a mapper's records, and mr wants the heaviest keys. */
+    private final KeyWeights weights;
+    private final int partitions;
     private final int frameBytes;
     private final int bufferBytes;
     private final Layout layout = new Layout(false);
@@ -52,6 +56,9 @@ final class ShuffleOutput {
         buffer = repeats != null ? new OutputBytes() : kept;
         sorter = isMappers && sortsHere ? new RunSorter(attempt) : null;
         labels = attempt.study != null ? new Labels(attempt, !isMappers) : null;
+        int interval = attempt.weighingInterval;
+        weights = isMappers && interval > 0 ? new KeyWeights(attempt, interval) : null;
+        partitions = settings.getNumReduceTasks();
         frameBytes = sortsHere ? RUN_BYTES : BATCH_BYTES;
         bufferBytes = repeats != null ? RepeatIndex.NEW_BYTES : frameBytes;
     }
@@ -107,8 +114,27 @@ final class ShuffleOutput {
             labels.labelValue(value, buffer);
         }
         records++;
-        bytes += buffer.length - start - Layout.SHORT_HEADER - Layout.NUMBERS;
+        int size = buffer.length - start - Layout.SHORT_HEADER - Layout.NUMBERS;
+        bytes += size;
+        if (weights != null && weights.picks(size)) {
+            byte[] stored = Arrays.copyOfRange(buffer.bytes, start + Layout.SHORT_HEADER, keyEnd);
+            weights.add(stored, realPartition(key, partition), size);
+        }
         Layout.writeHeader(buffer, start, keyEnd - start - Layout.SHORT_HEADER);
+    }
+
+    /** A record that mr partitions has not been given its partition yet. */
+    private int realPartition(Object key, int partition) {
+        if (!attempt.job.isPartitionedByMr) {
+            return partition;
+        }
+        return (key.hashCode() & Integer.MAX_VALUE) % partitions;
+    }
+
+    void sendWeights() {
+        if (weights != null) {
+            weights.send();
+        }
     }
 
     /** The words are Hadoop's, since people search for them. */

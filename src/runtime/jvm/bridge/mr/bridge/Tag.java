@@ -32,7 +32,8 @@ enum Tag {
     STATUS,
     DONE,
     FAILED,
-    LOCATE;
+    LOCATE,
+    WEIGHTS;
 
     static final Tag[] ALL = values();
 }

@@ -31,6 +31,8 @@ final class TaskAttempt {
     /** Null unless a tool is studying the job. */
     final Study study;
     final boolean isNewApi;
+    /** A mapper weighs about one record in so many, or none if it is 0. */
+    int weighingInterval;
     final TaskReporter reporter = new TaskReporter(this);
     /** The attempt as the new API's formats see it. */
     final TaskAttemptContext context;
