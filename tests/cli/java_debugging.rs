@@ -58,7 +58,8 @@ fn keys_of_the_jobs_own_class_are_bisected_and_traced() {
 fn a_combining_job_has_its_keys_weighed_as_they_are_emitted() {
     let Some(sandbox) = trial() else { return };
     let run = |input: &str| {
-        let job = format!("mr run Trial.java none -D mapreduce.job.reduces=3 {input} out-{input}");
+        let job =
+            format!("mr run Trial.java -D mapreduce.job.reduces=3 combine {input} out-{input}");
         sh(&sandbox, &job).ok();
         sh(&sandbox, "mr job show --json").json()["key_weights"].clone()
     };

@@ -55,7 +55,8 @@ fn version_1_history_opens_and_its_staged_job_starts() {
     );
     assert_eq!(ended["tasks"].as_array().unwrap().len(), 2);
     mr("job logs job_202701020910_0001").says(&["hello"]);
-    mr("job report job_202701020910_0001");
+    mr("job report job_202701020910_0001 --html old.html");
+    assert!(sandbox.read("old.html").contains("<td>a b</td>"));
     mr("job start");
     assert_eq!(mr(&format!("cat {here}/later")).stdout, "a\t1\nb\t2\n");
 }

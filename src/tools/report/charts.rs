@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::timeline::show_microseconds;
 use super::view::JobView;
 use crate::base::counters::names;
-use crate::base::id::{Phase, TaskId};
+use crate::base::id::Phase;
 use crate::base::units::{count, grouped, size};
 use crate::engine::history::State;
 use crate::mapreduce::shuffle::HeavyKey;
@@ -173,9 +173,9 @@ fn keys_without_reducers(keys: &[(String, u64)]) -> Chart {
 
 fn key_bar(heavy: &HeavyKey, value: u64, other_measure: &str) -> Bar {
     let group = if heavy.is_group { "group of " } else { "" };
-    let reducer = TaskId::reduce(heavy.reducer);
+    let reducer = heavy.reducer;
     Bar {
-        label: format!("{group}{} → {reducer}, {other_measure}", heavy.key),
+        label: format!("{group}{} → r{reducer}, {other_measure}", heavy.key),
         value,
         phase: Phase::Reduce,
     }
