@@ -15,7 +15,7 @@ const MAX_WAITING_BYTES: usize = 256 * 1024;
 
 /// A record as a reducer gets it. Both texts are quoted.
 #[derive(Serialize)]
-pub struct ShownRecord {
+pub struct ArrivingRecord {
     pub key: String,
     pub value: String,
 }
@@ -29,7 +29,7 @@ struct Contender {
 /// The start of a reducer's input.
 pub struct Arrival {
     pub count: u64,
-    pub first: Vec<ShownRecord>,
+    pub first: Vec<ArrivingRecord>,
     /// The first key's own bytes, which for a number are not its text.
     pub first_key: Vec<u8>,
 }
@@ -65,7 +65,7 @@ pub fn arrival(run: &JobRun, sorted: &SortedRuns, partition: usize) -> Result<Ar
     let first_key = contenders.first().map(|first| first.key.clone());
     let mut first = Vec::new();
     for contender in contenders {
-        first.push(ShownRecord {
+        first.push(ArrivingRecord {
             key: quote(classes.key.text(&contender.key)),
             value: contender.value,
         });

@@ -12,11 +12,11 @@ mod select;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use arrival::{ShownRecord, arrival};
+use arrival::{ArrivingRecord, arrival};
 use bstr::ByteSlice;
 use naming::Naming;
 use near::NearKeys;
-use select::{NamedKeys, Selection, Selector};
+use select::{KeyChoice, NamedKeys, Selector};
 use serde::Serialize;
 
 use super::rerun::{Window, map_aside, reduce_aside};
@@ -69,7 +69,7 @@ pub struct ReduceTrace {
     pub why: String,
     pub values: Excerpt,
     /// The first records with their whole keys, in the order in which the reducer gets them.
-    pub records: Vec<ShownRecord>,
+    pub records: Vec<ArrivingRecord>,
     /// Whether a fold makes one value of them before the reducer looks.
     pub folded: bool,
     /// What the reducer writes when it is given this key alone.
@@ -114,7 +114,7 @@ pub fn trace(run: &JobRun, wanted: &[u8]) -> Result<Trace> {
         shuffle: shuffle.as_ref(),
         wanted,
         selector: Selector::new(run, wanted)?,
-        selection: Selection {
+        selection: KeyChoice {
             naming: Naming::WholeKey,
             member: None,
         },
@@ -143,7 +143,7 @@ struct Tracer<'a> {
     shuffle: Option<&'a Shuffle>,
     wanted: &'a [u8],
     selector: Selector<'a>,
-    selection: Selection,
+    selection: KeyChoice,
     /// Whether any map has emitted the key. From then on, near keys are of no interest.
     is_found: AtomicBool,
 }

@@ -21,7 +21,7 @@ const SEPARATOR_SETTINGS: [&str; 2] = [
 ];
 
 /// The keys to follow.
-pub struct Selection {
+pub struct KeyChoice {
     /// Every key that is named in this way.
     pub naming: Naming,
     /// And every key of this key's group.
@@ -107,13 +107,13 @@ impl<'a> Selector<'a> {
     }
 
     /// What the typed text most likely means. A naming that stays within one group comes first.
-    pub fn choose(&self, named: &NamedKeys) -> Result<Option<Selection>> {
+    pub fn choose(&self, named: &NamedKeys) -> Result<Option<KeyChoice>> {
         if self.grouping.is_some() || self.study.is_some() {
             for (naming, examples) in &named.examples {
                 let keys: Vec<&[u8]> = examples.iter().map(Vec::as_slice).collect();
                 let is_one_group = !self.in_group_of(keys[0], &keys)?.contains(&false);
                 if is_one_group {
-                    return Ok(Some(Selection {
+                    return Ok(Some(KeyChoice {
                         naming: *naming,
                         member: Some(keys[0].to_vec()),
                     }));
@@ -124,14 +124,14 @@ impl<'a> Selector<'a> {
                 }
             }
         }
-        Ok(named.examples.keys().next().map(|naming| Selection {
+        Ok(named.examples.keys().next().map(|naming| KeyChoice {
             naming: *naming,
             member: None,
         }))
     }
 
     /// For each record, whether it is in the selection's group. Empty if there is no such group.
-    pub fn members(&self, selection: &Selection, batch: &Batch) -> Result<Vec<bool>> {
+    pub fn members(&self, selection: &KeyChoice, batch: &Batch) -> Result<Vec<bool>> {
         let Some(member) = &selection.member else {
             return Ok(Vec::new());
         };

@@ -118,7 +118,8 @@ final class KeyWeights {
         Message message;
         try {
             message = describe(keys);
-        } catch (IOException | RuntimeException | LinkageError ofTheJobsClasses) {
+        } catch (IOException | RuntimeException | LinkageError | AssertionError
+                | StackOverflowError ofTheJobsClasses) {
             // A report must not fail a map. The task that needs this code says what is wrong.
             message = new Message(Tag.WEIGHTS).flag(true).number(0);
         }
