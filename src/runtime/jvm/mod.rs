@@ -21,6 +21,7 @@
 //! | `exception.rs` | Words an exception as an error. |
 //! | `process.rs`, `flags.rs`, `archive.rs` | Start a JVM, and make it quick. |
 //! | `hosts.rs`, `wire.rs` | Choose the JVM for a task, and talk to it. |
+//! | `loans.rs` | Removes the real files that stood for copies in a scratch layer. |
 //! | `locate.rs` | Tells a JVM where its paths lie in a scratch layer. |
 //! | `bridge/` | The JVM's side of all this, in Java. |
 
@@ -34,6 +35,7 @@ mod flags;
 mod hosts;
 mod job;
 mod layers;
+mod loans;
 mod locate;
 mod opening;
 mod process;

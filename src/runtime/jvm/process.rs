@@ -19,6 +19,7 @@ use tempfile::TempDir;
 
 use super::class_path::ClassPath;
 use super::flags;
+use super::loans::take_back_loans;
 use super::locate::LayerServer;
 use super::setup::Toolchain;
 use super::temporary_folder::temporary_folder;
@@ -201,6 +202,7 @@ impl Drop for Jvm {
     fn drop(&mut self) {
         self.kill();
         let _ = self.child.wait();
+        take_back_loans(self.folder.path());
     }
 }
 

@@ -176,6 +176,13 @@ public class DiskFiles extends RawLocalFileSystem {
     }
 
     @Override
+    public void copyToLocalFile(boolean isMove, Path from, Path to, boolean isRaw)
+            throws IOException {
+        LocalFileSystem local = getLocal(getConf());
+        LocalCopies.fetch(this, from, isRaw ? local.getRaw() : local, to, isMove);
+    }
+
+    @Override
     public boolean truncate(Path file, long length) throws IOException {
         return with(Intent.MODIFY, () -> super.truncate(file, length));
     }

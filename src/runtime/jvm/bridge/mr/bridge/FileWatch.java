@@ -59,7 +59,7 @@ final class FileWatch {
     }
 
     OutputStream created(DiskFiles files, File file, OutputStream stream) {
-        if (!file.getParent().contains(attempt.id.toString())) {
+        if (!file.getParent().contains(attempt.id.toString()) && !isForLocalCopy()) {
             Study.notice("side-file", file.getPath());
         }
         Output output = new Output(files, file, stream);
@@ -84,6 +84,13 @@ final class FileWatch {
                 super.close();
             }
         };
+    }
+
+    /** On a cluster such a copy lies on the node's own disk, and is no part of the result. */
+    private static boolean isForLocalCopy() {
+        String copier = LocalCopies.class.getName();
+        return StackWalker.getInstance()
+                .walk(calls -> calls.anyMatch(call -> call.getClassName().equals(copier)));
     }
 
     private static boolean isCalledByReader() {

@@ -8,7 +8,6 @@ import org.apache.hadoop.fs.ChecksumFs;
 import org.apache.hadoop.fs.DelegateToFileSystem;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
-import org.apache.hadoop.fs.Path;
 
 /** The file system of {@code file:} paths. Like the rest of mr, it keeps no {@code .crc} files. */
 public final class LocalFiles extends LocalFileSystem {
@@ -48,12 +47,6 @@ public final class LocalFiles extends LocalFileSystem {
     @Override
     public void close() throws IOException {
         FileWatch.close(this, (DiskFiles) getRaw(), super::close);
-    }
-
-    @Override
-    public void copyToLocalFile(boolean isMove, Path from, Path to) throws IOException {
-        RelativePaths.keepLocal(to);
-        super.copyToLocalFile(isMove, from, to);
     }
 
     /** Many drivers name Hadoop's own class, to avoid a fault of jars that hold libraries. */

@@ -68,6 +68,7 @@ public final class Main {
             lifeline.receive();
         } catch (IOException closed) {
             ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+            LocalCopies.takeBack();
             FileUtil.fullyDelete(new File(Launch.FOLDER));
             Runtime.getRuntime().halt(1);
         }

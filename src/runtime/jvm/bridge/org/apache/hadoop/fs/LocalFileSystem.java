@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import mr.bridge.DiskFiles;
+import mr.bridge.LocalCopies;
 import org.apache.hadoop.conf.Configuration;
 
 /**
@@ -59,6 +60,12 @@ public class LocalFileSystem extends ChecksumFileSystem {
 
     @Override
     public void copyToLocalFile(boolean isMove, Path from, Path to) throws IOException {
-        FileUtil.copy(this, from, this, to, isMove, getConf());
+        copyToLocalFile(isMove, from, to, false);
+    }
+
+    @Override
+    public void copyToLocalFile(boolean isMove, Path from, Path to, boolean isRaw)
+            throws IOException {
+        LocalCopies.fetch(this, from, isRaw ? getRaw() : this, to, isMove);
     }
 }
