@@ -104,6 +104,9 @@ impl SeparateJvm {
         } else if let Some(jar) = context.config.get(keys::JOB_JAR)? {
             class_path.add_job_jar(&context.namespace.path_of_uri(jar.as_bytes()))?;
         }
+        if context.dirs.work.is_separate() {
+            class_path.libraries = shipped_libraries(driver, context, &class_path);
+        }
         let work = JvmWork {
             class_path: &class_path,
             words: &[],
@@ -127,4 +130,25 @@ impl SeparateJvm {
     pub fn host(&self) -> Arc<TaskHost> {
         TaskHost::new(self.jvm.task_socket())
     }
+}
+
+/// The job's copies of the jars in `HADOOP_CLASSPATH`. On a cluster Hadoop's own classes can see
+/// them, which they must in order to load a JDBC driver.
+fn shipped_libraries(driver: &DriverJvm, context: &Context, of_jar: &ClassPath) -> Vec<PathBuf> {
+    let mut shipped = Vec::new();
+    for library in &driver.program.class_path.libraries {
+        let Some(name) = library.file_name() else {
+            continue;
+        };
+        let cached = context.dirs.work.path.join(name);
+        let mut bundled = of_jar.entries.iter();
+        if cached.is_file() {
+            shipped.push(cached);
+        } else if library.is_file() {
+            // The job's own jar comes first, and stays with the loader of the user's classes.
+            bundled.next();
+            shipped.extend(bundled.find(|entry| entry.ends_with(name)).cloned());
+        }
+    }
+    shipped
 }
