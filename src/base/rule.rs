@@ -491,6 +491,12 @@ rules! {
         cause: "getBytes returns the whole buffer, which holds the ends of earlier records after getLength",
         fix: "use copyBytes or toString, or pass getLength along with getBytes",
     }
+    BrokenReader {
+        name: "broken-reader",
+        severity: Fault,
+        cause: "a cluster cuts a file at any byte, even inside a record, and gives each piece to a reader of its own",
+        fix: "read each record that starts in the split to its end, and no other; or let isSplitable return false",
+    }
     WrongFileSystem {
         name: "wrong-file-system",
         severity: Fault,

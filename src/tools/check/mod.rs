@@ -161,6 +161,8 @@ fn examine_java(
     for finding in &mut report.findings {
         java::reword(study, finding);
     }
+    java::excuse_generator(run, &mut report.findings);
+    java::blame_properties(study, step, &mut report.findings);
     Ok(())
 }
 
@@ -185,6 +187,10 @@ fn examine(
         let mut findings = Vec::new();
         let job_works = run_experiments(&mut lab, &mut findings);
         if lab.room.is_outgrown() {
+            if lab.java.is_some() && lab.sample.halved().is_none() {
+                report.findings.push(java::too_large_to_try());
+                return Ok(None);
+            }
             limits = lab.sample.halved().ok_or_else(room::too_small)?;
             continue;
         }

@@ -114,3 +114,9 @@ pub fn drops_job_result(classes: &UserClasses, main_class: &str) -> Vec<String> 
     }
     places
 }
+
+/// Whether the driver calls `System.setProperty`.
+pub fn sets_system_property(classes: &UserClasses, main_class: &str) -> bool {
+    ReachedCode::of_driver(classes, main_class)
+        .calls_any(|called| &*called.class == "java.lang.System" && &*called.name == "setProperty")
+}

@@ -42,7 +42,9 @@ mod statics;
 mod tests;
 mod user_classes;
 
-pub use blame::{callers_of, drops_job_result, literals_of, opens_local_files};
+pub use blame::{
+    callers_of, drops_job_result, literals_of, opens_local_files, sets_system_property,
+};
 pub use default_files::inspect_default_files;
 pub use inspect::inspect_job;
 pub use jar::JarContents;

@@ -1,14 +1,17 @@
 //! What a check does for a Java job, beside all that it does for any job.
 
+mod borders;
 mod cure;
 mod failures;
 mod file_notices;
 mod file_systems;
+mod generators;
 mod late_settings;
 mod local_files;
 mod local_mode;
 mod objects;
 mod probes;
+mod properties;
 mod second_loop;
 mod side_files;
 mod statics;
@@ -17,8 +20,10 @@ mod wording;
 
 pub use cure::explain_by_cure;
 pub use failures::{explain_failure, unshipped_class};
+pub use generators::{excuse_generator, too_large_to_try};
 pub use local_mode::explain_by_statics;
 pub use probes::probe_classes;
+pub use properties::blame_properties;
 pub use wording::reword;
 
 use variation::at_places;
@@ -32,6 +37,7 @@ use crate::runtime::jvm::classes::{drops_job_result, inspect_jar, inspect_job};
 
 pub const JAVA_EXPERIMENTS: &[Experiment] = &[
     statics::run,
+    borders::run,
     local_files::run,
     side_files::run,
     file_systems::unclosed_output,

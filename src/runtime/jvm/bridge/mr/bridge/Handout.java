@@ -61,6 +61,7 @@ final class Handout {
         }
         if (way == Way.JUNK) {
             spareBytes.spoil(original);
+            spareBytes.spoilFieldsOf(TaskAttempt.CURRENT.get().userCode);
             return original;
         }
         boolean isHadoops = original.getClass().getName().startsWith("org.apache.hadoop.io.");
@@ -157,6 +158,7 @@ final class Handout {
             Handout keys = new Handout(settings);
             Handout values = new Handout(settings);
             try (var mapper = getMapper()) {
+                TaskAttempt.CURRENT.get().userCode = mapper;
                 Object key = input.createKey();
                 Object value = input.createValue();
                 while (input.next(key, value)) {

@@ -81,6 +81,7 @@ final class MapCall implements Consumer<Failure.Place> {
             throws IOException, InterruptedException, ClassNotFoundException {
         TaskAttemptContext task = attempt.context;
         Object newMapper = ReflectionUtils.newInstance(task.getMapperClass(), settings);
+        attempt.userCode = newMapper;
         var mapper = (Mapper<Object, Object, Object, Object>) newMapper;
         Object newFormat = ReflectionUtils.newInstance(task.getInputFormatClass(), settings);
         var format = (InputFormat<Object, Object>) newFormat;

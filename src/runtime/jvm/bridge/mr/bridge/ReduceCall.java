@@ -69,6 +69,7 @@ final class ReduceCall implements Consumer<Failure.Place> {
         NewApiGroups groups = new NewApiGroups(input, settings, order);
         tally.groups = groups;
         Object instance = ReflectionUtils.newInstance(code, settings);
+        attempt.userCode = instance;
         var reducer = (Reducer<Object, Object, Object, Object>) instance;
         var wrapper = new WrappedReducer<Object, Object, Object, Object>();
         var context = wrapper.getReducerContext(new GroupsContext(attempt, groups, output));
@@ -84,6 +85,7 @@ final class ReduceCall implements Consumer<Failure.Place> {
         OldApiGroups groups = new OldApiGroups(input, settings, grouping);
         tally.groups = groups;
         Object instance = ReflectionUtils.newInstance(code, settings);
+        attempt.userCode = instance;
         var reducer = (org.apache.hadoop.mapred.Reducer<Object, Object, Object, Object>) instance;
         var studied = attempt.study == null ? null : new StudiedValues(attempt, groups, groups);
         try (reducer) {

@@ -20,6 +20,8 @@ final class SpareBytes {
 
     /** Only an object that is filled a second time can hold the end of an earlier record. */
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    /** The most bytes that each buffer of a task's own Text has held. */
+    private final Map<byte[], Integer> longestIn = new IdentityHashMap<>();
 
     void spoil(Object record) {
         if (seen.size() > MAX_REMEMBERED) {
@@ -29,6 +31,38 @@ final class SpareBytes {
             visit(record, 0);
         } catch (ReflectiveOperationException unknownLayout) {
             throw new IllegalStateException(unknownLayout);
+        }
+    }
+
+    /** Does the same to each Text that a mapper or a reducer keeps in a field and fills again. */
+    void spoilFieldsOf(Object code) {
+        Class<?> type = code == null ? null : code.getClass();
+        try {
+            for (; type != null; type = type.getSuperclass()) {
+                for (Field field : type.getDeclaredFields()) {
+                    if (field.getType() == Text.class && field.trySetAccessible()) {
+                        spoilIfRefilled((Text) field.get(code));
+                    }
+                }
+            }
+        } catch (ReflectiveOperationException unknownLayout) {
+            throw new IllegalStateException(unknownLayout);
+        } catch (LinkageError absentClass) {
+            // Some field has a class that is not there, and the task does without it.
+        }
+    }
+
+    /** Only a buffer that has been filled again with fewer bytes holds the end of a longer text. */
+    private void spoilIfRefilled(Text text) {
+        if (text == null) {
+            return;
+        }
+        if (longestIn.size() > MAX_REMEMBERED) {
+            longestIn.clear();
+        }
+        byte[] buffer = text.getBytes();
+        if (longestIn.merge(buffer, text.getLength(), Math::max) > text.getLength()) {
+            fill(buffer, text.getLength());
         }
     }
 

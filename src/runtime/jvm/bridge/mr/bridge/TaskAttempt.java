@@ -40,6 +40,8 @@ final class TaskAttempt {
     /** Says which record the current call has at hand. It is asked only after a failure. */
     Consumer<Failure.Place> recordFinder;
     Tally tally = new Tally();
+    /** The mapper or reducer of the current call. */
+    Object userCode;
     /** Null under the old API. */
     OutputFormat<Object, Object> outputFormat;
     OutputCommitter committer;
