@@ -17,7 +17,8 @@ const IMMUTABLE_FAMILIES: &str = "java.time. org.joda.time.format.";
 const LIBRARIES: &str = "java. javax. jdk. sun. com.sun. org.apache. com.google. com.fasterxml. \
     scala. kotlin. clojure. groovy. org.slf4j. org.json. org.joda. org.codehaus. org.xerial. \
     org.jsoup. org.yaml. io.netty. ch.qos. com.opencsv. au.com.bytecode. it.unimi. \
-    com.amazonaws. com.esotericsoftware. edu.stanford.nlp. shaded.parquet.";
+    com.amazonaws. com.esotericsoftware. edu.stanford.nlp. shaded.parquet. org.h2. org.hsqldb. \
+    com.mysql. org.mariadb. org.postgresql. org.sqlite. oracle.jdbc. com.microsoft.sqlserver.";
 const FRAMEWORKS: &str = "org.apache.hadoop.mapred org.apache.hadoop.io. org.apache.hadoop.hbase. \
     org.apache.avro. org.apache.parquet. org.apache.orc.";
 
