@@ -112,7 +112,7 @@ def main() -> None:
     parser.add_argument("workloads", nargs="*")
     parser.add_argument("--mr", type=Path)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--peers", default="clickhouse,duckdb,polars,shell,hadoop")
+    parser.add_argument("--peers", default="clickhouse,duckdb,polars,shell,shell-turns,hadoop")
     parser.add_argument("--goal", type=float, default=0)
     parser.add_argument("--sync", action="store_true")
     args = parser.parse_intermixed_args()

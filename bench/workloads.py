@@ -36,6 +36,22 @@ def from_sql(rows: int, line: str) -> str:
     return f'venv/bin/python -c "import duckdb, sys; duckdb.sql(sys.argv[1])" "{query}"'
 
 
+RESULT = "(hash(n, 1) % 1000000000 / 7001)"
+
+
+def two_outputs(second_value: str) -> str:
+    """Makes new/a and new/b, which have about 1 GB each: the same keys in different orders, each with a decimal."""
+    commands = []
+    for name, value, order in (("a", RESULT, 2), ("b", second_value, 3)):
+        line = f"'user' || hex(hash(n)) || chr(9) || ({value})"
+        query = (
+            f"copy (select {line} from range(25000000) t(n) order by hash(hash(n) // {order})) "
+            f"to 'new/{name}' (header false, quote '', delimiter ',')"
+        )
+        commands.append(f'venv/bin/python -c "import duckdb, sys; duckdb.sql(sys.argv[1])" "{query}"')
+    return "; ".join(commands)
+
+
 # Inputs that are made on first use, in the folder `new`, from those of prepare.sh.
 DERIVED = {
     "scores": r"""awk -F '\t' '{ print $1 "\t" length($2) * 7919 % 10007 "\t" $2 }' pairs/text > new/text""",
@@ -63,6 +79,10 @@ DERIVED = {
     "large": from_sql(600, "hex(hash(n)) || chr(9) || repeat(md5(n::text), 32768)"),
     "many": "split -d -a 6 -n l/100000 sample/text new/",
     "few": "split -d -a 4 -n l/2000 sample/text new/",
+    "diff-same": two_outputs(RESULT),
+    "diff-few": two_outputs(f"{RESULT} + (n % 1000000 = 7)::int"),
+    "diff-decimals": two_outputs(f"{RESULT} * (1 + 4e-16)"),
+    "diff-all": two_outputs(f"{RESULT} + 1"),
     "visits": f"python3 {HERE}/java/inputs.py visits > new/text",
     "graph": f"python3 {HERE}/java/inputs.py graph > new/text",
 }
@@ -131,6 +151,18 @@ def java(job: str, folder: str, sort_megabytes: int = 1024) -> Workload:
     return Workload(folder, commands, setup=f"bash {HERE}/java/build.sh {JAVA_BUILD}")
 
 
+def diff(folder: str, our_code: int, cmp_code: int, options: str = "") -> Workload:
+    """Each side must end with its expected exit code. `cmp` knows no tolerance, so the two may differ."""
+    ending = f"; [ $? = {cmp_code} ]"
+    at_once = f"sort --parallel={max(CORES // 2, 1)} -S 4G"
+    commands = {
+        "mr": f"$MR diff {options} {folder}/a {folder}/b; [ $? = {our_code} ]",
+        "shell": f"cmp <({at_once} {folder}/a) <({at_once} {folder}/b){ending}",
+        "shell-turns": f"{SORT} {folder}/a > out/a; {SORT} {folder}/b | cmp out/a -{ending}",
+    }
+    return Workload(folder, commands, ":")
+
+
 SORT_LINES = f"sort {FROM_LINES} -outFormat {LIB}.output.TextOutputFormat"
 TERASORT = sort("rows", "terasort")
 WORKLOADS = {
@@ -184,6 +216,11 @@ WORKLOADS = {
     "terasort-sorted": sort("sorted", "terasort"),
     "terasort-reversed": sort("reversed", "terasort"),
     "terasort-1000": sort("rows", "--reducers 1000 terasort"),
+    "diff-same": diff("diff-same", our_code=0, cmp_code=0),
+    "diff-few": diff("diff-few", our_code=1, cmp_code=1),
+    "diff-decimals": diff("diff-decimals", our_code=0, cmp_code=1),
+    "diff-all": diff("diff-all", our_code=1, cmp_code=1),
+    "diff-128m": diff("diff-few", our_code=1, cmp_code=1, options="--memory 128M"),
     "java-tiny": java("CountWords", "tiny", sort_megabytes=1),
     "java-rounds": java("RankPages", "graph", sort_megabytes=8),
     "java-files": java("CountWords", "few", sort_megabytes=1),

@@ -6,6 +6,7 @@ use clap::{Command, CommandFactory, Parser, Subcommand};
 
 use super::options::{SharedOptions, parse_path, verbs_taking};
 use super::verbs::check::CheckArgs;
+use super::verbs::diff::DiffArgs;
 use super::verbs::job::JobAction;
 use super::verbs::replay::ReplayArgs;
 use super::verbs::splits::SplitsArgs;
@@ -87,6 +88,11 @@ pub enum Verb {
         #[arg(required = true, value_name = "PATH", allow_hyphen_values = true)]
         paths: Vec<String>,
     },
+    /// Compare two outputs, whatever their parts, compression and line order
+    #[command(
+        after_help = "Exits with 0 if they are equal, 1 if they differ, and 2 after any trouble.\n\nExamples:\n  mr diff expected.txt out\n  mr diff --tolerance 1e-6 out from-cluster"
+    )]
+    Diff(DiffArgs),
     /// Print the class path to compile a Java job against
     #[command(after_help = "Example:\n  javac -cp \"$(mr classpath)\" WordCount.java")]
     Classpath,

@@ -154,6 +154,7 @@ fn dispatch(cli: &Cli, verb: Verb) -> Result<u8> {
         Verb::Submit(args) => verbs::submit::submit(cli, &args),
         Verb::Serve { role, step, words } => verbs::serve::serve(cli, &role, step, &words),
         Verb::Cat { paths } => verbs::cat::cat(cli, &paths),
+        Verb::Diff(args) => verbs::diff::diff(cli, &args),
         Verb::Classpath => verbs::java::classpath(cli),
         Verb::Jar { job } => hadoop::jar(cli, &job),
         Verb::Streaming { job } => hadoop::streaming(cli, &job),

@@ -96,6 +96,7 @@ const OPTIONS_OF_VERBS: &[(&str, &[&str])] = &[
                  "cluster-java", "verbose", "json", "hadoop"]),
     ("replay", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
     ("trace", &["threads", "memory", "scratch", "isolate", "quiet", "json"]),
+    ("diff", &["threads", "memory", "scratch", "quiet", "json"]),
     ("cat", &["threads", "memory", "hadoop"]),
     ("classpath", &["hadoop"]),
     ("job start", &["threads", "memory", "scratch", "overwrite", "no-sync", "isolate", "quiet",
@@ -139,7 +140,7 @@ pub fn check_taken(verb: &str, option: &str) -> Result<()> {
         return Ok(());
     }
     // A script that runs its jobs with `MR="mr --no-sync"` also reads their output with `$MR cat`.
-    if verb == "cat" && option == "no-sync" {
+    if matches!(verb, "cat" | "diff") && option == "no-sync" {
         return Ok(());
     }
     Err(Error::usage(format!("mr {verb} does not take --{option}"))

@@ -5,6 +5,7 @@
 //! | [`check`] | `mr check` runs a job under the conditions that a cluster may choose. |
 //! | [`replay`] | `mr replay` runs one task of a past job again. |
 //! | [`trace`] | `mr trace` follows one key through a past job. |
+//! | [`diff`] | `mr diff` compares two outputs. |
 //! | [`explain`] | `mr splits` shows how input is cut, and why. |
 //! | [`report`] | `mr job report` writes a page about a job. |
 //! | [`fs_shell`] | `mr fs` is Hadoop's file shell. |
@@ -15,6 +16,7 @@
 
 pub mod check;
 pub mod cluster;
+pub mod diff;
 pub mod explain;
 pub mod fs_shell;
 pub mod html;

@@ -116,3 +116,16 @@ fn the_debugging_verbs_stream_one_huge_key() {
         );
     }
 }
+
+#[test]
+fn diff_keeps_to_the_budget_when_every_line_differs() {
+    let padding = "x".repeat(400);
+    let lines = |value: &str| -> String {
+        let lines = (0..100_000).map(|key| format!("{key}\t{padding} {value}\n"));
+        lines.collect()
+    };
+    let sandbox = Sandbox::with(&[("a", &lines("0.5")), ("b", &lines("0.6"))]);
+    within_budget(&sandbox, "diff a b")
+        .exits(1)
+        .says(&["0 keys missing, 0 extra, 100,000 changed"]);
+}

@@ -90,6 +90,7 @@ pages! {
     readme: "README.md",
     cluster: "docs/cluster.md",
     debugging: "docs/debugging.md",
+    diff: "docs/diff.md",
     drivers: "docs/drivers.md",
     fs: "docs/fs.md",
     jobs: "docs/jobs.md",

@@ -10,6 +10,7 @@ mod browser;
 mod budget;
 mod commit;
 mod debugging;
+mod diff;
 mod docs;
 mod formats;
 mod fs_shell;

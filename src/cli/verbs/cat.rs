@@ -79,7 +79,7 @@ fn print_file(cli: &Cli, file: &Arc<InputFile>, out: &mut DataOut) -> Result<()>
 }
 
 /// The file or folder with this name, or else those that match it as a pattern.
-fn find(pattern: &str, namespace: &Namespace) -> Result<Vec<PathBuf>> {
+pub fn find(pattern: &str, namespace: &Namespace) -> Result<Vec<PathBuf>> {
     let place = namespace.place(pattern)?;
     let named = namespace.for_reading(&place.path())?;
     if named.exists() {

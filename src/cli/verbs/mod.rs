@@ -2,6 +2,7 @@
 
 pub mod cat;
 pub mod check;
+pub mod diff;
 mod first_job;
 pub mod java;
 pub mod job;

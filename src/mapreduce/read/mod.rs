@@ -49,7 +49,7 @@ mod xml;
 
 pub use chunk::{Chunk, Form, RecordReader};
 pub use format::{FileFormat, InputReader, SplitReader, decoding_threads};
-pub use print::print_file;
+pub use print::{is_plain_text, print_file};
 pub use sequence::Rendering;
 pub use start::is_utf16;
 pub use stream::FileStream;

@@ -1,20 +1,30 @@
 //! Any file as text, by the rules of `hadoop fs -text`: the first bytes decide, and then the
 //! extension.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use super::chunk::{Chunk, RecordReader};
 use super::sequence::{Rendering, SequenceReader};
-use super::start::refuse_table_in;
+use super::start::{has_utf16_mark, refuse_table_in};
 use super::stream::{Decoded, first_bytes};
 use crate::base::error::{At, Result};
-use crate::hadoop::codec::Codec;
+use crate::hadoop::codec::{Codec, TableFormat};
 use crate::hadoop::seqfile;
 use crate::hadoop::storage::InputFile;
 use crate::mapreduce::split::FileRange;
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+
+/// Whether a file is certainly its own text, so that any range of it can be read as it is.
+pub fn is_plain_text(file: &InputFile) -> io::Result<bool> {
+    let start = first_bytes(file)?;
+    let may_be_encoded = start.starts_with(seqfile::MAGIC)
+        || start.starts_with(GZIP_MAGIC)
+        || has_utf16_mark(&start)
+        || TableFormat::may_start_with(&start);
+    Ok(!may_be_encoded && Codec::of_path(&file.path).is_none())
+}
 
 /// Hands the text of a file to `print`, a little at a time.
 pub fn print_file(

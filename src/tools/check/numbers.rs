@@ -3,6 +3,8 @@
 //! A sum of floats depends on the order of its terms, and a cluster may choose any order. A job is
 //! therefore not at fault if its numbers differ only by rounding.
 
+use crate::tools::diff::{Closeness, rank};
+
 /// The smallest difference from zero that is more than the dust left by terms that cancel.
 const DUST: f64 = 1e-9;
 
@@ -36,6 +38,20 @@ impl PrintedNumber {
             exponent: exponent.parse().unwrap_or(0),
             is_integer: !text.contains(['.', 'e', 'E']),
         })
+    }
+}
+
+/// The rule by which a check pairs off lines.
+#[derive(Clone, Copy)]
+pub struct UpToRounding;
+
+impl Closeness<&str> for UpToRounding {
+    fn rank_of(number: &str) -> u64 {
+        rank(number.parse().unwrap_or_default())
+    }
+
+    fn accepts(self, first: &str, second: &str) -> bool {
+        are_close(first, second)
     }
 }
 

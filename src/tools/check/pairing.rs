@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::numbers::are_close;
+use super::numbers::UpToRounding;
+use crate::tools::diff::{Closeness, NumberRows, find_partners};
 
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?").expect("the pattern is valid")
@@ -37,18 +38,13 @@ impl<'a> ParsedLine<'a> {
         }
     }
 
-    /// Orders lines by their text, and then by the first numbers that are not the same.
-    fn compare(&self, other: &Self, are_same: fn(&str, &str) -> bool) -> Ordering {
-        if self.text != other.text {
-            return self.text.cmp(&other.text);
-        }
-        let value = |number: &str| number.parse::<f64>().unwrap_or_default();
-        for (own, others) in self.numbers.iter().zip(&other.numbers) {
-            if !are_same(own, others) {
-                return value(own).total_cmp(&value(others)).then(own.cmp(others));
-            }
-        }
-        Ordering::Equal
+    /// Only lines of one shape can be partners.
+    fn shape(&self) -> (&[u8], usize) {
+        (&self.text, self.numbers.len())
+    }
+
+    fn ranks(&self) -> impl Iterator<Item = u64> {
+        self.numbers.iter().copied().map(UpToRounding::rank_of)
     }
 }
 
@@ -58,39 +54,87 @@ pub fn unpaired_lines<'a>(first: &'a [Vec<u8>], second: &'a [Vec<u8>]) -> Unpair
     let inexact = pair_off(
         first.iter().map(Vec::as_slice).collect(),
         second.iter().map(Vec::as_slice).collect(),
-        Ord::cmp,
     );
-    let distinct = pair_off(
-        parse_and_sort(inexact.first),
-        parse_and_sort(inexact.second),
-        |own, other| own.compare(other, are_close),
-    );
-    Unpaired {
-        first: distinct.first.iter().map(|parsed| parsed.line).collect(),
-        second: distinct.second.iter().map(|parsed| parsed.line).collect(),
+    let first = parse_and_sort(inexact.first);
+    let second = parse_and_sort(inexact.second);
+    let mut unpaired = Unpaired {
+        first: Vec::new(),
+        second: Vec::new(),
+    };
+    let mut later = &second[..];
+    for own in first.chunk_by(|line, next| line.shape() == next.shape()) {
+        let shape = own[0].shape();
+        let start = later.partition_point(|line| line.shape() < shape);
+        let end = later.partition_point(|line| line.shape() <= shape);
+        unpaired
+            .second
+            .extend(later[..start].iter().map(|parsed| parsed.line));
+        pair_shape(own, &later[start..end], &mut unpaired);
+        later = &later[end..];
     }
+    unpaired
+        .second
+        .extend(later.iter().map(|parsed| parsed.line));
+    unpaired
 }
 
 fn parse_and_sort(lines: Vec<&[u8]>) -> Vec<ParsedLine<'_>> {
     let mut parsed: Vec<_> = lines.into_iter().map(ParsedLine::new).collect();
-    parsed.sort_unstable_by(|own, other| own.compare(other, str::eq));
+    parsed.sort_unstable_by(|own, other| {
+        let by_shape = own.shape().cmp(&other.shape());
+        let by_numbers = by_shape.then_with(|| own.ranks().cmp(other.ranks()));
+        by_numbers.then_with(|| own.line.cmp(other.line))
+    });
     parsed
 }
 
-/// Walks through two sorted lists, and removes each pair of items that `order` finds equal.
+/// Pairs off lines of one shape as `mr diff` does, and adds the rest to `unpaired`.
+fn pair_shape<'a>(
+    first: &[ParsedLine<'a>],
+    second: &[ParsedLine<'a>],
+    unpaired: &mut Unpaired<&'a [u8]>,
+) {
+    let width = first[0].numbers.len();
+    let numbers_of = |lines: &[ParsedLine<'a>]| -> Vec<&'a str> {
+        lines
+            .iter()
+            .flat_map(|line| line.numbers.iter().copied())
+            .collect()
+    };
+    let is_paired = find_partners(
+        NumberRows {
+            values: &numbers_of(first),
+            width,
+        },
+        NumberRows {
+            values: &numbers_of(second),
+            width,
+        },
+        UpToRounding,
+    );
+    push_unpaired(first, &is_paired.first, &mut unpaired.first);
+    push_unpaired(second, &is_paired.second, &mut unpaired.second);
+}
+
+/// Lines without numbers get no flags. They had no exact partner, and so have none.
+fn push_unpaired<'a>(lines: &[ParsedLine<'a>], is_paired: &[bool], out: &mut Vec<&'a [u8]>) {
+    for (index, parsed) in lines.iter().enumerate() {
+        if is_paired.get(index) != Some(&true) {
+            out.push(parsed.line);
+        }
+    }
+}
+
+/// Walks through two sorted lists, and removes each pair of equal items.
 ///
 /// The lists are changed in place, because a copy would double the memory that a check needs.
-fn pair_off<T>(
-    mut first: Vec<T>,
-    mut second: Vec<T>,
-    order: impl Fn(&T, &T) -> Ordering,
-) -> Unpaired<T> {
+fn pair_off<T: Ord>(mut first: Vec<T>, mut second: Vec<T>) -> Unpaired<T> {
     let mut first_is_paired = vec![false; first.len()];
     let mut second_is_paired = vec![false; second.len()];
     let mut in_first = 0;
     let mut in_second = 0;
     while in_first < first.len() && in_second < second.len() {
-        match order(&first[in_first], &second[in_second]) {
+        match first[in_first].cmp(&second[in_second]) {
             Ordering::Less => in_first += 1,
             Ordering::Greater => in_second += 1,
             Ordering::Equal => {
