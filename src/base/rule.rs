@@ -124,6 +124,18 @@ rules! {
         cause: "a cluster's task finds only the files that the job ships",
         fix: "add it to -files, and open it by its base name",
     }
+    UnshippedPackage {
+        name: "unshipped-package",
+        severity: Fault,
+        cause: "a node's Python has only the packages that were installed on that node",
+        fix: "install it on every node, or ship it with the job",
+    }
+    ShellVariable {
+        name: "shell-variable",
+        severity: Fault,
+        cause: "a cluster's task inherits no variable from the shell that launched the job",
+        fix: "pass it with -cmdenv",
+    }
     PythonImportPath {
         name: "python-import-path",
         severity: Advice,

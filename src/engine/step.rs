@@ -16,7 +16,7 @@ use crate::hadoop::config::{self, Config, keys};
 use crate::hadoop::storage::{self, Listing, Namespace, Stamp};
 use crate::mapreduce::job::Job;
 use crate::mapreduce::split::{Method, Split};
-use crate::mapreduce::task::{Context, Debugging, JobDirs};
+use crate::mapreduce::task::{ChildChanges, Context, Debugging, JobDirs};
 
 /// The settings that say how many tasks there are, and what each may do.
 const SCHEDULING_SETTINGS: [&str; 4] = [
@@ -250,6 +250,7 @@ impl<'a> ChainStep<'a> {
             cancel: self.cancel.child(),
             fold_room: None,
             debugging: Debugging::Off,
+            child_changes: ChildChanges::default(),
         }
     }
 }

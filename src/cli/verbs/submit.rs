@@ -140,6 +140,7 @@ fn check_before_sending(
         Listing::default()
     };
     let mut findings = check::without_running(&step, &listing);
+    findings.extend(check::suspicions(&step));
     if is_java(args) {
         findings.extend(jar_findings(cli, loaded)?);
     }

@@ -37,7 +37,9 @@ pub struct ShippedScript<'a> {
 impl<'a> TaskFiles<'a> {
     pub fn scripts(&self) -> Vec<ShippedScript<'a>> {
         const MAX_SCRIPT_BYTES: u64 = 1 << 20;
-        const EXTENSIONS: [&str; 6] = [".py", ".sh", ".awk", ".rb", ".pl", ".R"];
+        const EXTENSIONS: [&str; 12] = [
+            ".py", ".sh", ".bash", ".awk", ".rb", ".pl", ".pm", ".R", ".r", ".js", ".mjs", ".php",
+        ];
         let mut scripts = Vec::new();
         for item in self.shipped {
             let is_small = item

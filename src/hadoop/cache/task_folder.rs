@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::links::Links;
@@ -28,7 +28,29 @@ pub struct ChildFolder {
     links: Option<Links>,
 }
 
+/// A separate folder that has some entries of another too, until this is dropped.
+pub struct WidenedFolder {
+    pub folder: TaskFolder,
+    _links: Links,
+}
+
 impl TaskFolder {
+    /// Links these entries of `source` beside the shipped files, where a script looks for modules.
+    pub fn widened(&self, source: &Path, names: &[OsString]) -> Result<WidenedFolder> {
+        let mut added = names.to_vec();
+        // A task may have left something here, such as Python's cache.
+        added.retain(|name| self.path.join(name).symlink_metadata().is_err());
+        let links = Links::make(&self.path, source, &added).at("fill", &self.path)?;
+        let mut folder = self.clone();
+        if let Some(shipped) = &self.linked_names {
+            folder.linked_names = Some([shipped, added.as_slice()].concat().into());
+        }
+        Ok(WidenedFolder {
+            folder,
+            _links: links,
+        })
+    }
+
     /// Whether it is a folder apart from the user's, as under `--isolate`.
     pub fn is_separate(&self) -> bool {
         self.linked_names.is_some()

@@ -86,6 +86,16 @@ pub trait UserCode: Send + Sync {
         Vec::new()
     }
 
+    /// The files of this machine that its text names. Only a run can tell whether it uses them.
+    fn suspicions(&self, _files: TaskFiles) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// The words of its command and the values of its variables, if it is a command.
+    fn given_texts(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// The command that runs it in `folder` without `mr`, if there is one.
     fn command_line(
         &self,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::child_changes::ChildChanges;
 use super::debugger::Debugging;
 use crate::base::cancel::Cancel;
 use crate::base::counters::MAX_COUNTERS;
@@ -27,6 +28,7 @@ pub struct Context {
     /// The bytes that a mapper's fold tables may take. `None` means that nothing is folded.
     pub fold_room: Option<usize>,
     pub debugging: Debugging,
+    pub child_changes: ChildChanges,
 }
 
 impl Context {

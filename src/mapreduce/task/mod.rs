@@ -5,6 +5,7 @@
 //! on them; see `runtime`.
 
 mod attempt;
+mod child_changes;
 mod child_command;
 mod code;
 mod context;
@@ -18,6 +19,7 @@ mod source;
 mod tap;
 
 pub use attempt::{Attempt, ChildUsage};
+pub use child_changes::{ChildChanges, Respelling};
 pub use child_command::ChildCommand;
 pub use code::{Parallelism, RawMapper, RawReducer, UserCode, WriteBytes};
 pub use context::{Context, JobDirs, Limits};

@@ -68,10 +68,11 @@ impl<'a> Child<'a> {
     pub fn spawn(
         words: &[OsString],
         variables: Vec<(String, OsString)>,
+        withheld: &[String],
         folder: &Path,
         watchdog: &'a Watchdog,
     ) -> io::Result<Self> {
-        let (group, pipes) = ChildGroup::spawn(words, variables, folder, watchdog)?;
+        let (group, pipes) = ChildGroup::spawn(words, variables, withheld, folder, watchdog)?;
         Ok(Self { group, pipes })
     }
 

@@ -38,6 +38,7 @@ impl<'a> ChildGroup<'a> {
     pub fn spawn(
         words: &[OsString],
         variables: Vec<(String, OsString)>,
+        withheld: &[String],
         folder: &Path,
         watchdog: &'a Watchdog,
     ) -> io::Result<(Self, ChildPipes)> {
@@ -47,7 +48,11 @@ impl<'a> ChildGroup<'a> {
         let (stderr, childs_stderr) = io::pipe()?;
         sys::widen_pipe(&unread);
         sys::widen_pipe(&stdout);
-        let child = Command::new(&words[0])
+        let mut command = Command::new(&words[0]);
+        for name in withheld {
+            command.env_remove(name);
+        }
+        let child = command
             .args(&words[1..])
             .envs(variables)
             .env(TOKEN_VARIABLE, &watchdog.token)

@@ -39,7 +39,13 @@ impl Launcher {
         }
     }
 
-    pub fn launch(&self, mut command: ChildCommand, folder: &Path) -> io::Result<Launched<'_>> {
+    /// The child inherits every variable of this process but the `withheld` ones.
+    pub fn launch(
+        &self,
+        mut command: ChildCommand,
+        withheld: &[String],
+        folder: &Path,
+    ) -> io::Result<Launched<'_>> {
         let watchdog = match self.watchdog.get_or_init(Watchdog::start) {
             Ok(watchdog) => watchdog,
             Err(error) => return Err(io::Error::new(error.kind(), error.to_string())),
@@ -50,7 +56,13 @@ impl Launcher {
         }
         let mut tries = 1;
         loop {
-            match Child::spawn(&command.words, command.variables.clone(), folder, watchdog) {
+            match Child::spawn(
+                &command.words,
+                command.variables.clone(),
+                withheld,
+                folder,
+                watchdog,
+            ) {
                 // Another worker's child may hold a fresh copy open until its own exec.
                 Err(error)
                     if error.kind() == io::ErrorKind::ExecutableFileBusy && tries < MAX_TRIES =>

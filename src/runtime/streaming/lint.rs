@@ -11,17 +11,11 @@ use crate::base::failure::{How, StartFault};
 use crate::base::finding::Finding;
 use crate::base::os_text::to_text;
 use crate::base::remedy::{JobChange, Remedy};
-use crate::base::rule::Rule;
+use crate::base::rule::{Rule, Severity};
 use crate::base::shell_quote::posix_word;
 use crate::base::text::show;
-use crate::hadoop::cache::{ShippedScript, TaskFiles};
+use crate::hadoop::cache::{ShippedScript, TaskFiles, is_system_path, may_be_installed_program};
 use crate::hadoop::config::{self, Config, Shipped};
-use crate::hadoop::storage;
-
-/// What every node of a cluster is likely to have too.
-const SYSTEM_FOLDERS: [&str; 9] = [
-    "/bin", "/sbin", "/usr", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys",
-];
 
 /// The files that a command names and the job does not ship, and a first line that cannot start.
 pub fn of_command(
@@ -34,10 +28,6 @@ pub fn of_command(
     let cached = config::names_shipped_by_settings(config);
     let mut findings = Vec::new();
     for (index, word) in command.words.iter().enumerate() {
-        if is_own_file(word.as_ref()) {
-            findings.push(by_absolute_path(title, word.as_ref()));
-            continue;
-        }
         let in_task_folder = Path::new(word.trim_start_matches("./"));
         let is_provided = shipped_item(word, files).is_some()
             || cached.iter().any(|name| in_task_folder.starts_with(name));
@@ -70,11 +60,17 @@ fn shipped_item<'a>(path: &str, files: TaskFiles<'a>) -> Option<&'a Shipped> {
 }
 
 fn unshipped_script(title: &str, path: &str, files: TaskFiles) -> Finding {
+    let path = path.trim_start_matches("./");
     let summary = format!("{title} needs {}, which the job does not ship", show(path));
     let base_name = path.rsplit('/').next().unwrap_or(path);
     let fix = match shipped_item(base_name, files) {
         Some(_) => format!("name it {} in the command", show(base_name)),
-        None => format!("add {} to -files", show(path)),
+        None if base_name == path => format!("add {} to -files", show(path)),
+        None => format!(
+            "add {} to -files, and name it {} in the command",
+            show(path),
+            show(base_name)
+        ),
     };
     Finding::new(Rule::UnshippedFile, summary).with_fix(fix)
 }
@@ -105,28 +101,26 @@ fn first_line_fault(program: &str, files: TaskFiles) -> Option<Finding> {
     )))
 }
 
-/// The `-cmdenv` variables that hold the path of a file of this machine.
-pub fn of_variables(variables: &[(String, String)]) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (name, value) in variables {
-        if is_own_file(value.as_ref()) {
-            findings.push(by_absolute_path(
-                &format!("-cmdenv {}", show(name)),
-                value.as_ref(),
-            ));
-        }
+/// Advice about the programs that a job names by their path on this machine. `given` are the words
+/// of a command and the values of its variables.
+pub fn of_programs(title: &str, given: &[&str], files: TaskFiles) -> Vec<Finding> {
+    let mut findings = by_absolute_path(title, given, files, may_be_installed_program);
+    for finding in &mut findings {
+        finding.severity = Severity::Advice;
     }
     findings
 }
 
-/// The shipped scripts that name a file of this machine, or import a module that they may not find.
+/// The other files that a job names by their path on this machine.
+pub fn of_named_files(title: &str, given: &[&str], files: TaskFiles) -> Vec<Finding> {
+    by_absolute_path(title, given, files, |path| !may_be_installed_program(path))
+}
+
+/// The shipped scripts that import a module that they may not find.
 pub fn of_scripts(files: TaskFiles, variables: &[(String, String)]) -> Vec<Finding> {
     let has_python_path = variables.iter().any(|(name, _)| name == "PYTHONPATH");
     let mut findings = Vec::new();
     for script in files.scripts() {
-        if let Some(path) = first_own_file(&script.text) {
-            findings.push(by_absolute_path(&show(script.name), path));
-        }
         if !has_python_path
             && !script.text.contains_str("sys.path")
             && let Some(module) = imported_shipped_module(&script, files)
@@ -142,14 +136,12 @@ pub fn of_scripts(files: TaskFiles, variables: &[(String, String)]) -> Vec<Findi
     findings
 }
 
-fn first_own_file(script: &[u8]) -> Option<&Path> {
+fn words_of_code(script: &[u8]) -> impl Iterator<Item = &Path> {
     let code = script
         .lines()
         .filter(|line| !line.trim_start().starts_with(b"#"));
     let words = code.flat_map(|line| line.split(|byte| b" \t\"'=(),<".contains(byte)));
-    words
-        .filter_map(|word| word.to_path().ok())
-        .find(|path| is_own_file(path))
+    words.filter_map(|word| word.to_path().ok())
 }
 
 fn imported_shipped_module<'a>(script: &ShippedScript, files: TaskFiles<'a>) -> Option<&'a str> {
@@ -162,21 +154,28 @@ fn imported_shipped_module<'a>(script: &ShippedScript, files: TaskFiles<'a>) -> 
     modules.find(|module| script.text.lines().any(|line| imports(line, module)))
 }
 
-fn is_own_file(path: &Path) -> bool {
-    path.is_absolute()
-        && path.is_file()
-        && !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
-}
-
-fn by_absolute_path(who: &str, path: &Path) -> Finding {
-    // A program, such as an interpreter, may well be installed in the same place on the nodes.
-    let is_binary = storage::first_bytes(path, 64).is_ok_and(|start| start.contains(&0));
-    let is_shim = path
-        .parent()
-        .is_some_and(|folder| folder.ends_with("shims"));
-    let summary = format!(
-        "{who} names {}, a path on this machine",
-        show(path.as_os_str().as_encoded_bytes())
-    );
-    Finding::new(Rule::UnshippedFile, summary).fault_if(!is_binary && !is_shim)
+fn by_absolute_path(
+    title: &str,
+    given: &[&str],
+    files: TaskFiles,
+    is_wanted: fn(&Path) -> bool,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut inspect = |who: &str, path: &Path| {
+        if path.is_absolute() && path.is_file() && !is_system_path(path) && is_wanted(path) {
+            let path = show(path.as_os_str().as_encoded_bytes());
+            let summary = format!("{who} names {path}, a path on this machine");
+            findings.push(Finding::new(Rule::UnshippedFile, summary));
+        }
+    };
+    for text in given {
+        inspect(title, text.as_ref());
+    }
+    for script in files.scripts() {
+        let name = show(script.name);
+        for word in words_of_code(&script.text) {
+            inspect(&name, word);
+        }
+    }
+    findings
 }

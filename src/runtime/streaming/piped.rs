@@ -152,7 +152,8 @@ impl Piped {
         let context = attempt.context;
         let folder = context.dirs.work.for_child(&attempt.task.to_string())?;
         let side_folder = attempt.side_folder()?;
-        let command = self.resolve(attempt, &folder.path, &side_folder)?;
+        let mut command = self.resolve(attempt, &folder.path, &side_folder)?;
+        context.child_changes.apply(&mut command);
 
         let mut outputs = ChildOutputs {
             decoder: &self.decoder,
@@ -211,7 +212,7 @@ impl Piped {
         }
         let launched = self
             .launcher
-            .launch(command, folder)
+            .launch(command, &context.child_changes.withheld, folder)
             .map_err(|error| self.cannot_start(&error, folder))?;
         let write_stdin = |stdin: &mut Stdin| write_input(&mut |bytes| stdin.write(bytes));
         let timeout = context.limits.timeout;
@@ -327,9 +328,27 @@ impl UserCode for Piped {
 
     fn lint(&self, files: TaskFiles, config: &Config) -> Vec<Finding> {
         let mut findings = lint::of_command(&self.command, &self.own_title(), files, config);
-        findings.extend(lint::of_variables(&self.launcher.variables));
+        findings.extend(lint::of_programs(
+            &self.own_title(),
+            &self.given_texts(),
+            files,
+        ));
         findings.extend(lint::of_scripts(files, &self.launcher.variables));
         findings
+    }
+
+    fn suspicions(&self, files: TaskFiles) -> Vec<Finding> {
+        lint::of_named_files(&self.own_title(), &self.given_texts(), files)
+    }
+
+    fn given_texts(&self) -> Vec<&str> {
+        let values = self.launcher.variables.iter().map(|(_, value)| value);
+        self.command
+            .words
+            .iter()
+            .chain(values)
+            .map(String::as_str)
+            .collect()
     }
 
     fn command_line(

@@ -6,6 +6,7 @@ use super::diagnose;
 use super::evidence::brief;
 use super::java::unshipped_class;
 use super::lab::{Conditions, Lab};
+use super::node::NodeStudy;
 use super::records::all_records;
 use super::twice::{RandomOutput, Repetition, run_twice};
 use super::unshipped::unshipped_file;
@@ -21,7 +22,19 @@ pub fn establish(lab: &mut Lab, findings: &mut Vec<Finding>) -> Result<Option<Ba
     let mut own = lab.conditions();
     // Unlike an experiment's warnings, these are about the job as it stands.
     own.context.reporter = lab.run.context.reporter.clone();
-    BaselineRun { lab, own, findings }.run()
+    NodeStudy::withhold_variables(&mut own);
+    let mut study = NodeStudy::begin(lab)?;
+    let run = BaselineRun {
+        lab,
+        own,
+        study: study.as_mut(),
+        findings,
+    };
+    let baseline = run.run()?;
+    if let Some(study) = study {
+        findings.extend(study.findings);
+    }
+    Ok(baseline)
 }
 
 /// A baseline in the making. Each step returns `None` if the check cannot go on after it.
@@ -29,6 +42,7 @@ struct BaselineRun<'a, 'lab> {
     lab: &'a mut Lab<'lab>,
     /// The conditions under which the job's warnings, counters and memory are noted.
     own: Conditions,
+    study: Option<&'a mut NodeStudy>,
     findings: &'a mut Vec<Finding>,
 }
 
@@ -58,7 +72,10 @@ impl BaselineRun<'_, '_> {
     fn map(&mut self) -> Result<Option<Vec<Batch>>> {
         let lab = &*self.lab;
         let map = |conditions: &Conditions| lab.map(conditions, &lab.sample.inputs);
-        match run_twice(lab, &self.own, map, |maps| Lines::of(maps))? {
+        let study = self.study.as_deref_mut();
+        match run_twice(lab, &self.own, study, Role::Mapper, map, |maps| {
+            Lines::of(maps)
+        })? {
             Repetition::Fails(error) => {
                 self.findings.push(diagnose::failed_map(lab, &error)?);
                 Ok(None)
@@ -73,7 +90,15 @@ impl BaselineRun<'_, '_> {
 
     fn combine(&mut self, maps: &[Batch]) -> Result<Option<Vec<Batch>>> {
         let combine = |conditions: &Conditions| self.lab.combine_each(conditions, maps);
-        let repetition = run_twice(self.lab, &self.own, combine, |output| Lines::of(output))?;
+        let study = self.study.as_deref_mut();
+        let repetition = run_twice(
+            self.lab,
+            &self.own,
+            study,
+            Role::Combiner,
+            combine,
+            |output| Lines::of(output),
+        )?;
         if let Repetition::Fails(error) = &repetition
             && let Some(finding) = diagnose::known_cause(self.lab, error)?
         {
@@ -121,9 +146,17 @@ impl BaselineRun<'_, '_> {
         }))
     }
 
-    fn reduce_twice(&self, input: &[Batch]) -> Result<Repetition<Lines>> {
+    fn reduce_twice(&mut self, input: &[Batch]) -> Result<Repetition<Lines>> {
         let reduce = |conditions: &Conditions| self.lab.finish(conditions, &all_records(input));
-        run_twice(self.lab, &self.own, reduce, Lines::clone)
+        let study = self.study.as_deref_mut();
+        run_twice(
+            self.lab,
+            &self.own,
+            study,
+            Role::Reducer,
+            reduce,
+            Lines::clone,
+        )
     }
 
     /// Notes what two runs have shown, and returns their output if the check can build on it.
@@ -134,13 +167,20 @@ impl BaselineRun<'_, '_> {
                 output,
                 evidence,
                 failure,
+                is_explained,
             } => {
-                let of_class = failure.and_then(|error| unshipped_class(self.lab, &error));
-                let finding = of_class.unwrap_or_else(|| unshipped_file(self.lab, role, evidence));
-                self.findings.push(finding);
+                if !is_explained {
+                    let of_class = failure.and_then(|error| unshipped_class(self.lab, &error));
+                    let finding =
+                        of_class.unwrap_or_else(|| unshipped_file(self.lab, role, evidence));
+                    self.findings.push(finding);
+                }
                 // All later tasks run among the user's files, so that other faults can be found.
                 self.lab.folder = self.lab.run.context.dirs.work.clone();
-                self.own.context.dirs.work = self.lab.folder.clone();
+                // A study goes on to look for what the next tasks need.
+                if self.study.is_none() {
+                    self.own.context.dirs.work = self.lab.folder.clone();
+                }
                 Some(output)
             }
             Repetition::Random(random) => {

@@ -25,6 +25,7 @@ mod groups;
 mod health;
 mod java;
 mod lab;
+mod node;
 mod numbers;
 mod pairing;
 mod records;
@@ -48,7 +49,7 @@ use lab::{Lab, job_outcome};
 pub use remedies::prescribe;
 pub use sample::DEFAULT_SAMPLE;
 use sample::{Sample, SampleLimits};
-pub use statics::without_running;
+pub use statics::{suspicions, without_running};
 
 use super::rerun::{Sandbox, TaskFiling};
 use crate::base::error::{Cause, Result};

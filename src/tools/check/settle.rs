@@ -35,7 +35,9 @@ const ORDER_EFFECTS: [Rule; 7] = [
 ];
 
 /// The rules that one job can break in several unrelated places.
-const REPEATABLE: [Rule; 7] = [
+const REPEATABLE: [Rule; 9] = [
+    Rule::UnshippedPackage,
+    Rule::ShellVariable,
     Rule::OverridesNothing,
     Rule::UnshippedFile,
     Rule::UnreadableSetting,

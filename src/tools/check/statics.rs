@@ -126,6 +126,23 @@ fn job_xml_findings(step: &ChainStep) -> Vec<Finding> {
     findings
 }
 
+/// The files of this machine that a job's text names, for a caller that cannot run the job to see
+/// whether it uses them.
+pub fn suspicions(step: &ChainStep) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = Vec::new();
+    for (_, code) in step.job.user_code() {
+        for finding in code.suspicions(step.task_files(None)) {
+            if findings
+                .iter()
+                .all(|known| known.summary != finding.summary)
+            {
+                findings.push(finding);
+            }
+        }
+    }
+    findings
+}
+
 /// The findings that a job's code, input and settings give without a run.
 pub fn without_running(step: &ChainStep, listing: &Listing) -> Vec<Finding> {
     let mut findings = Vec::new();

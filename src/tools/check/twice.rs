@@ -1,12 +1,16 @@
-//! Runs some tasks twice: with only the shipped files, as on a cluster, and among the user's files.
+//! Runs some tasks twice: as on a cluster's node, and among the user's files and variables.
 //!
 //! The two runs find crashes, unshipped files and random output. None of these may later be blamed
 //! on an experiment.
 
+use std::cell::Cell;
+
 use super::compare::{Difference, Lines};
 use super::evidence::brief;
 use super::lab::{Conditions, Lab, job_outcome};
+use super::node::{NodeStudy, Trial};
 use crate::base::error::{Error, Result};
+use crate::base::failure::Role;
 use crate::base::parallel;
 
 /// What two runs of the same tasks show. `T` is the tasks' output.
@@ -19,6 +23,8 @@ pub enum Repetition<T> {
         evidence: Vec<String>,
         /// How the tasks fail with the shipped files alone, if they do.
         failure: Option<Error>,
+        /// Whether the study has named what they need.
+        is_explained: bool,
     },
     Random(RandomOutput<T>),
     Fails(Error),
@@ -34,16 +40,56 @@ pub struct RandomOutput<T> {
 }
 
 /// Calls `run` under the job's `own` conditions and among the user's files, and compares the lines.
+/// The `study` then learns what these tasks take from this machine.
 pub fn run_twice<T: Send>(
     lab: &Lab,
     own: &Conditions,
+    study: Option<&mut NodeStudy>,
+    role: Role,
     run: impl Fn(&Conditions) -> Result<T> + Sync,
     lines: impl Fn(&T) -> Lines,
 ) -> Result<Repetition<T>> {
-    let mut own_again = lab.conditions();
-    own_again.attempt = 1;
     let mut at_home = lab.among_users_files();
     at_home.attempt = 1;
+    let Some(study) = study else {
+        return compare_runs(lab, own, at_home, &run, &lines);
+    };
+    study.watch(&mut at_home)?;
+    let mut repetition = compare_runs(lab, own, at_home, &run, &lines)?;
+
+    let mut is_steady = None;
+    let expected = match &repetition {
+        Repetition::Agrees(output) | Repetition::Unshipped { output, .. } => lines(output),
+        Repetition::Random(random) => {
+            is_steady = Some(random.is_only_in_lists);
+            lines(&random.second)
+        }
+        Repetition::Fails(_) => return Ok(repetition),
+    };
+    let trial = Trial {
+        lab,
+        role,
+        run: &|conditions| Ok(lines(&run(conditions)?)),
+        expected,
+        is_steady: Cell::new(is_steady),
+    };
+    if let Repetition::Unshipped { is_explained, .. } = &mut repetition {
+        *is_explained = study.search_launch(&trial)?;
+    }
+    study.search_machine(&trial)?;
+    Ok(repetition)
+}
+
+fn compare_runs<T: Send>(
+    lab: &Lab,
+    own: &Conditions,
+    at_home: Conditions,
+    run: &(impl Fn(&Conditions) -> Result<T> + Sync),
+    lines: &impl Fn(&T) -> Lines,
+) -> Result<Repetition<T>> {
+    let mut own_again = lab.conditions();
+    own_again.context = own.context.for_experiment();
+    own_again.attempt = 1;
 
     let threads = lab.run.resources.threads;
     let outcomes = parallel::map(threads, [own, &at_home], |conditions| {
@@ -79,6 +125,7 @@ pub fn run_twice<T: Send>(
             output: second,
             evidence: difference.evidence("with the shipped files", "among yours"),
             failure: None,
+            is_explained: false,
         });
     }
     Ok(Repetition::Random(RandomOutput {
@@ -96,6 +143,7 @@ fn only_first_failed<T>(error: Error, output: T, fails_again: bool) -> Repetitio
             output,
             evidence: brief(&error),
             failure: Some(error),
+            is_explained: false,
         }
     } else {
         Repetition::Fails(error.detail("a second attempt on the same input succeeded"))

@@ -1,4 +1,4 @@
-//! Guesses which of the user's files a task needs, once it is known to need one.
+//! Guesses which of the user's files a task needs, where `node` cannot find that out, as for Java.
 
 use std::fs;
 
@@ -40,7 +40,7 @@ pub fn unshipped_file(lab: &Lab, role: Role, evidence: Vec<String>) -> Finding {
 }
 
 /// The names in the launch folder that the job does not ship, sorted.
-fn unshipped_names(lab: &Lab) -> Vec<String> {
+pub fn unshipped_names(lab: &Lab) -> Vec<String> {
     let invocation = lab.step.invocation();
     let Ok(entries) = fs::read_dir(&invocation.namespace.working_folder) else {
         return Vec::new();
