@@ -68,6 +68,8 @@ pub enum How {
     TooManyCounters,
     /// The records are not of the classes that the job declares.
     WrongClasses,
+    /// A search has seen the task emit the record that it is looking for.
+    Sighted,
     /// The partitioner gave a negative number.
     NegativePartition,
     /// The combiner emitted a key out of order, or a key of another partition.

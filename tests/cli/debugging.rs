@@ -319,13 +319,45 @@ fn check_samples_large_input_and_leaves_an_old_output_alone() {
     sandbox.write("in/a.txt", PAIRS.repeat(1000) + "odd\n");
     sandbox
         .sh(&format!("mr check --sample 2K {JOB}"))
-        .ok()
-        .says(&["a sample of", "--sample SIZE takes more"]);
+        .exits(1)
+        .says(&["a sample of", "4% of the input", "--sample SIZE takes more"])
+        .says(&["in/a.txt line 6001: \"odd\""]);
     sandbox
         .sh(&format!("mr check {JOB}"))
         .exits(1)
         .says(&["the whole input", "line 6001"]);
     assert_eq!(sandbox.files("out"), output);
+}
+
+#[test]
+fn a_sample_that_passes_is_followed_by_the_whole_input() {
+    let sandbox = sums("", "$2 == \"n/a\" { exit 3 }");
+    sandbox.write("in/a.txt", PAIRS.repeat(1000));
+    let check = format!("mr check --sample 2K {JOB}");
+    sandbox
+        .sh(&check)
+        .ok()
+        .says(&["also ran once on all of its input"]);
+
+    sandbox.write("in/b.txt", PAIRS.repeat(500) + "fig n/a\n" + PAIRS);
+    sandbox.sh(&check).exits(1).says(&[
+        "key \"fig\", value \"n/a\"",
+        "m_000001 emits it for",
+        "in/b.txt line 3001: \"fig n/a\"",
+    ]);
+}
+
+#[test]
+fn a_crash_after_the_mapper_is_traced_to_its_input_line() {
+    let sandbox = after_run(sums("", "$2 == 5 { exit 3 }"), "", 1);
+    let origin = "in/a.txt line 5: \"apple 5\"";
+    for command in [
+        "mr replay r0 --bisect".to_owned(),
+        format!("mr check {JOB}"),
+        format!("mr check {JOB} -combiner sum.sh"),
+    ] {
+        sandbox.sh(&command).exits(1).says(&["m_000000", origin]);
+    }
 }
 
 #[test]

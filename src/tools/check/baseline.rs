@@ -28,6 +28,13 @@ impl Baseline {
         self.combined.is_some()
     }
 
+    /// The job's final output if these maps stand for the baseline's map with this index.
+    pub fn finish_with(&self, lab: &Lab, index: usize, maps: &[Batch]) -> Result<Lines> {
+        let before = &self.maps[..index];
+        let after = &self.maps[index + 1..];
+        self.finish(lab, &[before, maps, after].concat())
+    }
+
     /// The job's final output for other map output, which is treated as the baseline's was.
     pub fn finish(&self, lab: &Lab, maps: &[Batch]) -> Result<Lines> {
         if lab.reducers() == 0 {

@@ -1,20 +1,18 @@
 //! Finds out why the job, as it stands, does not get through the sample.
 
 use super::compare::Difference;
-use super::evidence::end_of_stderr;
+use super::crash;
 use super::java::{explain_by_cure, explain_by_statics, explain_failure};
-use super::lab::{Lab, job_outcome};
+use super::lab::{Lab, job_outcome, sort};
 use super::records::{Record, reversed, sorted};
-use super::room::Held;
-use super::sample::MapInput;
 use super::scatter::blame_partitioning;
-use crate::base::error::{Cause, Error, Result};
+use crate::base::error::{Error, Result};
 use crate::base::failure::{How, Role};
 use crate::base::finding::Finding;
 use crate::base::id::TaskId;
 use crate::base::rule::Rule;
-use crate::mapreduce::task::Parallelism;
-use crate::tools::rerun::bisect_map;
+use crate::mapreduce::task::{Attempt, Parallelism};
+use crate::tools::rerun::map_aside;
 
 /// The finding for a failure whose cause lies in no record, if that can be told.
 pub fn known_cause(lab: &Lab, error: &Error) -> Result<Option<Finding>> {
@@ -32,31 +30,43 @@ pub fn failed_map(lab: &Lab, error: &Error) -> Result<Finding> {
     if let Some(finding) = known_cause(lab, error)? {
         return Ok(finding);
     }
-    let mut finding = Finding::of_failure(error);
-    let Some(input) = input_to_bisect(lab, error) else {
-        return Ok(finding);
-    };
-    let conditions = lab.among_users_files();
-    let split = &lab.run.splits[input.number];
-    let culprit = bisect_map(split, &lab.run.reader, input.records.end, error, |window| {
-        lab.map_window(&conditions, input, window, &Held::default())?;
-        Ok(())
-    })?;
-    finding.evidence = vec![culprit.verdict];
-    Ok(finding
-        .with(culprit.records)
-        .with(end_of_stderr(&culprit.failure))
-        .with(culprit.failure.frames().iter().cloned()))
+    let mut inputs = lab.searched_inputs();
+    inputs.retain(|input| Some(TaskId::map(input.split)) == error.task_id());
+    match inputs.first() {
+        Some(input) if crash::has_a_record(error) => {
+            crash::of_map(lab.run, &lab.uncombined, input, error)
+        }
+        _ => Ok(Finding::of_failure(error)),
+    }
 }
 
-/// The failed map's input. A time-out is not bisected, because each probe would wait as long again.
-fn input_to_bisect<'a>(lab: &'a Lab, error: &Error) -> Option<&'a MapInput> {
-    if error.cause() != Cause::TaskFailed || error.how() == Some(&How::TimedOut) {
-        return None;
+/// Explains a failed combiner, with the input from which the mapper makes the guilty records.
+pub fn failed_combiner(lab: &Lab, error: &Error) -> Result<Finding> {
+    if let Some(finding) = known_cause(lab, error)? {
+        return Ok(finding);
     }
-    let task = error.task_id()?;
-    let mut inputs = lab.sample.inputs.iter();
-    inputs.find(|input| TaskId::map(input.number) == task)
+    if !crash::has_a_record(error) {
+        return Ok(Finding::of_failure(error));
+    }
+    let context = lab.run.context.for_experiment();
+    for (input, searched) in lab.sample.inputs.iter().zip(lab.searched_inputs()) {
+        let task = TaskId::map(input.number);
+        let mut attempt = Attempt::new(&context, task, Some(&input.reported_split));
+        let mut window = lab.window(input);
+        let outcome = map_aside(
+            lab.run.job,
+            lab.shuffle.as_ref(),
+            &mut attempt,
+            &mut window,
+            None,
+        );
+        if let Err(again) = job_outcome(outcome)?
+            && again.how() == error.how()
+        {
+            return crash::of_map(lab.run, lab.run.job, &searched, &again);
+        }
+    }
+    Ok(Finding::of_failure(error))
 }
 
 /// Explains a failed reduce task. The user may have tested it behind a shell's `sort`, which also
@@ -85,7 +95,10 @@ pub fn failed_reduce(lab: &Lab, records: &[Record], error: &Error) -> Result<Fin
     if error.how() == Some(&How::WrongClasses) {
         return Ok(failure);
     }
-    if lab.sample.is_whole {
+    let shuffle = lab.one_partition(&lab.among_users_files(), records)?;
+    let sorted = sort(&shuffle, records)?;
+    let failure = crash::of_reduce(lab.run, &sorted, 0, &lab.searched_inputs(), error)?;
+    if lab.sample.is_whole || failure.rule != Rule::TaskFails {
         return Ok(failure.fault_if(true));
     }
     // A sample may lack the other side of a join, so this failure is only advice.

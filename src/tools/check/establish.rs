@@ -99,10 +99,9 @@ impl BaselineRun<'_, '_> {
             combine,
             |output| Lines::of(output),
         )?;
-        if let Repetition::Fails(error) = &repetition
-            && let Some(finding) = diagnose::known_cause(self.lab, error)?
-        {
-            self.findings.push(finding);
+        if let Repetition::Fails(error) = &repetition {
+            self.findings
+                .push(diagnose::failed_combiner(self.lab, error)?);
             return Ok(None);
         }
         Ok(self.accept(Role::Combiner, repetition))

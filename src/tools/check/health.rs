@@ -1,6 +1,6 @@
 //! What the baseline shows without any experiment: stray lines, skew, silence, memory and counters.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::baseline::Baseline;
 use super::lab::{Lab, Observed};
@@ -73,13 +73,25 @@ fn skew(lab: &Lab, records: &[Record]) -> Result<Option<Finding>> {
 
     let (key, count) = commonest_key(&heaviest.records);
     let key = quote(lab.key_text(key));
-    let mut evidence = format!("the key {key} alone has {}%", percent(count));
-    if 2 * count > heaviest.records.len() {
-        evidence += "; more reducers will not help";
-    }
     let number = heaviest.number;
     let summary = format!("reducer {number} of {reducers} gets {share}% of the records");
-    Ok(Some(Finding::new(Rule::Skew, summary).with([evidence])))
+    let finding = Finding::new(Rule::Skew, summary);
+    if 2 * count > heaviest.records.len() {
+        let percent = percent(count);
+        let evidence = format!("the key {key} alone has {percent}%; more reducers will not help");
+        return Ok(Some(finding.with([evidence])));
+    }
+    let keys: HashSet<&[u8]> = heaviest.records.iter().map(|record| record.key).collect();
+    let keys = units::count(keys.len() as u64, "different key");
+    let mut finding = finding.with([format!("the partitioner sends {keys} there, such as {key}")]);
+    if shuffle.partitioner.is_some() {
+        finding.cause = "the part of the key that the partitioner looks at has few values".into();
+        finding.fix = "partition by more fields, if the reducer's groups allow it".into();
+    } else {
+        finding.cause = "the job has few keys, and their hashes meet in one partition".into();
+        finding.fix = "try another number of reducers".into();
+    }
+    Ok(Some(finding))
 }
 
 /// The key with the most records, and how many it has.

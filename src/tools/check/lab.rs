@@ -21,10 +21,10 @@ use crate::hadoop::cache::TaskFolder;
 use crate::hadoop::config::{BY_DEFAULT, keys};
 use crate::hadoop::record::{Batch, Order};
 use crate::mapreduce::job::{Job, JobSpec};
-use crate::mapreduce::shuffle::{Collector, KeyRange, Shuffle};
+use crate::mapreduce::shuffle::{Collector, KeyRange, Shuffle, SortedRuns};
 use crate::mapreduce::task::{Attempt, ChildUsage, Context, Notice, ReduceInput, Tap};
 use crate::runtime::jvm::JavaStudy;
-use crate::tools::rerun::{Window, map_aside, reduce_aside};
+use crate::tools::rerun::{SearchedInput, Window, map_aside, reduce_aside};
 
 /// A job with more reducers than this has its partitions folded onto this many, to be quick.
 const MAX_REDUCERS: usize = 7;
@@ -76,7 +76,7 @@ pub struct Lab<'a> {
     /// Set for a Java job.
     pub java: Option<Arc<JavaStudy>>,
     /// The job as a cluster may run it: without its combiner.
-    uncombined: Job,
+    pub uncombined: Job,
     /// The job with its combiner as the reducer, so that the combiner can be given any records.
     combining: Option<Job>,
     task_runs: AtomicUsize,
@@ -179,6 +179,15 @@ impl<'a> Lab<'a> {
         let kind = self.spec.map_output_type.value;
         let values = records.iter().map(|record| kind.text(record.value));
         first_few(values, MAX_SHOWN_VALUES)
+    }
+
+    /// The sample, for a search through it.
+    pub fn searched_inputs(&self) -> Vec<SearchedInput> {
+        let searched = |input: &MapInput| SearchedInput {
+            split: input.number,
+            records: input.records.clone(),
+        };
+        self.sample.inputs.iter().map(searched).collect()
     }
 
     pub fn window(&self, input: &MapInput) -> Window<'_> {
@@ -300,7 +309,7 @@ impl<'a> Lab<'a> {
     }
 
     /// A shuffle that sorts and groups as the job's does, and sends everything to one task.
-    fn one_partition(&self, conditions: &Conditions, records: &[Record]) -> Result<Shuffle> {
+    pub fn one_partition(&self, conditions: &Conditions, records: &[Record]) -> Result<Shuffle> {
         let own = self.shuffle.as_ref().ok_or_else(Error::interrupted)?;
         Ok(Shuffle {
             reporter: conditions.context.reporter.clone(),
@@ -335,7 +344,16 @@ impl<'a> Lab<'a> {
     }
 }
 
-/// Sorts the records, keeping equal keys in their order, and gives them all to one reduce task.
+/// Sorts the records, keeping equal keys in their order.
+pub fn sort<'s>(shuffle: &'s Shuffle, records: &[Record]) -> Result<SortedRuns<'s>> {
+    let mut collector = Collector::new(shuffle);
+    for record in records {
+        collector.push(record.key, record.value)?;
+    }
+    collector.into_sorted()
+}
+
+/// Gives all the records to one reduce task.
 fn reduce_records(
     job: &Job,
     shuffle: &Shuffle,
@@ -343,11 +361,7 @@ fn reduce_records(
     records: &[Record],
     tap: Tap,
 ) -> Result<()> {
-    let mut collector = Collector::new(shuffle);
-    for record in records {
-        collector.push(record.key, record.value)?;
-    }
-    let sorted = collector.into_sorted()?;
+    let sorted = sort(shuffle, records)?;
     reduce_aside(
         job,
         attempt,

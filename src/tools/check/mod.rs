@@ -9,13 +9,15 @@
 //! 4. `experiments` each change one condition, and `compare` holds the result against the baseline.
 //! 5. `health` looks at the baseline for skew, stray lines, and limits that a cluster sets.
 //! 6. `rehearsal` runs the whole job on the sample, just as `mr run` would.
+//! 7. `whole_input` runs it on all of its input, if that takes only a few seconds.
 //!
-//! A Java job goes through `java` too. It needs no rehearsal, since its driver then really runs it.
+//! A Java job goes through `java` too. It skips the last two steps, since its driver then runs it.
 //!
 //! At the end, `settle` makes one finding of each cause.
 
 mod baseline;
 mod compare;
+mod crash;
 mod diagnose;
 pub mod driver;
 mod establish;
@@ -39,6 +41,7 @@ mod statics;
 mod stray;
 mod twice;
 mod unshipped;
+mod whole_input;
 
 use std::path::Path;
 use std::thread;
@@ -50,6 +53,7 @@ pub use remedies::prescribe;
 pub use sample::DEFAULT_SAMPLE;
 use sample::{Sample, SampleLimits};
 pub use statics::{suspicions, without_running};
+use whole_input::{WholeRun, run_whole};
 
 use super::rerun::{Sandbox, TaskFiling};
 use crate::base::error::{Cause, Result};
@@ -75,6 +79,25 @@ pub struct CheckReport {
 impl CheckReport {
     fn has_fault(&self) -> bool {
         self.findings.iter().any(Finding::is_fault)
+    }
+
+    fn add_whole_run(&mut self, outcome: WholeRun) {
+        let account = match outcome {
+            WholeRun::Succeeded { tasks } => {
+                self.runs += tasks;
+                ". The job also ran once on all of its input"
+            }
+            WholeRun::Failed(finding) => {
+                self.findings.push(finding);
+                ". The job was then started on all of its input"
+            }
+            WholeRun::TooSlow => {
+                ". The rest would take too long, so a record there may still crash the job"
+            }
+        };
+        if let Some(sample) = self.samples.last_mut() {
+            sample.push_str(account);
+        }
     }
 }
 
@@ -133,13 +156,19 @@ fn check_job(
 
     if let Some(study) = study {
         examine_java(&study, step, &run, &isolated, limits, report)?;
-    } else if let Some(sample) = examine(step, &run, &isolated, limits, report)?
-        && !report.has_fault()
-    {
-        match job_outcome(rehearsal::rehearse(&run, &sample, step.is_last()))? {
+        return Ok(linked);
+    }
+    let Some(examined) = examine(step, &run, &isolated, limits, report)? else {
+        return Ok(linked);
+    };
+    if examined.job_works && !report.has_fault() {
+        match job_outcome(rehearsal::rehearse(&run, &examined.sample, step.is_last()))? {
             Ok(tasks) => report.runs += tasks,
             Err(error) => report.findings.push(Finding::of_failure(&error)),
         }
+    }
+    if !examined.sample.is_whole && !report.has_fault() {
+        report.add_whole_run(run_whole(session, step, &plan.splits)?);
     }
     Ok(linked)
 }
@@ -167,15 +196,22 @@ fn examine_java(
     Ok(())
 }
 
+/// The sample on which the experiments were made.
+struct Examined {
+    sample: Sample,
+    /// Whether the job as it stands gets through it.
+    job_works: bool,
+}
+
 /// Makes the experiments on the largest sample within `limits` for which they fit in memory.
-/// Returns that sample, unless the job does not get through it.
+/// Returns `None` if the input cannot be read.
 fn examine(
     step: &ChainStep,
     run: &JobRun,
     isolated: &Sandbox,
     mut limits: SampleLimits,
     report: &mut CheckReport,
-) -> Result<Option<Sample>> {
+) -> Result<Option<Examined>> {
     loop {
         let sample = match Sample::take(&run.reader, run.splits, limits) {
             Err(error) if matches!(error.cause(), Cause::BadInput | Cause::TaskFailed) => {
@@ -198,7 +234,10 @@ fn examine(
         report.findings.extend(findings);
         report.samples.push(lab.sample.describe(run.splits));
         report.runs += lab.task_runs();
-        return Ok(if job_works? { Some(lab.sample) } else { None });
+        return Ok(Some(Examined {
+            job_works: job_works?,
+            sample: lab.sample,
+        }));
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::base::error::Result;
 use crate::base::units::{self, MIB, count};
+use crate::hadoop::codec::Codec;
 use crate::mapreduce::read::{Chunk, InputReader};
 use crate::mapreduce::split::Split;
 
@@ -176,12 +177,26 @@ impl Sample {
         if self.is_whole {
             return format!("the whole input, {records} in {all}");
         }
+        let total: u64 = splits.iter().map(Split::length).sum();
+        let mut share = units::size(self.taken.bytes);
+        // The sample's bytes are counted after any codec, and a split's before it.
+        let mut ranges = splits.iter().flat_map(|split| &split.ranges);
+        if !ranges.any(|range| Codec::of_path(&range.file.path).is_some()) {
+            share += &format!(", {} of the input", percent(self.taken.bytes, total));
+        }
         format!(
-            "a sample of {records} ({}), the first of {} evenly spaced among {all} ({}); {} SIZE takes more",
-            units::size(self.taken.bytes),
+            "a sample of {records} ({share}), the first of {} evenly spaced among {all} ({}); {} SIZE takes more",
             self.inputs.len(),
-            units::size(splits.iter().map(Split::length).sum()),
+            units::size(total),
             self.limiting_option()
         )
+    }
+}
+
+/// A share that is neither nothing nor all.
+fn percent(part: u64, whole: u64) -> String {
+    match 100 * u128::from(part) / u128::from(whole.max(1)) {
+        0 => "under 1%".to_owned(),
+        percent => format!("{}%", percent.min(99)),
     }
 }

@@ -12,7 +12,8 @@ pub use numbers::RecordNumbers;
 use save::{SavedTask, TaskInput};
 
 use super::rerun::{
-    Culprit, Window, bisect_map, bisect_reduce, java_order, map_aside, reduce_aside, select_records,
+    Culprit, OriginSearch, SearchedInput, Window, bisect_map, bisect_reduce, java_order, map_aside,
+    reduce_aside, select_records,
 };
 use crate::base::counters::{Counters, Tally};
 use crate::base::error::{Cause, Error, Result};
@@ -236,7 +237,15 @@ impl Replay<'_> {
                 let mut attempt = Attempt::new(&context, self.task, None);
                 reduce_aside(run.job, &mut attempt, &input, None)
             };
-            let (culprit, guilty) = bisect_reduce(&sorted, partition, failure, probe)?;
+            let (mut culprit, guilty) = bisect_reduce(&sorted, partition, failure, probe)?;
+            if let Some(shuffle) = run.shuffle()?
+                && let Some(record) = &culprit.last_record
+            {
+                let search = OriginSearch::new(run, &shuffle);
+                if let Some(origin) = search.find(record, &SearchedInput::all_of(run))? {
+                    culprit.origin = origin.evidence;
+                }
+            }
             replayed.culprit = Some(culprit);
             sorted = guilty;
         }

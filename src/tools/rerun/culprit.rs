@@ -10,6 +10,7 @@ use crate::base::counters::Tally;
 use crate::base::error::{Error, Result};
 use crate::base::text::quote;
 use crate::base::units::{count, grouped};
+use crate::hadoop::record::{Batch, Kind, RecordType, object};
 use crate::mapreduce::read::{Chunk, InputReader};
 use crate::mapreduce::shuffle::Collector;
 use crate::mapreduce::shuffle::{KeyRange, SortedRuns};
@@ -23,11 +24,36 @@ pub struct Culprit {
     pub verdict: String,
     /// The first few, each with its file and line where those are known.
     pub records: Vec<String>,
+    /// For a reducer's record, the map and the input line that it comes from.
+    pub origin: Vec<String>,
     /// The task's failure on those records alone.
     pub failure: Error,
     /// The records' numbers in the task's input, from 0.
     #[serde(skip)]
     pub ranges: Vec<Range<u64>>,
+    /// For a reducer, the last of them, which is the one that it fails at.
+    #[serde(skip)]
+    pub last_record: Option<GuiltyRecord>,
+}
+
+/// A record on which a reducer fails.
+pub struct GuiltyRecord {
+    key: Vec<u8>,
+    value: Vec<u8>,
+}
+
+impl GuiltyRecord {
+    pub fn is_in(&self, batch: &Batch) -> bool {
+        let RecordType { key, value } = batch.record_type;
+        // Only the text of an object is the same in every run.
+        let is_same = |kind: Kind, own: &[u8], other: &[u8]| match kind {
+            Kind::Object => object::text(own) == object::text(other),
+            _ => own == other,
+        };
+        batch.iter().any(|(other_key, other_value)| {
+            is_same(key, &self.key, other_key) && is_same(value, &self.value, other_value)
+        })
+    }
 }
 
 /// `run` maps a window of the split. It failed with `original` after `offered` records.
@@ -50,8 +76,10 @@ pub fn bisect_map(
     Ok(Culprit {
         verdict: verdict(&ranges),
         records,
+        origin: Vec::new(),
         failure,
         ranges,
+        last_record: None,
     })
 }
 
@@ -86,15 +114,23 @@ pub fn bisect_reduce<'a>(
     }
     let records = describe_first_records(&guilty, partition)?;
     let ranges = numbers_in_partition(sorted, partition, &groups.ranges, &ranges)?;
-    Ok((
-        Culprit {
-            verdict,
-            records,
-            failure,
-            ranges,
-        },
-        guilty,
-    ))
+    let mut last_record = None;
+    guilty.for_each_in(partition, |key, value| {
+        last_record = Some(GuiltyRecord {
+            key: key.to_vec(),
+            value: value.to_vec(),
+        });
+        Ok(())
+    })?;
+    let culprit = Culprit {
+        verdict,
+        records,
+        origin: Vec::new(),
+        failure,
+        ranges,
+        last_record,
+    };
+    Ok((culprit, guilty))
 }
 
 /// Turns numbers that count only the records of some groups into numbers that count them all.

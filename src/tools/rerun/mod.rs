@@ -3,12 +3,14 @@
 mod bisect;
 mod culprit;
 mod order;
+mod origin;
 mod sandbox;
 mod task;
 mod window;
 
 pub use culprit::{Culprit, bisect_map, bisect_reduce, select_records};
 pub use order::java_order;
+pub use origin::{OriginSearch, SearchedInput};
 pub use sandbox::{Sandbox, TaskFiling, private_root};
 pub use task::{map_aside, reduce_aside};
 pub use window::Window;

@@ -57,24 +57,38 @@ impl<'a> Window<'a> {
     }
 
     /// How many records the mapper may have seen. One that reads by itself may have seen all.
-    pub fn into_offered(mut self) -> Result<u64> {
+    pub fn into_offered(self) -> Result<u64> {
         if self.reader.own.is_some() {
-            self.read(&mut |_, _| Ok(()))?;
+            return self.count();
         }
         Ok(self.offered)
     }
 
+    /// Reads an unused window, to count its records.
+    pub fn count(mut self) -> Result<u64> {
+        self.read(&mut |_, _| Ok(()))?;
+        Ok(self.offered)
+    }
+
+    /// The first range that ends after this record.
+    fn range_after(&self, record: u64) -> Option<Range<u64>> {
+        let index = self.ranges.partition_point(|range| range.end <= record);
+        self.ranges.get(index).cloned()
+    }
+
     /// Visits the wanted records of a chunk, whose records have the numbers `held`.
     fn offer(&mut self, chunk: &Chunk, held: Range<u64>, visit: &mut Visit) -> Result<()> {
-        let covers = |range: &Range<u64>| range.start <= held.start && held.end <= range.end;
-        let overlaps = |range: &Range<u64>| range.start < held.end && held.start < range.end;
-        if self.ranges.iter().any(covers) {
+        let Some(first) = self.range_after(held.start) else {
+            return Ok(());
+        };
+        if first.start <= held.start && held.end <= first.end {
             self.offered += held.end - held.start;
             visit(chunk, &mut self.tally)?;
-        } else if self.ranges.iter().any(overlaps) {
+        } else if first.start < held.end {
             let is_wanted = |index: usize| {
                 let number = held.start + index as u64;
-                self.ranges.iter().any(|range| range.contains(&number))
+                self.range_after(number)
+                    .is_some_and(|range| range.contains(&number))
             };
             let wanted = chunk.select(is_wanted);
             self.offered += wanted.count();

@@ -184,7 +184,7 @@ fn report(cli: &Cli, args: &ReplayArgs, replay: &Replay, replayed: Replayed) -> 
     let code = console.explain(&failure);
     if !cli.options.json {
         console.out_labelled(STRONG, &format!("task {task}: "), culprit.verdict);
-        for record in &culprit.records {
+        for record in culprit.records.iter().chain(&culprit.origin) {
             console.out(format!("  {record}"));
         }
     }

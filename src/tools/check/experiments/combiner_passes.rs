@@ -21,6 +21,7 @@ use crate::tools::check::remedies::without_combiner;
 // These complete the sentence "the result changes when the combiner runs ...".
 const ONCE: &str = "once for each map";
 const ON_SPILLS: &str = "on two spills";
+const ON_SOME: &str = "on only some of the records";
 const AGAIN: &str = "again on its own output";
 
 /// Two settings that say how a line is cut into key and value, one for each phase.
@@ -52,22 +53,46 @@ struct CombinedSpills {
 }
 
 pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
-    let records = all_records(&baseline.maps);
-    if lab.spec.combiner.is_none() || lab.reducers() == 0 || records.is_empty() {
+    let emits_nothing = baseline.maps.iter().all(Batch::is_empty);
+    if lab.spec.combiner.is_none() || lab.reducers() == 0 || emits_nothing {
         return Ok(None);
     }
     let once = lab.combine_each(&lab.conditions(), &baseline.maps)?;
+    let mut new_key = None;
     for (map, combined) in baseline.maps.iter().zip(&once) {
-        if let Some(problem) = key_problem(lab, &records_of(map), &records_of(combined))? {
-            return Ok(Some(changes_keys(lab, &problem)?));
+        let given = records_of(map);
+        let combined = records_of(combined);
+        new_key = new_key.or_else(|| made_up_key(lab, &given, &combined));
+        if let Some(problem) = misplaced_key(lab, &given, &combined)? {
+            return Ok(Some(changes_keys(lab, &new_key.unwrap_or(problem))?));
         }
     }
-    // The baseline has reported such a job already, and has no result without the combiner.
-    if baseline.needs_combiner() {
-        return Ok(None);
+    // A new key that stays in its place is a fault only if the result changes.
+    let finding = if baseline.needs_combiner() {
+        None
+    } else {
+        vary_passes(lab, baseline, &once, new_key.is_some())?
+    };
+    match (new_key, finding) {
+        (Some(problem), Some(finding)) => {
+            Ok(Some(changes_keys(lab, &problem)?.with(finding.evidence)))
+        }
+        (Some(problem), None) if baseline.needs_combiner() => {
+            Ok(Some(changes_keys(lab, &problem)?))
+        }
+        (_, finding) => Ok(finding),
     }
+}
 
-    if let Some(finding) = compare_result(lab, baseline, ONCE, &once)? {
+/// `once` is what the combiner makes of each map's output.
+fn vary_passes(
+    lab: &Lab,
+    baseline: &Baseline,
+    once: &[Batch],
+    changes_keys: bool,
+) -> Result<Option<Finding>> {
+    let records = all_records(&baseline.maps);
+    if let Some(finding) = compare_result(lab, baseline, ONCE, once)? {
         return Ok(Some(finding));
     }
     let spills = match job_outcome(combine_in_spills(lab, &records))? {
@@ -77,22 +102,65 @@ pub fn run(lab: &Lab, baseline: &Baseline) -> Result<Option<Finding>> {
     if let Some(finding) = compare_result(lab, baseline, ON_SPILLS, &spills.each)? {
         return Ok(Some(finding));
     }
+    if changes_keys && let Some(finding) = mix_spills(lab, baseline, &records)? {
+        return Ok(Some(finding));
+    }
     compare_result(lab, baseline, AGAIN, &[spills.merged])
 }
 
-/// Describes a key that the combiner has made up, or has left out of order.
-fn key_problem(lab: &Lab, given: &[Record], combined: &[Record]) -> Result<Option<String>> {
+/// New keys may sort otherwise among the keys of another spill, combined or not. Where they are
+/// equal, either spill may come first.
+fn mix_spills(lab: &Lab, baseline: &Baseline, records: &[Record]) -> Result<Option<Finding>> {
+    let empty = Batch::new(lab.spec.map_output_type, Batch::SMALL);
+    let mut spills = [empty.clone(), empty];
+    for (index, record) in records.iter().enumerate() {
+        spills[index % 2].push(record.key, record.value);
+    }
+    let combined = lab.combine_each(&lab.conditions(), &spills)?;
+    let swapped = [combined[1].clone(), combined[0].clone()];
+    if let Some(finding) = compare_result(lab, baseline, ON_SPILLS, &swapped)? {
+        return Ok(Some(finding));
+    }
+    let mixed = [combined[0].clone(), spills[1].clone()];
+    compare_result(lab, baseline, ON_SOME, &mixed)
+}
+
+/// Describes a key that the combiner has made up.
+fn made_up_key(lab: &Lab, given: &[Record], combined: &[Record]) -> Option<String> {
     let text = |record: &Record| lab.key_text(record.key);
     let known: HashSet<Vec<u8>> = given.iter().map(text).collect();
-    if let Some(made) = combined.iter().map(text).find(|key| !known.contains(key)) {
-        let is_alike = |key: &Vec<u8>| key.starts_with(&made) || made.starts_with(key);
-        let alike = given.iter().map(text).find(is_alike);
-        return Ok(Some(format!(
-            "emits the key {}, but was given keys like {}",
-            quote(&made),
-            quote(alike.unwrap_or_else(|| text(&given[0])))
-        )));
+    let made = combined.iter().map(text).find(|key| !known.contains(key))?;
+    let is_alike = |key: &Vec<u8>| key.starts_with(&made) || made.starts_with(key);
+    let alike = given.iter().map(text).find(is_alike);
+    Some(format!(
+        "emits the key {}, but was given keys like {}",
+        quote(&made),
+        quote(alike.unwrap_or_else(|| text(&given[0])))
+    ))
+}
+
+/// Describes a key that is out of order, or that belongs to another reducer than the one whose
+/// records it was made from. Hadoop neither sorts nor partitions a combiner's output again.
+fn misplaced_key(lab: &Lab, given: &[Record], combined: &[Record]) -> Result<Option<String>> {
+    if let Some(problem) = key_out_of_order(lab, combined)? {
+        return Ok(Some(problem));
     }
+    if lab.reducers() == 1 || made_up_key(lab, given, combined).is_none() {
+        return Ok(None);
+    }
+    for partition in lab.own_partitions(given)? {
+        let output = lab.combine(&lab.conditions(), &partition.records)?;
+        let placed = lab.own_partitions(&records_of(&output))?;
+        if let Some(other) = placed.iter().find(|other| other.number != partition.number) {
+            let key = quote(lab.key_text(other.records[0].key));
+            return Ok(Some(format!("emits the key {key} for the wrong reducer")));
+        }
+    }
+    Ok(None)
+}
+
+fn key_out_of_order(lab: &Lab, combined: &[Record]) -> Result<Option<String>> {
+    let text = |record: &Record| lab.key_text(record.key);
     let order = lab.order_of(&lab.conditions(), combined)?;
     let sort_key = |record: &Record| lab.sort_key(&order, record.key);
     let mut neighbours = combined.windows(2);

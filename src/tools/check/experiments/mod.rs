@@ -6,6 +6,7 @@
 mod combiner_passes;
 mod empty_partition;
 mod last_group;
+mod neighbours;
 mod reducer_count;
 mod splits;
 mod value_order;

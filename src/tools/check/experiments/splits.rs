@@ -5,6 +5,7 @@
 
 use std::slice;
 
+use super::neighbours::Dealing;
 use crate::base::error::Result;
 use crate::base::failure::Role;
 use crate::base::finding::Finding;
@@ -12,7 +13,7 @@ use crate::base::rule::Rule;
 use crate::hadoop::record::Batch;
 use crate::mapreduce::read::Chunk;
 use crate::mapreduce::split::{FileRange, Method, Split};
-use crate::mapreduce::task::Source;
+use crate::mapreduce::task::{Parallelism, Source};
 use crate::tools::check::baseline::Baseline;
 use crate::tools::check::compare::Lines;
 use crate::tools::check::evidence::brief;
@@ -89,26 +90,61 @@ fn find_harmful_cut(lab: &Lab, baseline: &Baseline) -> Result<Option<HarmfulCut>
         let Some(evidence) = effect_of(lab, baseline, index, &cuts)? else {
             continue;
         };
-        let mut harmful = HarmfulCut {
+        // A single cut is easier to understand, if one is enough.
+        let several = HarmfulCut {
             place: "several of its lines".to_owned(),
             evidence,
         };
-        // A single cut is easier to understand, if one is enough.
-        for &cut in &cuts {
-            if let Some(evidence) = effect_of(lab, baseline, index, &[cut])? {
-                harmful.evidence = evidence;
-                let reader = &lab.run.reader;
-                if let Some(place) =
-                    Window::at(&input.reported_split, reader, cut, Chunk::describe)?
-                {
-                    harmful.place = place;
-                }
-                break;
-            }
+        return Ok(first_harmful(lab, baseline, index, &cuts)?.or(Some(several)));
+    }
+    for &index in &candidates {
+        let cuts = cuts_at_carried_state(lab, baseline, index)?;
+        if let Some(harmful) = first_harmful(lab, baseline, index, &cuts)? {
+            return Ok(Some(harmful));
         }
-        return Ok(Some(harmful));
     }
     Ok(None)
+}
+
+/// The first of these cuts that changes the result by itself.
+fn first_harmful(
+    lab: &Lab,
+    baseline: &Baseline,
+    index: usize,
+    cuts: &[u64],
+) -> Result<Option<HarmfulCut>> {
+    let split = &lab.sample.inputs[index].reported_split;
+    for &cut in cuts {
+        if let Some(evidence) = effect_of(lab, baseline, index, &[cut])? {
+            let place = Window::at(split, &lab.run.reader, cut, Chunk::describe)?;
+            return Ok(Some(HarmfulCut {
+                place: place.unwrap_or_else(|| "one of its lines".to_owned()),
+                evidence,
+            }));
+        }
+    }
+    Ok(None)
+}
+
+/// The cuts around the first record for which the mapper seems to need an earlier one.
+fn cuts_at_carried_state(lab: &Lab, baseline: &Baseline, index: usize) -> Result<Vec<u64>> {
+    let parallelism = lab.spec.mapper.parallelism();
+    if matches!(parallelism, Parallelism::Stateless | Parallelism::Folding) {
+        return Ok(Vec::new());
+    }
+    let input = &lab.sample.inputs[index];
+    let dealing = Dealing {
+        lab,
+        baseline,
+        index,
+        pieces: &cut_input(lab, input, &[1])?,
+    };
+    let Some(record) = dealing.first_dependent_record()? else {
+        return Ok(Vec::new());
+    };
+    let mut cuts = vec![record, record - 1, record + 1];
+    cuts.retain(|cut| (1..input.records.end).contains(cut));
+    Ok(cuts)
 }
 
 /// Whether the job's own settings leave a cluster free to cut this split's file.
@@ -194,10 +230,7 @@ fn effect_of(
     let mut evidence = emitted.evidence("emitted only without the cut", "emitted only with it");
 
     // Other map output is no fault yet: a mapper that adds up its own counts ends the same.
-    let before = &baseline.maps[..index];
-    let after = &baseline.maps[index + 1..];
-    let maps = [before, &cut_maps, after].concat();
-    match job_outcome(baseline.finish(lab, &maps))? {
+    match job_outcome(baseline.finish_with(lab, index, &cut_maps))? {
         Ok(output) => {
             let Some(result) = baseline.output.real_difference(&output) else {
                 return Ok(None);
