@@ -110,7 +110,7 @@ fn debug(cli: &Cli, args: &ReplayArgs, session: &DebugSession, replay: Replay) -
         };
         let label = format!("task {}: ", replay.task);
         cli.console.err_labelled(STRONG, &label, &culprit.verdict);
-        for record in &culprit.records {
+        for record in culprit.records.iter().chain(&culprit.origin) {
             cli.console.err(format!("  {record}"));
         }
         records = Some(RecordNumbers::of(culprit));
