@@ -15,7 +15,7 @@ use crate::tools::check::baseline::Baseline;
 use crate::tools::check::evidence::brief;
 use crate::tools::check::groups::smallest_group;
 use crate::tools::check::lab::{Lab, job_outcome};
-use crate::tools::check::records::{Record, all_records, records_of};
+use crate::tools::check::records::{Record, all_records, records_of, reversed};
 use crate::tools::check::remedies::without_combiner;
 
 // These complete the sentence "the result changes when the combiner runs ...".
@@ -229,9 +229,12 @@ fn compare_result(
         Ok(output) => output,
         Err(error) => return Ok(Some(fails(how, &error))),
     };
-    let Some(mut difference) = baseline.output.real_difference(&output) else {
+    let Some(mut difference) = baseline.output.difference(&output) else {
         return Ok(None);
     };
+    if difference.is_reordered_lists(&baseline.output) && !orders_its_lists(lab, baseline)? {
+        return Ok(None);
+    }
     let mut evidence = Vec::new();
     if let Some(group) = smallest_group(lab, &all_records(&baseline.maps), &difference.sides())? {
         let key = lab.key_text(group[0].key);
@@ -241,6 +244,12 @@ fn compare_result(
     }
     evidence.extend(difference.evidence("without the combiner", "with it"));
     Ok(Some(changes_answer(how).with(evidence)))
+}
+
+/// Whether the job's lists come in one order however the values do, as after a secondary sort.
+fn orders_its_lists(lab: &Lab, baseline: &Baseline) -> Result<bool> {
+    let outcome = lab.finish(&lab.conditions(), &reversed(&baseline.records()));
+    Ok(job_outcome(outcome)?.is_ok_and(|output| output.is_same_as(&baseline.output)))
 }
 
 fn fails(how: &str, error: &Error) -> Finding {
