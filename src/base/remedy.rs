@@ -80,8 +80,12 @@ impl Remedy {
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:", self.purpose)?;
+        let mut joint = " ";
         for change in &self.changes {
-            write!(f, " {change}")?;
+            write!(f, "{joint}{change}")?;
+            // Options can stand in a row, but shipping is told in words.
+            let is_sentence = matches!(change, JobChange::Ship { .. });
+            joint = if is_sentence { ", and " } else { " " };
         }
         Ok(())
     }

@@ -65,7 +65,11 @@ fn unshipped_script(title: &str, path: &str, files: TaskFiles) -> Finding {
     let base_name = path.rsplit('/').next().unwrap_or(path);
     let fix = match shipped_item(base_name, files) {
         Some(_) => format!("name it {} in the command", show(base_name)),
-        None if base_name == path => format!("add {} to -files", show(path)),
+        None if base_name == path => {
+            let path = path.to_owned();
+            let remedy = Remedy::new("ship it", [JobChange::Ship { path }]);
+            return Finding::new(Rule::UnshippedFile, summary).with_remedy(remedy);
+        }
         None => format!(
             "add {} to -files, and name it {} in the command",
             show(path),

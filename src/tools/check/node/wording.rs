@@ -8,6 +8,7 @@ use super::python::{LoadedItem, Origin};
 use super::trial::Trial;
 use super::variables;
 use crate::base::finding::Finding;
+use crate::base::remedy::{JobChange, Remedy};
 use crate::base::rule::Rule;
 use crate::base::shell_quote::posix_word;
 use crate::base::text::show;
@@ -23,19 +24,28 @@ pub fn entry(trial: &Trial, name: &str) -> Finding {
     };
     let needed = scripts.iter().find(is_inside).unwrap_or(&name);
 
-    let mut fix = format!("add {} to -files", word(name));
+    let mut changes = vec![ship(name)];
     if name.ends_with(".py") || path.join("__init__.py").exists() {
-        fix += ", and add -cmdenv PYTHONPATH=.";
+        changes.push(export("PYTHONPATH", "."));
     }
+    let mut purpose = "ship it".to_owned();
     let shipped = trial.lab.step.task_files(None).shipped;
     let is_within = |source: &Path| trial.launch().join(source).starts_with(&path);
     if let Some(item) = shipped.iter().find(|item| is_within(&item.path)) {
-        fix = format!(
-            "open the shipped {} by that name alone, or {fix}",
-            show(&item.name)
-        );
+        let name = show(&item.name);
+        purpose = format!("open the shipped {name} by that name alone, or ship its folder");
     }
-    unshipped(trial, &show(needed)).with_fix(fix)
+    unshipped(trial, &show(needed)).with_remedy(Remedy::new(&purpose, changes))
+}
+
+fn ship(path: &str) -> JobChange {
+    let path = path.to_owned();
+    JobChange::Ship { path }
+}
+
+fn export(name: &str, value: &str) -> JobChange {
+    let assignment = format!("{name}={value}");
+    JobChange::Export { assignment }
 }
 
 pub fn variable(trial: &Trial, name: &str) -> Finding {
@@ -44,22 +54,19 @@ pub fn variable(trial: &Trial, name: &str) -> Finding {
         trial.lab.title(trial.role),
         show(name)
     );
+    let finding = Finding::new(Rule::ShellVariable, summary);
     let paths = variables::own_paths_in(name);
-    let value = env::var(name).unwrap_or_default();
-    let fix = if !paths.is_empty() {
-        let sources: Vec<String> = paths.iter().map(|path| whole(path)).collect();
+    if !paths.is_empty() {
+        let mut changes: Vec<JobChange> = paths.iter().map(|path| ship(&whole(path))).collect();
         let names: Vec<String> = paths.iter().map(|path| base_name(path)).collect();
-        let setting = word(&format!("{name}={}", names.join(":")));
-        format!(
-            "add {} to -files, and add -cmdenv {setting}",
-            word(&sources.join(","))
-        )
-    } else if Secrets::is_sensitive(name) || show(&value) != value {
-        format!("add -cmdenv {0}=\"${0}\"", show(name))
-    } else {
-        format!("add -cmdenv {}", word(&format!("{name}={value}")))
-    };
-    Finding::new(Rule::ShellVariable, summary).with_fix(fix)
+        changes.push(export(name, &names.join(":")));
+        return finding.with_remedy(Remedy::new("ship what it names", changes));
+    }
+    let value = env::var(name).unwrap_or_default();
+    if Secrets::is_sensitive(name) || show(&value) != value {
+        return finding.with_fix(format!("add -cmdenv {0}=\"${0}\"", show(name)));
+    }
+    finding.with_remedy(Remedy::new("pass it on", [export(name, &value)]))
 }
 
 pub fn loaded(trial: &Trial, item: &LoadedItem) -> Finding {
@@ -75,12 +82,8 @@ pub fn loaded(trial: &Trial, item: &LoadedItem) -> Finding {
             } else {
                 ".".to_owned()
             };
-            let fix = format!(
-                "add {} to -files, and add -cmdenv PYTHONPATH={}",
-                word(&path),
-                word(&search_path)
-            );
-            unshipped(trial, &show(path)).with_fix(fix)
+            let changes = [ship(&path), export("PYTHONPATH", &search_path)];
+            unshipped(trial, &show(path)).with_remedy(Remedy::new("ship it", changes))
         }
         Origin::PrivatePackage | Origin::CommonPackage => package(trial, item),
     }
