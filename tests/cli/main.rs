@@ -22,6 +22,7 @@ mod jobs;
 mod layer;
 mod library;
 mod options;
+mod pages;
 mod patterns;
 mod properties;
 mod same_task;

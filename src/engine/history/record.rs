@@ -58,6 +58,9 @@ pub struct TaskReport {
     /// The size of its input.
     pub bytes_in: u64,
     pub tally: Tally,
+    /// Whether it started, and had not finished when the job ended.
+    #[serde(default)]
+    pub is_unfinished: bool,
 }
 
 impl TaskReport {
@@ -69,6 +72,7 @@ impl TaskReport {
             attempts: 0,
             bytes_in,
             tally: Tally::default(),
+            is_unfinished: false,
         }
     }
 }

@@ -135,6 +135,7 @@ impl<'a> JobRun<'a> {
                 Ok(result) => {
                     self.stats.add_work(task, start, attempt.tally, number + 1);
                     self.stats.add_counters(&attempt)?;
+                    self.stats.finish_task(task);
                     return Ok(result);
                 }
                 Err(error) => error,

@@ -46,10 +46,12 @@ fn run_tasks_with(job_run: &JobRun, formats: &dyn OwnFormats) -> Result<()> {
 fn run_tasks(job_run: &JobRun) -> Result<()> {
     let Some(shuffle) = job_run.shuffle()? else {
         maps::map_to_parts(job_run)?;
+        job_run.stats.finish_maps();
         return job_run.check_inputs();
     };
     let threads = job_run.resources.threads;
     let runs = map_to_runs(job_run, &shuffle)?;
+    job_run.stats.finish_maps();
     let sorted = SortedRuns::new(&shuffle, runs, threads)?;
 
     let partitions: Vec<usize> = (0..job_run.job.reducers).collect();

@@ -97,10 +97,12 @@ impl ReducePhase<'_> {
 
         let mut parts = Vec::new();
         let mut segments = Vec::new();
+        let mut ranges_left = Vec::new();
         for (partition, of_partition) in self.partitions.iter().zip(&ranges) {
             for segment in 0..of_partition.len() {
                 segments.push((parts.len(), segment));
             }
+            ranges_left.push(AtomicU64::new(of_partition.len() as u64));
             parts.push(job_run.open_part(
                 TaskId::reduce(*partition),
                 of_partition.len(),
@@ -119,6 +121,9 @@ impl ReducePhase<'_> {
                     .add_work(attempt.task, start, attempt.tally, 1);
                 outcome?;
                 job_run.stats.add_counters(&attempt)?;
+                if ranges_left[part].fetch_sub(1, Ordering::AcqRel) == 1 {
+                    job_run.stats.finish_task(attempt.task);
+                }
             }
             Ok(())
         })

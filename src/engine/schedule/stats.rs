@@ -79,6 +79,21 @@ impl Stats {
         report.end = self.clock();
         report.attempts = attempts;
         report.tally += tally;
+        report.is_unfinished = true;
+    }
+
+    /// Notes that all of a task's work is done.
+    pub fn finish_task(&self, task: TaskId) {
+        self.statistics.lock().tasks[self.index_of(task)].is_unfinished = false;
+    }
+
+    /// The same for every map. One that ran in pieces is finished only when they all are.
+    pub fn finish_maps(&self) {
+        for task in &mut self.statistics.lock().tasks {
+            if task.id.phase == Phase::Map {
+                task.is_unfinished = false;
+            }
+        }
     }
 
     pub fn set_input_bytes(&self, task: TaskId, bytes: u64) {

@@ -45,7 +45,7 @@ pub struct Chunk {
     pub(super) offset: u64,
     /// The length of the byte-order mark before the first line, which that line's key counts as its
     /// own.
-    pub(super) lead: u64,
+    pub lead: u64,
 }
 
 impl Chunk {

@@ -132,7 +132,7 @@ impl<'a> Explanation<'a> {
 
     /// The block size in the formula. If a cluster's files have their own, it is the largest
     /// file's.
-    fn block(&self) -> u64 {
+    pub fn block(&self) -> u64 {
         let largest = self.listing.files.iter().max_by_key(|file| file.size);
         largest.map_or(self.rules.block.value, |file| self.rules.block_size(file))
     }

@@ -4,8 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::explanation::Explanation;
 use super::picture::{self, PictureRow, Spans};
 use crate::base::text::show_path;
@@ -19,20 +17,23 @@ const MAX_DRAWN_FILES: usize = 6;
 const LARGEST_FILES: usize = 2;
 
 /// One file's picture, and the reason for its cuts.
-#[derive(Serialize)]
 pub struct FileView {
     pub heading: String,
     pub blocks: PictureRow,
     pub splits: PictureRow,
     pub reason: String,
+    /// Its splits from left to right, unless the maps are too many to number.
+    pub ranges: Vec<NumberedRange>,
 }
 
 /// A range of a file, and the map that reads it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct NumberedRange {
-    start: u64,
-    length: u64,
-    map: usize,
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NumberedRange {
+    pub start: u64,
+    pub length: u64,
+    pub map: usize,
+    /// Whether the line at `start` belongs to the range before.
+    pub follows: bool,
 }
 
 /// The indexes of the files to draw: the largest, and one for each reason, in listing order.
@@ -70,6 +71,7 @@ pub fn file_views(explanation: &Explanation, drawn: &[usize]) -> Vec<FileView> {
                     start: range.start,
                     length: range.length,
                     map,
+                    follows: range.follows,
                 });
             }
         }
@@ -111,6 +113,7 @@ fn file_view(explanation: &Explanation, file: &InputFile, ranges: &[NumberedRang
         blocks: picture::draw(&blocks, file.size, &panes),
         splits: picture::draw(&splits, file.size, &panes),
         reason: reason(explanation, file),
+        ranges: ranges.to_vec(),
     }
 }
 

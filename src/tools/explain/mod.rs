@@ -18,6 +18,6 @@ pub use compare::compare_lines;
 pub use explanation::Explanation;
 pub use java_splits::{JavaSplits, KnownFormat};
 pub use lines::OwnedLines;
-pub use page::splits_page;
+pub use page::{LineOptions, splits_page};
 pub use text::ExplainOptions;
 pub use want::{Wanted, want};

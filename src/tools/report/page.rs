@@ -2,10 +2,14 @@
 
 use askama::Template;
 
-use super::charts::{Chart, charts};
+use super::chart::Chart;
+use super::progress::JobProgress;
+use super::skew::SkewCharts;
+use super::task_charts::{record_flow, split_sizes, task_times};
 use super::timeline::Timeline;
 use super::view::JobView;
 use crate::base::error::{Error, Result};
+use crate::base::id::Phase;
 use crate::base::text::show;
 use crate::base::units::grouped;
 use crate::tools::html::render;
@@ -21,11 +25,19 @@ struct ReportPage<'a> {
     view: &'a JobView,
     state: String,
     timeline: Timeline,
-    charts: Vec<Chart>,
+    caveat: Option<String>,
+    chart_groups: Vec<ChartGroup>,
+    counters_title: &'static str,
     counters: Vec<CounterRow>,
     failures: Vec<FailureSection>,
     /// Each task's name, and the end of its log.
     logs: Vec<(String, String)>,
+}
+
+/// The charts under one heading.
+struct ChartGroup {
+    title: &'static str,
+    charts: Vec<Chart>,
 }
 
 /// One row of the table of counters. Only the first row of a group names the group.
@@ -56,21 +68,60 @@ pub fn page(view: &JobView) -> Result<String> {
     for (task, log) in &view.logs {
         logs.push((task.to_string(), last_lines(log)));
     }
+    let progress = JobProgress::of(&view.record);
     render(&ReportPage {
         view,
         state: view.record.state.name(),
-        timeline: Timeline::of(&view.record),
-        charts: charts(view),
-        counters: counter_rows(view),
+        timeline: Timeline::of(&view.record, &progress),
+        caveat: progress.caveat(),
+        chart_groups: chart_groups(view, &progress),
+        counters_title: progress.counters_title(),
+        counters: counter_rows(&progress),
         failures: failures(view),
         logs,
     })
 }
 
-fn counter_rows(view: &JobView) -> Vec<CounterRow> {
+/// The charts that have something to show.
+fn chart_groups(view: &JobView, progress: &JobProgress) -> Vec<ChartGroup> {
+    let record = &view.record;
+    let skew = SkewCharts::new(&record.statistics, progress);
+    let map_colour = |_| Phase::Map.name().to_owned();
+    let reducer_colour = |reducer| skew.colour_of(reducer);
+    let maps = ChartGroup {
+        title: "Maps",
+        charts: vec![
+            task_times(record, progress, Phase::Map, map_colour),
+            split_sizes(&view.splits),
+        ],
+    };
+    let reducers = ChartGroup {
+        title: "Reducers and their keys",
+        charts: vec![
+            skew.partitions(),
+            task_times(record, progress, Phase::Reduce, reducer_colour),
+            skew.keys_by_records(),
+            skew.keys_by_bytes(),
+        ],
+    };
+    let records = ChartGroup {
+        title: "The whole job",
+        charts: vec![record_flow(record, progress)],
+    };
+    let mut groups = vec![records, maps, reducers];
+    for group in &mut groups {
+        let charts = &mut group.charts;
+        charts.retain(|chart| !chart.bars.is_empty() || !chart.notes.is_empty());
+    }
+    groups.retain(|group| !group.charts.is_empty());
+    groups
+}
+
+fn counter_rows(progress: &JobProgress) -> Vec<CounterRow> {
+    let counters = progress.counters();
     let mut rows = Vec::new();
     let mut last_group = None;
-    for (group, name, value) in view.record.statistics.counters.iter() {
+    for (group, name, value) in counters.iter() {
         let heading = if last_group == Some(group) {
             String::new()
         } else {

@@ -161,11 +161,14 @@ impl JobView {
         classes
     }
 
-    pub fn input_of(&self, task: &TaskReport) -> String {
+    pub fn input_of(&self, task: &TaskReport, has_partitions: bool) -> String {
         if task.id.phase == Phase::Map
             && let Some(split) = self.splits.get(task.id.number)
         {
             return split.to_string();
+        }
+        if !has_partitions {
+            return String::new();
         }
         format!("{} of map output", units::size(task.bytes_in))
     }

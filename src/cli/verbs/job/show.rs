@@ -1,25 +1,32 @@
 //! `mr job show`: a job's state, settings, counters and tasks.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use serde_json::json;
 
-use crate::base::units::{self, grouped};
+use crate::base::id::{Phase, TaskId};
+use crate::base::units::{self, count, grouped};
 use crate::cli::console::STRONG;
 use crate::cli::context::Cli;
 use crate::cli::render::counter_lines;
-use crate::tools::report::JobView;
+use crate::engine::history::TaskReport;
+use crate::tools::report::{JobProgress, JobView, TaskEnding, key_name};
 
 /// A job with more tasks than this lists only the first few of each phase.
 const MAX_LISTED_TASKS: usize = 20;
+/// This many keys are listed by their records, and as many by their bytes.
+const MAX_LISTED_KEYS: usize = 3;
 
 pub fn show(cli: &Cli, view: &JobView) {
     let record = &view.record;
+    let progress = JobProgress::of(record);
     if cli.options.json {
         let mut document = json!(record);
         document["job"] = json!(record.id);
         document["settings"] = json!(view.settings);
         document["driver_jobs"] = json!(view.driver_jobs);
+        document["caveat"] = json!(progress.caveat());
         cli.console.document(document);
         return;
     }
@@ -29,15 +36,19 @@ pub fn show(cli: &Cli, view: &JobView) {
     for (name, value) in view.facts() {
         cli.console.out(format!("  {name:<10} {value}"));
     }
+    if let Some(caveat) = progress.caveat() {
+        cli.console.out(format!("\n{caveat}"));
+    }
     let all = cli.options.verbose;
     print_section(cli, "Jobs of this driver", &driver_lines(view));
     print_section(cli, "Settings", &setting_lines(view, all));
     print_section(
         cli,
-        "Counters",
-        &counter_lines(&record.statistics.counters, true),
+        progress.counters_title(),
+        &counter_lines(&progress.counters(), true),
     );
-    print_section(cli, "Tasks", &task_lines(view, all));
+    print_section(cli, "Tasks", &task_lines(view, &progress, all));
+    print_section(cli, "Heaviest keys", &key_lines(view, &progress));
     print_section(cli, "Warnings", &warning_lines(view));
     print_section(cli, "Failure", &failure_lines(view));
 }
@@ -76,32 +87,68 @@ fn setting_lines(view: &JobView, all: bool) -> Vec<String> {
         .collect()
 }
 
-fn task_lines(view: &JobView, all: bool) -> Vec<String> {
+fn task_lines(view: &JobView, progress: &JobProgress, all: bool) -> Vec<String> {
     let tasks = &view.record.statistics.tasks;
     let lists_all = all || tasks.len() <= MAX_LISTED_TASKS;
+    let has_partitions = progress.has_partitions();
+    let reducers = tasks.iter().filter(|task| task.id.phase == Phase::Reduce);
+    let fullest = reducers.min_by_key(|task| Reverse(task.bytes_in));
     let mut lines = Vec::new();
     for task in tasks {
-        if !lists_all && task.id.number >= MAX_LISTED_TASKS / 2 {
-            continue;
+        let ending = progress.ending(task);
+        let is_first = task.id.number < MAX_LISTED_TASKS / 2;
+        let is_fullest = fullest.is_some_and(|fullest| fullest.id == task.id);
+        if lists_all || is_first || is_fullest || ending == TaskEnding::Failed {
+            let figures = task_figures(task, ending);
+            let input = view.input_of(task, has_partitions);
+            let line = format!("  {}{figures}  {input}", task.id);
+            lines.push(line.trim_end().to_owned());
         }
-        let time = if task.attempts == 0 {
-            "not run".to_owned()
-        } else {
-            units::duration(Duration::from_micros(task.end - task.start).as_secs_f64())
-        };
-        let records_in = grouped(task.tally.records_in);
-        let records_out = grouped(task.tally.records_out);
-        let input = view.input_of(task);
-        lines.push(format!(
-            "  {}{time:>10}{records_in:>13} in{records_out:>13} out  {input}",
-            task.id
-        ));
     }
     if lines.len() < tasks.len() {
         let others = grouped((tasks.len() - lines.len()) as u64);
         lines.push(format!(
             "  and {others} more; --verbose lists them, and every setting"
         ));
+    }
+    lines
+}
+
+/// A task's time and records. One that did not finish has no count of its records.
+fn task_figures(task: &TaskReport, ending: TaskEnding) -> String {
+    let time = units::duration(Duration::from_micros(task.end - task.start).as_secs_f64());
+    match ending {
+        TaskEnding::Finished => {
+            let records_in = grouped(task.tally.records_in);
+            let records_out = grouped(task.tally.records_out);
+            format!("{time:>10}{records_in:>13} in{records_out:>13} out")
+        }
+        TaskEnding::NotRun => format!("{:>43}", ending.name()),
+        TaskEnding::Failed | TaskEnding::Stopped => format!("{time:>10}{:>33}", ending.name()),
+    }
+}
+
+/// The keys with the most records or the most bytes, each with its reducer.
+fn key_lines(view: &JobView, progress: &JobProgress) -> Vec<String> {
+    let weights = &view.record.statistics.key_weights;
+    let mut by_bytes: Vec<usize> = (0..weights.keys.len()).collect();
+    by_bytes.sort_by_key(|index| Reverse(weights.keys[*index].bytes));
+    by_bytes.truncate(MAX_LISTED_KEYS);
+    let mut lines = Vec::new();
+    for (index, heavy) in weights.keys.iter().enumerate() {
+        if index < MAX_LISTED_KEYS || by_bytes.contains(&index) {
+            let reducer = TaskId::reduce(heavy.reducer);
+            let records = count(heavy.records, "record");
+            let bytes = units::size(heavy.bytes);
+            let name = key_name(heavy);
+            lines.push(format!("  {reducer}{records:>22}{bytes:>12}  {name}"));
+        }
+    }
+    if !lines.is_empty() && weights.is_estimate {
+        lines.push("  These are estimates, from a sample of what the maps emitted.".to_owned());
+    }
+    if !lines.is_empty() && !progress.is_complete(Phase::Map) {
+        lines.push("  Only maps that finished are counted.".to_owned());
     }
     lines
 }

@@ -8,18 +8,20 @@ mod subject;
 use serde_json::json;
 
 pub use self::args::SplitsArgs;
-use self::subject::{SplitSubject, names_job};
+use self::subject::{SplitSubject, has_imagined_files, names_job};
 use crate::base::error::{Error, Result};
+use crate::base::event::Reporter;
 use crate::base::text::{show, show_path, wrapped};
 use crate::base::units::count;
 use crate::cli::context::Cli;
 use crate::cli::launch::print_job_help;
 use crate::cli::route::{JobRequest, Routed};
 use crate::cli::verbs::java::JavaCommand;
+use crate::hadoop::config::Secrets;
 use crate::hadoop::storage::Listing;
-use crate::mapreduce::read::{self, InputReader};
+use crate::mapreduce::read::{self, FileFormat, InputReader};
 use crate::mapreduce::split::{Api, MAX_SPLITS, Method};
-use crate::tools::explain::{self, ExplainOptions, Explanation, Wanted};
+use crate::tools::explain::{self, ExplainOptions, Explanation, LineOptions, Wanted};
 use crate::tools::html;
 
 /// Past this many splits, the text shows their lengths and not each one.
@@ -81,7 +83,8 @@ fn explain_subject(cli: &Cli, args: &SplitsArgs, subject: SplitSubject) -> Resul
         wanted = Some(found);
     }
     if let Some(page) = &args.html {
-        html::save(page, &explain::splits_page(&rules, &listing)?)?;
+        let options = line_options(cli, args, &subject)?;
+        html::save(page, &explain::splits_page(&rules, &listing, &options)?)?;
         cli.console.err(format!("wrote {}", show_path(page)));
     }
     let max_splits = if cli.options.json || args.all {
@@ -101,6 +104,27 @@ fn explain_subject(cli: &Cli, args: &SplitsArgs, subject: SplitSubject) -> Resul
     } else {
         print_text(cli, args, &answer)
     }
+}
+
+/// How the page reads the lines at the borders, and the records for `--records`.
+fn line_options(cli: &Cli, args: &SplitsArgs, subject: &SplitSubject) -> Result<LineOptions> {
+    let line_format = match subject.format {
+        FileFormat::Lines | FileFormat::KeyValue => Some(FileFormat::Lines),
+        FileFormat::BareLines => Some(FileFormat::BareLines),
+        _ => None,
+    };
+    let mut lines = None;
+    if let Some(format) = line_format {
+        let text = read::TextOptions::new(&format, false, &subject.config)?;
+        let muted = Reporter::muted();
+        lines = Some(InputReader::new(format, text, &muted, &cli.session.cancel));
+    }
+    Ok(LineOptions {
+        lines,
+        records: record_reader(cli, args, subject)?,
+        has_imagined_files: has_imagined_files(args),
+        secrets: Secrets::of_words(&args.job).with_settings(&subject.config),
+    })
 }
 
 fn record_reader(

@@ -188,7 +188,7 @@ pub fn names_job(cli: &Cli, words: &[String]) -> bool {
     is_known && (words.len() > 1 || !Path::new(first).exists())
 }
 
-fn has_imagined_files(args: &SplitsArgs) -> bool {
+pub fn has_imagined_files(args: &SplitsArgs) -> bool {
     !args.size.is_empty() || args.listing.is_some()
 }
 
