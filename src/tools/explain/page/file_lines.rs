@@ -123,7 +123,11 @@ impl<'a> FileLines<'a> {
             None => format!("split {}", grouped(split + 1)),
         };
         let border = end_of(index);
-        let next = name_of(index + 1);
+        let mut next = name_of(index + 1);
+        // A combining format may give both sides of a border to one map.
+        if next == name_of(index) {
+            next += "'s next piece";
+        }
         let title = format!(
             "Byte {}, between {} and {next}",
             grouped(border),
