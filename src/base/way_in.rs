@@ -10,6 +10,7 @@ use parking_lot::RwLock;
 
 use super::os_text::to_text;
 use super::shell_quote::posix_word;
+use super::text::show;
 
 /// The variable that holds `mr`'s options under Hadoop's names, which take none.
 pub const OPTIONS_VARIABLE: &str = "MR_OPTIONS";
@@ -59,6 +60,26 @@ pub fn fs_command(arguments: &str) -> String {
         Some(way) => format!("{} {arguments}", way.file_shell),
         None => format!("mr fs {arguments}"),
     }
+}
+
+/// The step for a path that is absent from the private HDFS, and present on this machine.
+pub fn reach_local_path(path: &str) -> String {
+    let place = CURRENT.read().as_ref().map(|way| way.place);
+    let is_hadoop = matches!(place, Some(OptionPlace::Variable));
+    let lasting = command("hadoop-home --standalone DIR");
+    let choice = if is_hadoop {
+        format!(
+            "run {lasting} on Hadoop's folder, or set fs.defaultFS to file:/// in its \
+             etc/hadoop/core-site.xml"
+        )
+    } else {
+        format!("add -fs file:/// to this command, or use the hadoop that {lasting} lays out")
+    };
+    format!(
+        "{} is on this machine, not in HDFS: copy it in with {}, or for standalone mode {choice}",
+        show(path),
+        fs_command("-put")
+    )
 }
 
 /// A step that needs one of the shared options.

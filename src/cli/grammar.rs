@@ -124,6 +124,9 @@ pub enum Verb {
         /// A new folder
         #[arg(value_parser = parse_path)]
         folder: PathBuf,
+        /// Make paths mean this machine's own files, as Hadoop's standalone mode does
+        #[arg(long)]
+        standalone: bool,
     },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(mr completions bash)")]

@@ -123,7 +123,7 @@ fn execute(
     if stands_in {
         let cli = context_with(entrance::options_from_variable()?);
         entrance::as_hadoop(&cli.session, typed_name).enter();
-        return hadoop::stand_in(&cli, arguments);
+        return hadoop::stand_in(&cli, typed_name, arguments);
     }
     let Some(parsed) = parse::parse(typed_name, arguments, console)? else {
         return Ok(0);
@@ -159,7 +159,7 @@ fn dispatch(cli: &Cli, verb: Verb) -> Result<u8> {
         Verb::Jar { job } => hadoop::jar(cli, &job),
         Verb::Streaming { job } => hadoop::streaming(cli, &job),
         Verb::Fs { job } => hadoop::fs(cli, &job, None),
-        Verb::HadoopHome { folder } => hadoop::hadoop_home(cli, &folder),
+        Verb::HadoopHome { folder, standalone } => hadoop::hadoop_home(cli, &folder, standalone),
         Verb::Completions { shell } => manual::print_completions(shell, &cli.session.name),
         Verb::Man { folder } => manual::write_man_pages(&folder),
     }

@@ -8,7 +8,7 @@ use super::session::Session;
 use super::stage::{self, StagedJob, StagingReport};
 use super::step::{ChainStep, check_unchanged};
 use crate::base::counters::names;
-use crate::base::error::{Cause, Error, Result};
+use crate::base::error::{At, Cause, Error, Result};
 use crate::base::event::Event;
 use crate::base::parallel::guarded;
 use crate::base::rule::Rule;
@@ -117,6 +117,7 @@ fn run_and_commit(session: &Session, staged: &mut StagedJob) -> Result<()> {
         staged_files = Some(folder.path.as_path());
     }
 
+    let block_size = step.output_block_size(&output)?;
     let mut work = step.work_folder(folder.path.join(cache::WORK), staged_files)?;
     let scratch = session.scratch(&folder.path)?;
     let pending = begin_output(step, &folder.path, &output)?;
@@ -160,6 +161,9 @@ fn run_and_commit(session: &Session, staged: &mut StagedJob) -> Result<()> {
         mark_success = false;
     }
     record.side_files = Overwrite::side_files_in(&pending.folder);
+    if let Some(size) = block_size {
+        storage::block_size::give_to_tree(&pending.folder, size).at("write", &record.output)?;
+    }
     pending.commit(&Commit {
         parts: &run.stats.finished_parts(),
         mark_success,

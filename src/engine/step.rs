@@ -132,6 +132,18 @@ impl<'a> ChainStep<'a> {
         self.namespace().path(&last.output)
     }
 
+    /// The block size that the job's settings give its files, if `output` lies in the private HDFS.
+    pub fn output_block_size(&self, output: &Path) -> Result<Option<u64>> {
+        if !self.namespace().is_in_hdfs(output) {
+            return Ok(None);
+        }
+        match config::new_block_size(self.config()) {
+            // There the setting also stands for the input's blocks, which may have any size.
+            Err(_) if self.invocation().model.cluster => Ok(None),
+            other => other,
+        }
+    }
+
     /// Whether the output is a folder that this job makes.
     pub fn has_new_output(&self) -> bool {
         let formats = self.job.spec.own_formats.as_ref();
@@ -161,6 +173,9 @@ impl<'a> ChainStep<'a> {
 
     /// Lists the input, and cuts it into splits.
     pub fn plan(&self, earlier_output: Option<&Path>, threads: usize) -> Result<Plan> {
+        if self.number == 0 && !self.namespace().allows_remote {
+            config::warn_of_idle_tuning(self.config(), &self.reporter)?;
+        }
         if let Some(formats) = &self.job.spec.own_formats {
             let splits = formats.splits();
             self.check_map_count(splits.len())?;

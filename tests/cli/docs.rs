@@ -98,6 +98,7 @@ pages! {
     settings: "docs/settings.md",
     splits: "docs/splits.md",
     streaming: "docs/streaming.md",
+    tutorials: "docs/tutorials.md",
 }
 
 #[test]

@@ -35,3 +35,4 @@ mod stored;
 mod streaming;
 mod submit;
 mod task_files;
+mod tutorials;

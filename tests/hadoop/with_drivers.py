@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Runs and checks the mrjob and luigi programs of testdata/drivers, with no set-up but `mr ... script`.
+luigi also runs by itself, in a shell that `mr hadoop-home` has set up.
 
 with_drivers.py MR_BINARY, under a Python that has mrjob and luigi.
 """
@@ -63,6 +64,19 @@ class WithDrivers(unittest.TestCase):
         self.mr("run", *LUIGI, "Means")
         self.assertEqual(sorted(self.mr("fs", "-cat", "means/part-*").splitlines()), MEANS)
         self.assertEqual(sorted(self.folder.iterdir()), before)
+
+    def test_luigi_runs_with_its_defaults_in_a_hadoop_home(self):
+        # This is the one setting that luigi has no default for.
+        jar = "$HADOOP_HOME/share/hadoop/tools/lib/hadoop-streaming-*.jar"
+        script = f"""
+            eval "$("$1" hadoop-home ../hadoop)"
+            printf '[hadoop]\\nstreaming-jar = %s\\n' {jar} > luigi.cfg
+            {" ".join(LUIGI[1:])} Means
+        """
+        words = ["bash", "-ec", script, "bash", MR]
+        done = subprocess.run(words, cwd=self.folder, env=self.environment, capture_output=True, text=True)
+        self.assertIn("2 ran successfully", done.stderr)
+        self.assertEqual(sorted(self.mr("fs", "-cat", "means/part-*").splitlines()), MEANS)
 
     def test_luigi_with_and_without_a_bug_in_its_second_step(self):
         self.assertEqual(self.faults(*LUIGI, "CombinedMeans", code=1), [("combiner-changes-answer", 2)])

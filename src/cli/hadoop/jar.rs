@@ -10,20 +10,34 @@ use crate::runtime::jvm::classes::JarContents;
 use crate::runtime::jvm::is_users_jar;
 use crate::runtime::streaming::NAME as STREAMING;
 
-/// The programs of Hadoop's examples jar that `mr` has no job of its own for.
-const JAVA_EXAMPLES: [&str; 11] = [
+/// The programs of Hadoop's examples jar. Java runs those that `mr` has no job of its own for.
+const JAVA_EXAMPLES: [&str; 22] = [
     "aggregatewordcount",
     "aggregatewordhist",
     "bbp",
     "dbcount",
     "distbbp",
+    "grep",
     "join",
+    "multifilewc",
     "pentomino",
     "pi",
     "randomtextwriter",
     "randomwriter",
+    "secondarysort",
+    "sort",
     "sudoku",
+    "teragen",
+    "terasort",
+    "teravalidate",
+    "wordcount",
+    "wordmean",
+    "wordmedian",
+    "wordstandarddeviation",
 ];
+
+/// The streaming jar's tools that turn files into typed bytes, and typed bytes into a file.
+const TYPED_BYTES_TOOLS: [&str; 2] = ["dumptb", "loadtb"];
 
 /// What a jar and its arguments mean.
 pub struct JarJob {
@@ -75,8 +89,26 @@ pub fn job_in_jar(words: &[String], programs: &[Program]) -> Result<JarJob> {
     Ok(example)
 }
 
-pub fn streaming_job(arguments: &[String]) -> JarJob {
-    let mut words = vec![STREAMING.to_owned()];
-    words.extend_from_slice(arguments);
-    JarJob { java: None, words }
+/// The examples that only Java can run.
+pub fn java_examples(programs: &[Program]) -> Vec<&'static str> {
+    let mut names = JAVA_EXAMPLES.to_vec();
+    names.retain(|name| programs.iter().all(|program| program.name != *name));
+    names
+}
+
+pub fn streaming_job(mut arguments: &[String]) -> JarJob {
+    let tool = arguments.first().map(|word| word.to_lowercase());
+    let tool = tool.unwrap_or_default();
+    if tool == "streamjob" {
+        arguments = &arguments[1..];
+    }
+    let mut job = JarJob {
+        java: None,
+        words: vec![STREAMING.to_owned()],
+    };
+    job.words.extend_from_slice(arguments);
+    if TYPED_BYTES_TOOLS.contains(&tool.as_str()) {
+        job.java = Some(JavaOrigin::Streaming);
+    }
+    job
 }

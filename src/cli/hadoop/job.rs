@@ -6,8 +6,8 @@ use crate::cli::context::Cli;
 use crate::cli::verbs::job::kill::end_job;
 use crate::engine::history::{JobFolder, JobRecord, State};
 
-const USAGE: &str =
-    "Usage: job -list [all] | -status <job-id> | -kill <job-id> | -counter <job-id> <group> <name>";
+const USAGE: &str = "Usage: job -list [all] | -status <job-id> | -history <job-id> | \
+    -kill <job-id> | -counter <job-id> <group> <name>";
 
 /// Hadoop's exit code -1, as a shell sees it.
 pub const HADOOP_FAILURE: u8 = 255;
@@ -19,7 +19,7 @@ pub fn hadoop_job(cli: &Cli, words: &[String]) -> Result<u8> {
             list(cli, which == ["all"]);
             Ok(0)
         }
-        ["-status", id] => with_job(cli, id, |folder| {
+        ["-status" | "-history", id] | ["-history", "all", id] => with_job(cli, id, |folder| {
             cli.console.out(status_text(id, &folder.record()?));
             Ok(0)
         }),

@@ -4,9 +4,11 @@ use std::env;
 use std::path::PathBuf;
 
 use super::commands::{fs, request_in_hdfs};
-use super::jar::{JarJob, job_in_jar, streaming_job};
+use super::jar::{JarJob, java_examples, job_in_jar, streaming_job};
 use super::job::{HADOOP_FAILURE, hadoop_job};
 use super::log::{self, ClientLogWriter};
+use super::own_home::{own_site_folder, read_environment};
+use super::{admin, class};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::text::show;
 use crate::cli::context::Cli;
@@ -18,8 +20,22 @@ use crate::runtime::streaming;
 use crate::tools::cluster;
 use crate::tools::fs_shell::VERSION;
 
-const USAGE: &str = "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, classpath, \
-     version";
+const USAGE: &str = "\
+Usage: hadoop [--config DIR] COMMAND [ARGUMENTS]
+ or    hadoop [--config DIR] CLASSNAME [ARGUMENTS]
+
+mr stands in for Hadoop here. hadoop, hdfs, mapred and yarn all have these commands:
+
+  jar         Run a jar's program, an example or a streaming job
+  streaming   Run a streaming job, dumptb or loadtb
+  job         List, show or kill jobs
+  fs, dfs     Work with files
+  fsck        Show the blocks of files
+  getconf     Print a setting
+  dfsadmin    Report the space that is used
+  namenode    Say that no daemon and no formatting is needed
+  classpath   Print the jars that a job is compiled against
+  version     Print the version of Hadoop that mr follows";
 
 const JOB_FAILED: u8 = 1;
 /// An example exits with this code when its arguments are wrong.
@@ -34,7 +50,7 @@ enum JobEnding {
 }
 
 /// The words are those after the program's name.
-pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
+pub fn stand_in(cli: &Cli, typed_name: &str, mut words: &[String]) -> Result<u8> {
     if env::var_os(cluster::SUBMITTING).is_some() {
         let error = Error::new(
             Cause::Refused,
@@ -43,6 +59,12 @@ pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
         return Err(error.advise("set HADOOP_HOME to a real Hadoop"));
     }
     let mut site_folder = None;
+    if env::var_os(cluster::SITE_FOLDER_VARIABLE).is_none_or(|folder| folder.is_empty()) {
+        site_folder = own_site_folder(typed_name);
+    }
+    if let Some(folder) = &site_folder {
+        read_environment(folder, typed_name, words)?;
+    }
     while let [option, value, rest @ ..] = words {
         match option.as_str() {
             "--config" => site_folder = Some(PathBuf::from(value)),
@@ -51,6 +73,10 @@ pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
         }
         words = rest;
     }
+    run_command(cli, words, site_folder)
+}
+
+fn run_command(cli: &Cli, words: &[String], site_folder: Option<PathBuf>) -> Result<u8> {
     let command = words.first().map_or("", String::as_str);
     let arguments = words.get(1..).unwrap_or_default();
     match command {
@@ -61,6 +87,13 @@ pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
             run_as_hadoop(cli, job, site_folder)
         }
         "streaming" => run_as_hadoop(cli, streaming_job(arguments), site_folder),
+        "fsck" => admin::fsck(cli, arguments, site_folder),
+        "getconf" => admin::getconf(cli, arguments, site_folder),
+        "dfsadmin" => admin::dfsadmin(cli, arguments, site_folder),
+        name if name == "--daemon" || admin::DAEMONS.contains(&name) => {
+            admin::daemon(cli, arguments)
+        }
+        class::COMPILER => class::compile(cli, arguments),
         "classpath" => classpath(cli),
         "version" => {
             cli.console
@@ -72,19 +105,27 @@ pub fn stand_in(cli: &Cli, mut words: &[String]) -> Result<u8> {
             Ok(0)
         }
         other => {
+            if let Some(program) = class::program_of_class(words)? {
+                return run_as_hadoop(cli, program, site_folder);
+            }
             let message = format!("there is no command {} here", show(other));
-            Err(Error::new(Cause::Unsupported, message).advise(USAGE))
+            Err(Error::new(Cause::Unsupported, message).advise(
+                "mr stands in for Hadoop here, with these commands: jar, streaming, fs, dfs, job, \
+                 fsck, getconf, dfsadmin, namenode, classpath, version",
+            ))
         }
     }
 }
 
 fn run_as_hadoop(cli: &Cli, job: JarJob, site_folder: Option<PathBuf>) -> Result<u8> {
     if job.java.is_none() && print_job_help(cli, &job.words)? {
-        return Ok(if job.words.is_empty() {
-            HADOOP_FAILURE
-        } else {
-            0
-        });
+        if !job.words.is_empty() {
+            return Ok(0);
+        }
+        let others = java_examples(cli.session.programs).join(", ");
+        cli.console
+            .out(format!("\nThese run through Java: {others}"));
+        return Ok(HADOOP_FAILURE);
     }
     let log = ClientLogWriter::default();
     cli.console

@@ -36,7 +36,7 @@ pub fn command_with_stand_in(
     if own_name == "mr" {
         symlink("hadoop", programs.join("mr")).at("lay out", &home)?;
     }
-    let mut search_path = vec![programs];
+    let mut search_path = vec![programs, home.join("sbin")];
     search_path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
     let search_path = env::join_paths(search_path).map_err(std::io::Error::other);
 

@@ -33,7 +33,7 @@ pub enum JavaOrigin {
     Examples,
     /// The first word is `streaming`.
     Streaming,
-    /// The first word is a class of Hadoop's.
+    /// The first word is a class of Hadoop's, or one in `HADOOP_CLASSPATH`.
     Hadoop,
 }
 
@@ -184,7 +184,7 @@ fn find_program(cli: &Cli, command: &JavaCommand, toolchain: &Toolchain) -> Resu
             let jar = toolchain.streaming_jar(reporter)?;
             JavaProgram::of_jar(&jar, &words[1..], toolchain, reporter)
         }
-        JavaOrigin::Hadoop => JavaProgram::of_class(&words[0], words[1..].to_vec(), toolchain),
+        JavaOrigin::Hadoop => JavaProgram::of_any_class(words, toolchain, reporter),
     }
 }
 

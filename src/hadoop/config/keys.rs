@@ -3,6 +3,8 @@
 pub const DEFAULT_FS: &str = "fs.defaultFS";
 pub const LOCAL_BLOCK_SIZE: &str = "fs.local.block.size";
 pub const DFS_BLOCK_SIZE: &str = "dfs.blocksize";
+pub const MIN_BLOCK_SIZE: &str = "dfs.namenode.fs-limits.min-block-size";
+pub const BYTES_PER_CHECKSUM: &str = "dfs.bytes-per-checksum";
 pub const FRAMEWORK: &str = "mapreduce.framework.name";
 pub const TRACKER: &str = "mapreduce.jobtracker.address";
 pub const JOB_NAME: &str = "mapreduce.job.name";

@@ -5,6 +5,8 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use super::block_size;
+use super::namespace::Namespace;
 use super::stamp::Stamp;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
@@ -36,6 +38,8 @@ pub struct InputFile {
     pub stamp: OnceLock<Stamp>,
     /// Where its blocks lie. That is known only for a cluster's files.
     pub blocks: Option<Vec<BlockLocation>>,
+    /// The block size that it was stored with in the private HDFS, if it was given one.
+    pub block_size: Option<u64>,
     /// The first few decoded bytes, once a reader has looked.
     pub magic: OnceLock<Vec<u8>>,
 }
@@ -56,6 +60,15 @@ impl InputFile {
             stamp: stamp.into(),
             ..Self::sized(path, stamp.size)
         }
+    }
+
+    /// Like [`Self::on_disk`], for a file that may lie in the private HDFS.
+    pub fn in_namespace(path: PathBuf, metadata: &Metadata, namespace: &Namespace) -> Self {
+        let mut file = Self::on_disk(path, metadata);
+        if namespace.is_in_hdfs(&file.path) {
+            file.block_size = block_size::of(&file.path);
+        }
+        file
     }
 
     /// Fails if the file was changed or replaced since the job first saw it.

@@ -51,8 +51,13 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// Whether a cluster's listing gave any file its blocks.
+    /// Whether any file has blocks of its own, from a cluster's listing or in the private HDFS.
     pub fn has_blocks(&self) -> bool {
+        self.has_listed_blocks() || self.files.iter().any(|file| file.block_size.is_some())
+    }
+
+    /// Whether a cluster's listing gave any file its blocks.
+    pub fn has_listed_blocks(&self) -> bool {
         let mut known = self.files.iter().filter_map(|file| file.blocks.as_ref());
         known.any(|blocks| !blocks.is_empty())
     }
@@ -98,7 +103,11 @@ pub fn list(
             .partition(|path| is_hidden(path));
         if visible.is_empty() {
             let in_hdfs = namespace.hdfs_path(&place.path());
-            return Err(no_match(input, !hidden.is_empty(), in_hdfs));
+            let mut error = no_match(input, !hidden.is_empty(), in_hdfs);
+            if is_only_local(input, namespace) {
+                error = error.advise(way_in::reach_local_path(input));
+            }
+            return Err(error);
         }
         walk.listing.hidden.extend(hidden);
         matched += visible.len();
@@ -110,6 +119,15 @@ pub fn list(
         warn_of_repeat(&walk.listing, reporter);
     }
     Ok(walk.listing)
+}
+
+/// Whether a path or pattern finds nothing in the private HDFS, and would in standalone mode.
+pub fn is_only_local(text: &str, namespace: &Namespace) -> bool {
+    let has_match = |namespace: &Namespace| {
+        let found = namespace.place(text).and_then(|place| expand(&place));
+        found.is_ok_and(|paths| !paths.is_empty())
+    };
+    !has_match(namespace) && has_match(&namespace.with_local_default())
 }
 
 fn warn_of_repeat(listing: &Listing, reporter: &Reporter) {
@@ -222,7 +240,7 @@ impl InputWalk<'_> {
                 )
             });
         }
-        let file = InputFile::on_disk(path, metadata);
+        let file = InputFile::in_namespace(path, metadata, self.namespace);
         self.listing.files.push(Arc::new(file));
     }
 

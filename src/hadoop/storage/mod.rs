@@ -1,5 +1,6 @@
 //! Hadoop's paths, globs and listings, on local files.
 
+pub mod block_size;
 mod glob;
 mod input_file;
 mod layer;
@@ -14,7 +15,7 @@ mod writing;
 pub use glob::{expand, is_checksum_name, sort_key};
 pub use input_file::{BlockLocation, Host, InputFile};
 pub use layer::{LAYER_VARIABLE, ScratchLayer, WriteIntent};
-pub use listing::{Descent, Listing, is_hidden, list, list_folder};
+pub use listing::{Descent, Listing, is_hidden, is_only_local, list, list_folder};
 pub use machine::{host_name, user_name};
 pub use namespace::Namespace;
 pub use pattern::{NamePattern, PathPattern, literal, split_list};

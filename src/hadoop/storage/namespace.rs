@@ -236,6 +236,17 @@ impl Namespace {
         Some(Path::new("/").join(inside))
     }
 
+    /// Whether a local path, or its place in a layer, belongs to the private HDFS.
+    pub fn is_in_hdfs(&self, path: &Path) -> bool {
+        let Some(root) = &self.hdfs_root else {
+            return false;
+        };
+        match &self.layer {
+            Some(layer) => layer.real_name(path).starts_with(root),
+            None => path.starts_with(root),
+        }
+    }
+
     /// A local path as tasks and `job.split` see it: `file:/abs`, not escaped.
     pub fn uri(&self, path: &Path) -> Vec<u8> {
         let path = &self.real_name(path);

@@ -14,6 +14,7 @@ use rustix::fs::Access;
 use rustix::io::Errno;
 use tempfile::NamedTempFile;
 
+use super::block_size;
 use super::tree::identity;
 
 /// The longest chain of symbolic links that Linux follows.
@@ -161,10 +162,15 @@ fn replace(
     Ok(())
 }
 
-/// Whether a file has extended attributes, such as an access control list.
+/// Whether a file has extended attributes, such as an access control list. A block size does not
+/// count, since it belongs to the content that is being replaced.
 fn has_extended_attributes(path: &Path) -> bool {
     let mut no_room = [0u8; 0];
-    rustix::fs::listxattr(path, &mut no_room[..]).is_ok_and(|length| length > 0)
+    let own_length = match block_size::of(path) {
+        Some(_) => block_size::ATTRIBUTE.len() + 1,
+        None => 0,
+    };
+    rustix::fs::listxattr(path, &mut no_room[..]).is_ok_and(|length| length > own_length)
 }
 
 /// Copies the draft into the file itself. The part that makes the file longer goes first, so that a

@@ -68,8 +68,8 @@ fn blocks_of<'a>(
         for block in known {
             blocks.push(hosted(block.start, block.length, &block.hosts));
         }
-    } else if rules.model.cluster {
-        let size = rules.block.value;
+    } else if rules.model.cluster || rules.stored_block_size(file).is_some() {
+        let size = rules.block_size(file);
         check_count(file.size / size)?;
         for start in (0..file.size).step_by(size as usize) {
             blocks.push(hosted(start, size.min(file.size - start), local));

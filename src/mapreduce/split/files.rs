@@ -94,7 +94,15 @@ impl SplitRules {
         match file.blocks.as_deref() {
             Some([first, _, ..]) => first.length.max(1),
             Some([only]) => self.block.value.max(only.length),
-            _ => self.block.value,
+            _ => self.stored_block_size(file).unwrap_or(self.block.value),
+        }
+    }
+
+    /// The block size that a file has in the private HDFS, unless `--block-size` outranks it.
+    pub(super) fn stored_block_size(&self, file: &InputFile) -> Option<u64> {
+        match self.model.block_size {
+            Some(_) => None,
+            None => file.block_size,
         }
     }
 

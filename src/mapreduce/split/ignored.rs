@@ -52,20 +52,30 @@ pub fn ignored_settings(rules: &SplitRules, config: &Config) -> Vec<String> {
     if is_given(keys::LINES_PER_MAP) && rules.method != Method::NLine {
         ignore(keys::LINES_PER_MAP, NOT_BY_THIS_FORMAT);
     }
-    if is_given(keys::DFS_BLOCK_SIZE) && !model.cluster {
+    if asks_for_input_blocks(rules, config) && !model.cluster {
         let step = String::from(OptionStep {
             action: "add",
             option: "block-size",
             rest: " SIZE to set the size here",
             otherwise: "leave it out",
         });
-        ignore(
-            keys::DFS_BLOCK_SIZE,
-            &format!("it counts only under --cluster; {step}"),
+        let reason = format!(
+            "for splits it counts only under --cluster, since a file in HDFS keeps the block size \
+             that it was written with; {step}"
         );
+        ignore(keys::DFS_BLOCK_SIZE, &reason);
     }
     if is_given(keys::LOCAL_BLOCK_SIZE) && model.cluster {
         ignore(keys::LOCAL_BLOCK_SIZE, "a cluster uses dfs.blocksize");
     }
     sentences
+}
+
+/// Whether `dfs.blocksize` may be meant for the input. In HDFS's own site file, and for a job that
+/// reads no file, it is meant for the files that are written.
+fn asks_for_input_blocks(rules: &SplitRules, config: &Config) -> bool {
+    let Some(origin) = config.user_origin(keys::DFS_BLOCK_SIZE) else {
+        return false;
+    };
+    !origin.ends_with("hdfs-site.xml") && !matches!(rules.method, Method::Rows(_))
 }

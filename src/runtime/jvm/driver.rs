@@ -17,14 +17,18 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::failure::How;
 use crate::base::parallel::guarded;
 use crate::base::units::MIB;
-use crate::base::way_in::OptionStep;
+use crate::base::way_in::{self, OptionStep};
 use crate::engine::history::JobRecord;
 use crate::engine::{Invocation, Session};
 use crate::hadoop::config::{Config, keys, xml};
+use crate::hadoop::storage::Namespace;
 use crate::hadoop::{cache, storage};
 
 /// The block size of a default cluster.
 const CLUSTER_BLOCK_BYTES: u64 = 128 * MIB as u64;
+
+/// Tells `PrivateHdfs.java` that `--block-size` outranks the block sizes of the files.
+const ONE_BLOCK_SIZE: &str = "mr.blocksize.given";
 
 /// How a Java program is to be run.
 pub struct Launch {
@@ -95,7 +99,24 @@ pub fn run_driver(
     })?;
     let status = jvm.wait()?;
     session.cancel.check()?;
-    Ok(ending(status, thrown, service.ledger.into_inner()))
+    let mut ending = ending(status, thrown, service.ledger.into_inner());
+    let namespace = &launch.invocation.namespace;
+    ending.error = ending
+        .error
+        .map(|error| with_local_input(error, program, namespace));
+    Ok(ending)
+}
+
+/// If an input is missing from HDFS, an argument that names a local file is probably the one.
+fn with_local_input(error: Error, program: &JavaProgram, namespace: &Namespace) -> Error {
+    if error.cause() != Cause::MissingInput {
+        return error;
+    }
+    let mut arguments = program.arguments.iter();
+    match arguments.find(|word| storage::is_only_local(word, namespace)) {
+        Some(path) => error.advise(way_in::reach_local_path(path)),
+        None => error,
+    }
 }
 
 /// Answers the JVM until it ends. Returns the exception that `main` has thrown, if it has.
@@ -207,16 +228,17 @@ pub(super) fn jvm_options(
 fn site_settings(launch: &Launch) -> Result<Config> {
     let mut site = launch.site.clone();
     let invocation = &launch.invocation;
-    if invocation.namespace.bare_is_hdfs && !site.has_local_default_fs()? {
-        site.set(keys::DEFAULT_FS, "hdfs:///");
-    } else {
+    if !invocation.namespace.bare_is_hdfs || site.has_local_default_fs()? {
         site.set(keys::DEFAULT_FS, "file:///");
+    } else if !site.text(keys::DEFAULT_FS, "")?.starts_with("hdfs://") {
+        site.set(keys::DEFAULT_FS, "hdfs:///");
     }
     if let Some(reducers) = launch.reducers {
         site.set(keys::REDUCES, reducers);
     }
     if let Some(bytes) = invocation.model.block_size {
         site.set(keys::LOCAL_BLOCK_SIZE, bytes);
+        site.set(ONE_BLOCK_SIZE, true);
     } else if invocation.model.cluster {
         site.set(keys::LOCAL_BLOCK_SIZE, CLUSTER_BLOCK_BYTES);
     }

@@ -110,7 +110,31 @@ impl JavaProgram {
         Ok(program)
     }
 
-    /// One of Hadoop's own programs, or of the bridge's.
+    /// Like [`Self::of_class`], with the examples jar or the streaming jar if it has the class.
+    pub fn of_any_class(
+        words: &[String],
+        toolchain: &Toolchain,
+        reporter: &Reporter,
+    ) -> Result<Self> {
+        let class = &words[0];
+        let program = Self::of_class(class, words[1..].to_vec(), toolchain)?;
+        let jar = if program.classes.contains(class) {
+            return Ok(program);
+        } else if class.starts_with("org.apache.hadoop.examples.") {
+            toolchain.examples_jar(reporter)?
+        } else if class.starts_with("org.apache.hadoop.streaming.") {
+            toolchain.streaming_jar(reporter)?
+        } else {
+            return Ok(program);
+        };
+        Ok(Self {
+            main_class: program.main_class,
+            arguments: program.arguments,
+            ..Self::with_classes(Some(&jar), toolchain)?
+        })
+    }
+
+    /// A class of Hadoop's, of the bridge's or in `HADOOP_CLASSPATH`.
     pub fn of_class(class: &str, arguments: Vec<String>, toolchain: &Toolchain) -> Result<Self> {
         Ok(Self {
             main_class: class.to_owned(),

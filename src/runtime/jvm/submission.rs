@@ -12,6 +12,7 @@ use crate::engine::JavaFacts;
 use crate::hadoop::config::{BY_DEFAULT, Config, Shipment, Shipped, keys};
 use crate::hadoop::record::{Kind, Prepared};
 use crate::hadoop::storage::InputFile;
+use crate::hadoop::storage::block_size;
 use crate::mapreduce::split::{Api, FileRange, OwnSplit, Split};
 
 /// The key classes whose order and hash `mr` knows. It leaves the others to the JVM.
@@ -296,7 +297,10 @@ fn read_split(
             && metadata.is_file()
         {
             // Formats that make up their records name files that do not exist.
-            let file = Arc::new(InputFile::on_disk(path.clone(), &metadata));
+            let file = Arc::new(InputFile {
+                block_size: block_size::of(&path),
+                ..InputFile::on_disk(path.clone(), &metadata)
+            });
             ranges.push(FileRange::new(&file, start, length));
             files.insert(path, file);
         }

@@ -18,7 +18,7 @@ mod submission;
 mod target;
 mod task_logs;
 
-pub use client::{Client, STAND_IN_LINE, SUBMITTING};
+pub use client::{Client, SITE_FOLDER_VARIABLE, STAND_IN_LINE, SUBMITTING};
 pub use detached::kill_detached;
 pub use node::serve;
 pub use plan::{Choices, SubmitPlan};

@@ -198,7 +198,7 @@ impl<'a> Explanation<'a> {
         let block_origin = if self.block() == rules.block.value {
             &rules.block.origin
         } else {
-            "the largest file's own, from the listing"
+            "the largest file's own"
         };
         let block = Ingredient::bytes("block", self.block(), block_origin);
         let divisor = rules.hint.value.max(1);

@@ -9,7 +9,7 @@ use super::shell::Shell;
 use super::{checksum, remove, transfer};
 use crate::base::error::{At, Result};
 use crate::hadoop::storage;
-use crate::hadoop::storage::{IfExists, WriteIntent};
+use crate::hadoop::storage::{IfExists, WriteIntent, block_size};
 
 /// What becomes of a source once it is copied.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,6 +195,7 @@ fn write_target(
         return Err(target.fault("File exists"));
     }
     write(
+        shell,
         target,
         if shell.has("f") {
             IfExists::Force
@@ -207,10 +208,24 @@ fn write_target(
 
 /// Every command that gives a file content does it here.
 pub fn write(
+    shell: &Shell,
     target: &PathEntry,
     if_exists: IfExists,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {
+    // As in HDFS, only a file that grows keeps its block size.
+    let is_new = if_exists != IfExists::Append || !target.exists();
+    let mut size = None;
+    if is_new {
+        size = shell.block_size_for(target)?;
+    }
+    let fill = |draft: &mut File| {
+        // This comes first, because `fill` may make the draft read-only.
+        if let Some(size) = size {
+            block_size::give(draft, size)?;
+        }
+        fill(draft)
+    };
     let written = if if_exists == IfExists::Append {
         storage::write_file(&target.for_writing(WriteIntent::Modify)?, if_exists, fill)
     } else if target.layer.is_some() && target.exists() {
@@ -219,6 +234,10 @@ pub fn write(
         storage::write_file(&target.for_writing(WriteIntent::Replace)?, if_exists, fill)
     };
     written.at("write", &target.shown)?;
+    if is_new && !target.is_local() {
+        // The draft may have been copied into the file, and not renamed.
+        block_size::replace(&target.for_reading()?, size).at("write", &target.shown)?;
+    }
     checksum::discard(target)
 }
 

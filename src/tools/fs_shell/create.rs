@@ -9,7 +9,7 @@ use super::entry::{PathEntry, fault};
 use super::shell::Shell;
 use crate::base::error::{At, Error, Result};
 use crate::base::text::show;
-use crate::hadoop::storage::WriteIntent;
+use crate::hadoop::storage::{Namespace, WriteIntent, block_size};
 
 const NOW: Timespec = Timespec {
     tv_sec: 0,
@@ -33,6 +33,9 @@ pub fn mkdir(shell: &mut Shell, patterns: &[String]) -> Result<()> {
             let folder = entry.for_writing(WriteIntent::Entry)?;
             return fs::create_dir_all(folder).at("create", &entry.shown);
         }
+        if is_unused_home(entry, &shell.namespace)? {
+            return Ok(());
+        }
         if entry.exists() {
             return Err(entry.fault("File exists"));
         }
@@ -48,14 +51,32 @@ pub fn mkdir(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     })
 }
 
+/// Whether this is `/user` or the user's home, with nothing put there yet. `mr` has made them
+/// unasked, and a tutorial's first step is to make them.
+fn is_unused_home(entry: &PathEntry, namespace: &Namespace) -> Result<bool> {
+    if entry.is_local() || entry.is_root() || !entry.is_folder() {
+        return Ok(false);
+    }
+    if !namespace.path(".")?.starts_with(&entry.path) {
+        return Ok(false);
+    }
+    for child in entry.children(namespace)? {
+        if !is_unused_home(&child, namespace)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 pub fn touchz(shell: &mut Shell, patterns: &[String]) -> Result<()> {
     let entries = shell.expand(patterns)?;
-    shell.visit(&entries, |_, entry| {
+    shell.visit(&entries, |shell, entry| {
         entry.refuse_folder()?;
         if entry.size() > 0 {
             return Err(entry.fault("Not a zero-length file"));
         }
         touch_entry(
+            shell,
             entry,
             &Timestamps {
                 last_access: NOW,
@@ -82,7 +103,7 @@ pub fn touch(shell: &mut Shell, patterns: &[String]) -> Result<()> {
         if shell.has("c") && !entry.exists() {
             entry.check_parent()
         } else {
-            touch_entry(entry, &times)
+            touch_entry(shell, entry, &times)
         }
     })
 }
@@ -100,14 +121,18 @@ fn parse_time(text: &str) -> Result<Timespec> {
     }
 }
 
-fn touch_entry(entry: &PathEntry, times: &Timestamps) -> Result<()> {
+fn touch_entry(shell: &Shell, entry: &PathEntry, times: &Timestamps) -> Result<()> {
     if !entry.exists() {
         entry.check_parent()?;
-        File::options()
+        let size = shell.block_size_for(entry)?;
+        let file = File::options()
             .create(true)
             .append(true)
             .open(entry.for_writing(WriteIntent::Modify)?)
             .at("create", &entry.shown)?;
+        if let Some(size) = size {
+            block_size::give(&file, size).at("create", &entry.shown)?;
+        }
         checksum::discard(entry)?;
     }
     let path = entry.for_writing(WriteIntent::Attributes)?;

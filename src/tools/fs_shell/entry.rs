@@ -6,7 +6,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{At, Cause, Error, Result};
-use crate::base::os_text::to_text;
+use crate::base::os_text::{to_os, to_text};
+use crate::base::way_in;
 use crate::hadoop::storage;
 use crate::hadoop::storage::{Namespace, ScratchLayer, WriteIntent};
 
@@ -208,7 +209,15 @@ impl PathEntry {
 
     /// Its metadata, or Hadoop's error for a missing path.
     pub fn existing(&self) -> Result<&Metadata> {
-        self.metadata.as_ref().ok_or_else(|| self.fault(ABSENT))
+        self.metadata.as_ref().ok_or_else(|| self.absence())
+    }
+
+    fn absence(&self) -> Error {
+        let error = self.fault(ABSENT);
+        if !self.is_local() && Path::new(&to_os(&self.shown)).exists() {
+            return error.advise(way_in::reach_local_path(&self.shown));
+        }
+        error
     }
 
     pub fn refuse_folder(&self) -> Result<()> {

@@ -25,7 +25,7 @@ pub fn merge(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     }
     sources.retain(|source| !source.is_folder());
     copy::create_parents(&target)?;
-    copy::write(&target, IfExists::Overwrite, |file| {
+    copy::write(shell, &target, IfExists::Overwrite, |file| {
         for source in &sources {
             let length = copy::pour(source, file)?;
             let is_skipped = length == 0 && shell.has("skip-empty-file");
@@ -43,7 +43,7 @@ pub fn append(shell: &mut Shell, arguments: &[String]) -> Result<()> {
     target.refuse_folder()?;
     if texts == ["-"] {
         copy::create_parents(&target)?;
-        return copy::write(&target, IfExists::Append, |file| {
+        return copy::write(shell, &target, IfExists::Append, |file| {
             io::copy(&mut io::stdin(), file)?;
             Ok(())
         });
@@ -63,7 +63,7 @@ pub fn append(shell: &mut Shell, arguments: &[String]) -> Result<()> {
         return Ok(());
     }
     copy::create_parents(&target)?;
-    copy::write(&target, IfExists::Append, |file| {
+    copy::write(shell, &target, IfExists::Append, |file| {
         for source in &sources {
             copy::pour(source, file)?;
         }

@@ -7,6 +7,7 @@ mod copy;
 mod create;
 mod entry;
 mod find;
+mod fsck;
 mod home;
 mod join;
 mod list;
@@ -19,10 +20,15 @@ mod space;
 mod status;
 mod transfer;
 
-pub use home::{NAMES, VERSION, lay_out_home};
+pub use fsck::{capacity_report, fsck};
+pub use home::{
+    NAMES, NO_DAEMON, SITE_FOLDER, VERSION, is_laid_out, is_standalone, lay_out_home,
+    make_standalone,
+};
 pub use shell::Terminal;
 
 use crate::base::error::{Cause, Result};
+use crate::hadoop::config::Config;
 use crate::hadoop::storage::Namespace;
 use commands::FsCommand;
 use options::FsOptions;
@@ -32,7 +38,12 @@ use shell::Shell;
 const USAGE_CODE: u8 = 255;
 
 /// Runs one command, and returns its exit code.
-pub fn run(words: &[String], namespace: Namespace, terminal: &mut dyn Terminal) -> Result<u8> {
+pub fn run(
+    words: &[String],
+    namespace: Namespace,
+    config: &Config,
+    terminal: &mut dyn Terminal,
+) -> Result<u8> {
     let Some((first, rest)) = words.split_first() else {
         terminal.err(&commands::usage());
         return Ok(USAGE_CODE);
@@ -49,6 +60,7 @@ pub fn run(words: &[String], namespace: Namespace, terminal: &mut dyn Terminal) 
     };
     let mut shell = Shell {
         namespace,
+        config,
         terminal,
         syntax: &command.syntax,
         options: FsOptions::default(),

@@ -3,6 +3,7 @@
 use super::entry::PathEntry;
 use super::options::{CommandSyntax, FsOptions};
 use crate::base::error::{Cause, Error, Result};
+use crate::hadoop::config::{Config, new_block_size};
 use crate::hadoop::storage::Namespace;
 
 /// Where a command's output goes.
@@ -16,6 +17,7 @@ pub trait Terminal {
 /// One command while it runs.
 pub struct Shell<'a> {
     pub namespace: Namespace,
+    pub config: &'a Config,
     pub terminal: &'a mut dyn Terminal,
     pub syntax: &'a CommandSyntax,
     pub options: FsOptions,
@@ -26,6 +28,14 @@ pub struct Shell<'a> {
 impl Shell<'_> {
     pub fn has(&self, flag: &str) -> bool {
         self.options.has(flag)
+    }
+
+    /// The block size that `target` gets if it is written anew. A local file has none.
+    pub fn block_size_for(&self, target: &PathEntry) -> Result<Option<u64>> {
+        if target.is_local() {
+            return Ok(None);
+        }
+        new_block_size(self.config)
     }
 
     /// Prints a failure and goes on, as Hadoop does. Only a closed output or a wrong command line

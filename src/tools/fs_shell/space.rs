@@ -7,14 +7,14 @@ use crate::hadoop::storage::Namespace;
 
 /// What lies under a path, the path itself included.
 #[derive(Default)]
-struct SpaceUsed {
+pub struct SpaceUsed {
     folders: u64,
     files: u64,
-    bytes: u64,
+    pub bytes: u64,
 }
 
 impl SpaceUsed {
-    fn of(entry: &PathEntry, namespace: &Namespace) -> Result<Self> {
+    pub fn of(entry: &PathEntry, namespace: &Namespace) -> Result<Self> {
         let mut totals = Self::default();
         let mut waiting = vec![entry.clone()];
         while let Some(next) = waiting.pop() {
@@ -32,7 +32,15 @@ impl SpaceUsed {
 
 /// `1300`, or with `-h` `1.3 K`. A whole number of units has no decimal.
 pub fn size_text(shell: &Shell, number: u64) -> String {
-    if !shell.has("h") || number < 1024 {
+    if shell.has("h") {
+        rounded_size(number)
+    } else {
+        number.to_string()
+    }
+}
+
+pub fn rounded_size(number: u64) -> String {
+    if number < 1024 {
         return number.to_string();
     }
     let number = u128::from(number);

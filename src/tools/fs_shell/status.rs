@@ -16,7 +16,6 @@ use crate::base::os_text::to_text;
 use crate::hadoop::storage;
 
 const LOCAL_BLOCK_SIZE: u64 = 32 << 20;
-const HDFS_BLOCK_SIZE: u64 = 128 << 20;
 
 static USERS: LazyLock<HashMap<u32, String>> = LazyLock::new(|| names_in("/etc/passwd"));
 static GROUPS: LazyLock<HashMap<u32, String>> = LazyLock::new(|| names_in("/etc/group"));
@@ -128,8 +127,7 @@ fn field(letter: char, entry: &PathEntry, status: &Status) -> String {
         'g' => status.group.clone(),
         'n' => to_text(entry.name()),
         'o' | 'r' if entry.is_folder() && !entry.is_local() => "0".to_owned(),
-        'o' if entry.is_local() => LOCAL_BLOCK_SIZE.to_string(),
-        'o' => HDFS_BLOCK_SIZE.to_string(),
+        'o' => block_size(entry).to_string(),
         'r' => "1".to_owned(),
         'u' => status.owner.clone(),
         'x' => utc_time(status.accessed),
@@ -138,6 +136,15 @@ fn field(letter: char, entry: &PathEntry, status: &Status) -> String {
         'Y' => status.modified.to_string(),
         other => other.to_string(),
     }
+}
+
+pub fn block_size(file: &PathEntry) -> u64 {
+    if file.is_local() {
+        return LOCAL_BLOCK_SIZE;
+    }
+    let content = file.for_reading().ok();
+    let own = content.and_then(|path| storage::block_size::of(&path));
+    own.unwrap_or(storage::block_size::DEFAULT)
 }
 
 fn utc_time(milliseconds: i64) -> String {

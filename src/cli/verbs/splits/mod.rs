@@ -72,7 +72,7 @@ fn explain_subject(cli: &Cli, args: &SplitsArgs, subject: SplitSubject) -> Resul
     let subject = subject.with_options(cli, args)?;
     let mut rules = subject.rules(subject.api, subject.model.cluster)?;
     let listing = subject.files(cli, args, &rules)?;
-    if cli.options.block_size.is_some() && listing.has_blocks() {
+    if cli.options.block_size.is_some() && listing.has_listed_blocks() {
         let note = "--block-size is ignored for files whose blocks the listing gives";
         rules.ignored.push(note.to_owned());
     }

@@ -9,6 +9,7 @@ use super::lookup::{LastLink, Step};
 use super::mirror::Mirror;
 use super::stack::ScratchLayer;
 use crate::base::error::{At, Result};
+use crate::hadoop::storage::block_size;
 use crate::hadoop::storage::tree::private_folder;
 
 /// A larger file is not copied just to change its mode or its times.
@@ -104,6 +105,7 @@ impl ScratchLayer {
         if intent != WriteIntent::Replace && old.metadata.is_file() {
             io::copy(&mut File::open(&old.content)?, draft.as_file_mut())?;
             draft.as_file().set_modified(old.metadata.modified()?)?;
+            block_size::replace(draft.path(), block_size::of(&old.content))?;
         }
         let permissions = old.metadata.permissions();
         draft.as_file().set_permissions(permissions)?;

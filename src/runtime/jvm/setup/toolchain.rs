@@ -53,6 +53,10 @@ impl Toolchain {
         user_jar::find_or_build(&self.jdk, sources, &class_path, release)
     }
 
+    pub fn javac(&self) -> Result<PathBuf> {
+        self.jdk.javac()
+    }
+
     /// The jar of Hadoop's example programs.
     pub fn examples_jar(&self, reporter: &Reporter) -> Result<PathBuf> {
         EXAMPLES.jar(&self.hadoop_version, &self.jdk, reporter)

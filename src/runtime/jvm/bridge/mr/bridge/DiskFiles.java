@@ -34,6 +34,8 @@ public class DiskFiles extends RawLocalFileSystem {
     /** The permissions in the order of their bits, from the highest. */
     private static final PosixFilePermission[] PERMISSIONS = PosixFilePermission.values();
     private static final int HIGHEST_BIT = 0400;
+    private static final String LOCAL_BLOCK_SETTING = "fs.local.block.size";
+    private static final long LOCAL_BLOCK_SIZE = 32 << 20;
 
     /** What Hadoop's own code is about to do with the files that it asks for on this thread. */
     private static final ThreadLocal<Intent> INTENT = new ThreadLocal<>();
@@ -71,7 +73,7 @@ public class DiskFiles extends RawLocalFileSystem {
     }
 
     /** Where a path lies for this purpose. A running job's hidden folder is outside any layer. */
-    private File place(Path path, Intent intent) throws IOException {
+    final File place(Path path, Intent intent) throws IOException {
         TaskAttempt.checkNotAbandoned();
         File plain = plainFile(path);
         FileWatch watch = FileWatch.current();
@@ -124,10 +126,15 @@ public class DiskFiles extends RawLocalFileSystem {
         for (PosixFilePermission permission : file.permissions()) {
             mode |= HIGHEST_BIT >> permission.ordinal();
         }
-        return new FileStatus(file.size(), file.isDirectory(), 1, getDefaultBlockSize(path),
+        return new FileStatus(file.size(), file.isDirectory(), 1, blockSizeOf(content),
                 file.lastModifiedTime().toMillis(), file.lastAccessTime().toMillis(),
                 new FsPermission((short) mode),
                 file.owner().getName(), file.group().getName(), makeQualified(path));
+    }
+
+    /** The block size by which the file that lies here is split. */
+    protected long blockSizeOf(File content) {
+        return getConf().getLong(LOCAL_BLOCK_SETTING, LOCAL_BLOCK_SIZE);
     }
 
     @Override
