@@ -59,6 +59,11 @@ fn one_node_goes_from_standalone_to_hdfs_to_yarn() {
     let found = "1\tdfs.replication\n1\tdfsadmin\n";
     assert_eq!(steps(&sandbox, &in_hdfs).ok().stdout, found);
     steps(&sandbox, "bin/hdfs dfs -mkdir /user").exits(1);
+    steps(
+        &sandbox,
+        "bin/hadoop org.apache.hadoop.fs.FsShell -test -d input",
+    )
+    .ok();
 
     configure(&sandbox, "mapred", "mapreduce.framework.name", "yarn");
     let on_yarn = format!(

@@ -18,6 +18,9 @@ use crate::runtime::jvm::setup::Toolchain;
 /// The class of the Java compiler.
 pub const COMPILER: &str = "com.sun.tools.javac.Main";
 
+/// The class that `hadoop fs` is short for.
+pub const FILE_SHELL: &str = "org.apache.hadoop.fs.FsShell";
+
 /// Becomes `javac`, with Hadoop's jars and `HADOOP_CLASSPATH` as its class path.
 pub fn compile(cli: &Cli, words: &[String]) -> Result<u8> {
     let toolchain = Toolchain::prepare(cli.options.hadoop.as_deref(), &cli.session.reporter)?;

@@ -80,7 +80,7 @@ fn run_command(cli: &Cli, words: &[String], site_folder: Option<PathBuf>) -> Res
     let command = words.first().map_or("", String::as_str);
     let arguments = words.get(1..).unwrap_or_default();
     match command {
-        "fs" | "dfs" => fs(cli, arguments, site_folder),
+        "fs" | "dfs" | class::FILE_SHELL => fs(cli, arguments, site_folder),
         "job" => hadoop_job(cli, arguments),
         "jar" => {
             let job = job_in_jar(arguments, cli.session.programs)?;
