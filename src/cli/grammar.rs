@@ -61,8 +61,10 @@ pub enum Verb {
     /// Run one task of a past job again, alone
     #[command(after_help = "Example:\n  mr replay m_000002 --bisect\n  mr replay --bisect --debug")]
     Replay(ReplayArgs),
-    /// Follow one key of a past job from its maps to its output
-    #[command(after_help = "Example:\n  mr trace apple")]
+    /// Show a past job from its input lines to its output lines, or follow one of its keys
+    #[command(
+        after_help = "Examples:\n  mr trace\n  mr trace --html shuffle.html\n  mr trace apple"
+    )]
     Trace(TraceArgs),
     /// Stage a job without running it, and explain each step of submission
     #[command(after_help = "Example:\n  mr stage wordcount in out\n  mr job start")]

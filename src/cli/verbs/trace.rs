@@ -1,4 +1,6 @@
-//! `mr trace`: follows one key of a past job from its maps to its output.
+//! `mr trace`: shows a past job whole, or follows one of its keys from its maps to its output.
+
+use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 use clap::Args;
@@ -6,11 +8,15 @@ use serde_json::json;
 
 use super::past_job::with_past_job;
 use crate::base::error::{Error, Result};
-use crate::base::text::quote;
+use crate::base::id::JobId;
+use crate::base::text::{quote, show_path};
 use crate::base::units::count;
 use crate::cli::console::STRONG;
 use crate::cli::context::Cli;
+use crate::cli::options::parse_path;
 use crate::engine::schedule::JobRun;
+use crate::tools::html;
+use crate::tools::picture::{self, PictureLine};
 use crate::tools::trace::{Excerpt, ReduceTrace, Trace, trace as trace_key};
 
 const MAX_SHOWN_MAPS: usize = 10;
@@ -19,44 +25,90 @@ const MAX_SHOWN_REDUCERS: usize = 10;
 /// The arguments of `mr trace`.
 #[derive(Args)]
 pub struct TraceArgs {
-    /// The job [default: the newest], and a key as its mapper emits it, or its group
-    #[arg(required = true, num_args = 1..=2, allow_negative_numbers = true, value_name = "[JOB_ID] KEY")]
+    /// The job [default: the newest], and a key as its mapper emits it, or its group [default: all]
+    #[arg(num_args = 0..=2, allow_negative_numbers = true, value_name = "JOB_ID] [KEY")]
     words: Vec<String>,
     /// Use the shipped files as they were staged, not as they are now
     #[arg(long)]
     staged: bool,
+    /// Write the picture of the whole job as a page
+    #[arg(long, value_name = "FILE", value_parser = parse_path)]
+    html: Option<PathBuf>,
 }
 
 pub fn trace(cli: &Cli, args: &TraceArgs) -> Result<u8> {
-    let Some((key, job_words)) = args.words.split_last() else {
-        return Err(Error::usage("no key is named"));
+    let (job_name, key) = match args.words.as_slice() {
+        [job_name, key] => (Some(job_name), Some(key)),
+        [word] if JobId::parse(word).is_some() => (Some(word), None),
+        [key] => (None, Some(key)),
+        _ => (None, None),
     };
+    if key.is_some() && args.html.is_some() {
+        return Err(Error::usage("--html shows the whole job, and takes no key")
+            .advise("leave the key out, and point at its records on the page"));
+    }
     // In a chain, the keys that a user knows are those of the first job.
-    let job_name = job_words.first().map(String::as_str);
     let home = &cli.session.home;
-    let folder = home.find(job_name, |record| {
+    let folder = home.find(job_name.map(String::as_str), |record| {
         record.cluster.is_none() && record.step == 0
     })?;
     with_past_job(cli, &folder, args.staged, |_, run| {
-        let mut trace = trace_key(run, key.as_bytes())?;
-        // The key may be written with escapes such as `\t`.
-        if trace.count == 0 && key.contains('\\') {
-            trace = trace_key(run, &Vec::unescape_bytes(key))?;
-        }
-        if cli.options.json {
-            let mut document = json!(trace);
-            document["job"] = json!(run.context.id);
-            document["key"] = json!(key);
-            cli.console.document(document);
-            return Ok(0);
-        }
-        cli.console
-            .out_labelled(STRONG, &quote(key), headline(&trace, run));
-        for line in trace_lines(&trace) {
-            cli.console.out(line);
+        match key {
+            Some(key) => show_key(cli, run, key)?,
+            None => show_picture(cli, run, args.html.as_deref())?,
         }
         Ok(0)
     })
+}
+
+fn show_picture(cli: &Cli, run: &JobRun, page_path: Option<&Path>) -> Result<()> {
+    let picture = picture::picture(run)?;
+    if let Some(path) = page_path {
+        html::save(path, &picture::page(&picture)?)?;
+    }
+    if cli.options.json {
+        cli.console.document(json!(picture));
+        return Ok(());
+    }
+    if let Some(path) = page_path {
+        cli.console.err(format!("wrote {}", show_path(path)));
+        return Ok(());
+    }
+    let maps = count(run.splits.len() as u64, "map");
+    let reducers = count(run.job.reducers as u64, "reducer");
+    cli.console
+        .out(format!("{} has {maps} and {reducers}.", picture.job));
+    for note in &picture.notes {
+        cli.console.out(note);
+    }
+    for line in picture::columns(&picture) {
+        match line {
+            PictureLine::Heading(text) => cli.console.out_labelled(STRONG, &text, ""),
+            PictureLine::Plain(text) => cli.console.out(text),
+        }
+    }
+    Ok(())
+}
+
+fn show_key(cli: &Cli, run: &JobRun, key: &str) -> Result<()> {
+    let mut trace = trace_key(run, key.as_bytes())?;
+    // The key may be written with escapes such as `\t`.
+    if trace.count == 0 && key.contains('\\') {
+        trace = trace_key(run, &Vec::unescape_bytes(key))?;
+    }
+    if cli.options.json {
+        let mut document = json!(trace);
+        document["job"] = json!(run.context.id);
+        document["key"] = json!(key);
+        cli.console.document(document);
+        return Ok(());
+    }
+    cli.console
+        .out_labelled(STRONG, &quote(key), headline(&trace, run));
+    for line in trace_lines(&trace) {
+        cli.console.out(line);
+    }
+    Ok(())
 }
 
 /// The rest of a sentence that starts with the key.

@@ -13,11 +13,19 @@ use crate::runtime::jvm::JavaStudy;
 const KEY_COST: usize = 256;
 const KEY_COPIES: usize = 6;
 
+/// The job's order. For a Java job it knows only `keys`, since the JVM has to compare them.
+pub fn order_of_keys(run: &JobRun, keys: &[&[u8]]) -> Result<Order> {
+    match JavaStudy::of(run.job) {
+        Some(study) => study.order_of(&run.context.for_experiment(), keys),
+        None => Ok(run.job.spec.order.clone()),
+    }
+}
+
 /// Returns `None` for any other job, whose runs are in such an order already.
 pub fn java_order(run: &JobRun, sorted: &SortedRuns, partition: usize) -> Result<Option<Order>> {
-    let Some(study) = JavaStudy::of(run.job) else {
+    if JavaStudy::of(run.job).is_none() {
         return Ok(None);
-    };
+    }
     let mut keys: HashSet<Vec<u8>> = HashSet::new();
     let mut cost = 0;
     sorted.for_each_in(partition, |key, _| {
@@ -37,6 +45,5 @@ pub fn java_order(run: &JobRun, sorted: &SortedRuns, partition: usize) -> Result
         Ok(())
     })?;
     let keys: Vec<&[u8]> = keys.iter().map(Vec::as_slice).collect();
-    let context = run.context.for_experiment();
-    Ok(Some(study.order_of(&context, &keys)?))
+    Ok(Some(order_of_keys(run, &keys)?))
 }

@@ -8,6 +8,7 @@ use crate::engine::schedule::JobRun;
 use crate::hadoop::record::Kind;
 use crate::mapreduce::shuffle::SortedRuns;
 use crate::runtime::jvm::JavaStudy;
+use crate::tools::rerun::order_of_keys;
 
 const MAX_SHOWN_RECORDS: usize = 20;
 /// The JVM is asked for the order of the keys whenever so many bytes of them are waiting.
@@ -36,14 +37,14 @@ pub struct Arrival {
 
 pub fn arrival(run: &JobRun, sorted: &SortedRuns, partition: usize) -> Result<Arrival> {
     let classes = sorted.shuffle.record_type;
-    let study = JavaStudy::of(run.job);
+    let is_java = JavaStudy::of(run.job).is_some();
     let mut count = 0;
     let mut contenders = Vec::new();
     let mut waiting_bytes = 0;
     sorted.for_each_in(partition, |key, value| {
         count += 1;
         // Only a Java job's records come out of order, one run after another.
-        if study.is_none() && contenders.len() == MAX_SHOWN_RECORDS {
+        if !is_java && contenders.len() == MAX_SHOWN_RECORDS {
             return Ok(());
         }
         contenders.push(Contender {
@@ -51,16 +52,14 @@ pub fn arrival(run: &JobRun, sorted: &SortedRuns, partition: usize) -> Result<Ar
             value: quote(classes.value.text(value)),
         });
         waiting_bytes += key.len() + value.len();
-        if let Some(study) = &study
-            && waiting_bytes > MAX_WAITING_BYTES
-        {
-            keep_first(run, study, &mut contenders)?;
+        if is_java && waiting_bytes > MAX_WAITING_BYTES {
+            keep_first(run, &mut contenders)?;
             waiting_bytes = 0;
         }
         Ok(())
     })?;
-    if let Some(study) = &study {
-        keep_first(run, study, &mut contenders)?;
+    if is_java {
+        keep_first(run, &mut contenders)?;
     }
     let first_key = contenders.first().map(|first| first.key.clone());
     let mut first = Vec::new();
@@ -78,9 +77,9 @@ pub fn arrival(run: &JobRun, sorted: &SortedRuns, partition: usize) -> Result<Ar
 }
 
 /// The sort is stable, so equal keys stay in the order of their runs, as they do for the reducer.
-fn keep_first(run: &JobRun, study: &JavaStudy, contenders: &mut Vec<Contender>) -> Result<()> {
+fn keep_first(run: &JobRun, contenders: &mut Vec<Contender>) -> Result<()> {
     let keys: Vec<&[u8]> = contenders.iter().map(|each| &each.key[..]).collect();
-    let order = study.order_of(&run.context.for_experiment(), &keys)?;
+    let order = order_of_keys(run, &keys)?;
     contenders.sort_by_cached_key(|contender| {
         let mut sort_key = Vec::new();
         order.sort_key(Kind::Object, &contender.key, &mut sort_key);

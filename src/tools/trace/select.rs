@@ -1,7 +1,6 @@
 //! Chooses the records that a trace follows: those of one key, or of its whole group.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use bstr::ByteSlice;
 
@@ -11,6 +10,7 @@ use crate::engine::schedule::JobRun;
 use crate::hadoop::config::keys;
 use crate::hadoop::record::{Batch, Grouping, Kind, RecordType};
 use crate::runtime::jvm::JavaStudy;
+use crate::tools::rerun::GroupEncoder;
 
 /// So many different keys are kept for each naming, to tell whether it means one group.
 const MAX_EXAMPLES: usize = 32;
@@ -59,8 +59,8 @@ pub struct Selector<'a> {
     run: &'a JobRun<'a>,
     name: KeyName<'a>,
     grouping: Option<Grouping>,
-    /// Set if it takes the JVM to tell the groups.
-    study: Option<Arc<JavaStudy>>,
+    /// Whether different keys may form one group.
+    has_groups: bool,
 }
 
 impl<'a> Selector<'a> {
@@ -73,17 +73,18 @@ impl<'a> Selector<'a> {
             }
         }
         let mut grouping = None;
-        let mut study = None;
+        let mut has_java_groups = false;
         if run.job.reducers > 0 {
             grouping = run.job.spec.grouping();
-            study = JavaStudy::of(run.job).filter(|study| study.may_group_different_keys());
+            let study = JavaStudy::of(run.job);
+            has_java_groups = study.is_some_and(|study| study.may_group_different_keys());
         }
-        let has_groups = grouping.is_some() || study.is_some();
+        let has_groups = grouping.is_some() || has_java_groups;
         Ok(Self {
             run,
             name: KeyName::new(wanted, separators, has_groups),
             grouping,
-            study,
+            has_groups,
         })
     }
 
@@ -108,7 +109,7 @@ impl<'a> Selector<'a> {
 
     /// What the typed text most likely means. A naming that stays within one group comes first.
     pub fn choose(&self, named: &NamedKeys) -> Result<Option<KeyChoice>> {
-        if self.grouping.is_some() || self.study.is_some() {
+        if self.has_groups {
             for (naming, examples) in &named.examples {
                 let keys: Vec<&[u8]> = examples.iter().map(Vec::as_slice).collect();
                 let is_one_group = !self.in_group_of(keys[0], &keys)?.contains(&false);
@@ -140,25 +141,9 @@ impl<'a> Selector<'a> {
     }
 
     fn in_group_of(&self, member: &[u8], keys: &[&[u8]]) -> Result<Vec<bool>> {
-        let encode = match &self.study {
-            Some(study) => {
-                let context = self.run.context.for_experiment();
-                study.order_of(&context, &[keys, &[member]].concat())?.group
-            }
-            None => self.grouping.clone().map(|grouping| grouping.encode),
-        };
-        let Some(encode) = encode else {
-            return Ok(keys.iter().map(|key| *key == member).collect());
-        };
-        let mut wanted = Vec::new();
-        encode(member, &mut wanted);
-        let mut group = Vec::new();
-        let mut answers = Vec::new();
-        for key in keys {
-            group.clear();
-            encode(key, &mut group);
-            answers.push(group == wanted);
-        }
-        Ok(answers)
+        let encoder = GroupEncoder::for_keys(self.run, &[keys, &[member]].concat())?;
+        let wanted = encoder.group_of(member);
+        let answers = keys.iter().map(|key| encoder.group_of(key) == wanted);
+        Ok(answers.collect())
     }
 }
