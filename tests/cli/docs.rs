@@ -94,6 +94,7 @@ pages! {
     drivers: "docs/drivers.md",
     fs: "docs/fs.md",
     jobs: "docs/jobs.md",
+    lesson: "docs/lesson.md",
     running: "docs/running.md",
     settings: "docs/settings.md",
     splits: "docs/splits.md",

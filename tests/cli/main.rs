@@ -24,6 +24,7 @@ mod library;
 mod options;
 mod pages;
 mod patterns;
+mod picture;
 mod properties;
 mod same_task;
 mod script;

@@ -168,11 +168,15 @@ fn emitted_cells(
     for record in records.drain(..) {
         sourced.push((sources.take(&record.text), record));
     }
-    sourced.sort_by_key(|(from, _)| from.last().copied().unwrap_or(usize::MAX));
+    sourced.sort_by_key(|(source, _)| {
+        let last_input = source.inputs.last().copied();
+        (last_input.unwrap_or(usize::MAX), source.number)
+    });
 
     let mut cells = Vec::new();
-    for (from, record) in sourced {
-        cells.push(canvas.cell(Some(&record.text.key), &record.text.value, from));
+    for (source, record) in sourced {
+        let text = &record.text;
+        cells.push(canvas.cell(Some(&text.key), &text.value, source.inputs));
         records.push(record);
     }
     Ok(cells)

@@ -183,7 +183,7 @@ fn groups_behind(
             sources.advance(Some(group), written.first);
         }
     }
-    Ok(lines.iter().map(|line| sources.take(line)).collect())
+    Ok(lines.iter().map(|line| sources.take(line).inputs).collect())
 }
 
 fn first_records<'a>(sorted: &SortedRuns<'a>, count: u64) -> Result<SortedRuns<'a>> {

@@ -22,17 +22,25 @@ impl TextRecord {
     }
 }
 
-/// An output record, and the inputs that it comes from.
-#[derive(Clone)]
+/// An output record, and where it comes from.
 struct SourcedRecord {
     record: TextRecord,
-    inputs: Vec<usize>,
+    source: RecordSource,
+}
+
+/// Where an output record comes from.
+#[derive(Default)]
+pub struct RecordSource {
+    pub inputs: Vec<usize>,
+    /// Counts the records in the order in which they have first appeared.
+    pub number: usize,
 }
 
 /// The output so far, with its sources.
 #[derive(Default)]
 pub struct Sources {
     records: Vec<SourcedRecord>,
+    appeared: usize,
 }
 
 impl Sources {
@@ -48,14 +56,19 @@ impl Sources {
         }
         for record in new {
             let replaced = earlier.iter().find(|old| old.record.key == record.key);
-            let mut inputs = replaced.map_or(Vec::new(), |old| old.inputs.clone());
+            let mut inputs = replaced.map_or(Vec::new(), |old| old.source.inputs.clone());
             inputs.extend(added);
-            self.records.push(SourcedRecord { record, inputs });
+            self.appeared += 1;
+            let source = RecordSource {
+                inputs,
+                number: self.appeared,
+            };
+            self.records.push(SourcedRecord { record, source });
         }
     }
 
-    /// The inputs behind the next record of the real output. Each is handed out once.
-    pub fn take(&mut self, record: &TextRecord) -> Vec<usize> {
+    /// The source of the next record of the real output. Each is handed out once.
+    pub fn take(&mut self, record: &TextRecord) -> RecordSource {
         let position = |is_match: &dyn Fn(&TextRecord) -> bool| {
             self.records
                 .iter()
@@ -64,8 +77,8 @@ impl Sources {
         // Inputs that were not tried may have gone on to change the value.
         let found = position(&|known| known == record);
         match found.or_else(|| position(&|known| known.key == record.key)) {
-            Some(index) => self.records.remove(index).inputs,
-            None => Vec::new(),
+            Some(index) => self.records.remove(index).source,
+            None => RecordSource::default(),
         }
     }
 }
@@ -89,14 +102,14 @@ mod tests {
     fn equal_records_keep_their_own_inputs() {
         let mut sources = sources_after(&[&["a\t1"], &["a\t1"], &["a\t1", "a\t1"]]);
         let record = TextRecord::of_line(b"a\t1");
-        assert_eq!(sources.take(&record), [0]);
-        assert_eq!(sources.take(&record), [2]);
+        assert_eq!(sources.take(&record).inputs, [0]);
+        assert_eq!(sources.take(&record).inputs, [2]);
     }
 
     #[test]
     fn a_running_total_comes_from_all_that_have_changed_it() {
         let mut sources = sources_after(&[&["a\t1"], &["a\t1", "b\t1"], &["a\t2", "b\t1"]]);
-        assert_eq!(sources.take(&TextRecord::of_line(b"a\t2")), [0, 2]);
-        assert_eq!(sources.take(&TextRecord::of_line(b"b\t1")), [1]);
+        assert_eq!(sources.take(&TextRecord::of_line(b"a\t2")).inputs, [0, 2]);
+        assert_eq!(sources.take(&TextRecord::of_line(b"b\t1")).inputs, [1]);
     }
 }
