@@ -95,7 +95,7 @@ fn a_job_is_named_by_its_id_alone() {
     let sandbox = with_word_count(WORDS);
     let first = sandbox.sh("mr run --json wordcount in out").ok().json();
     sandbox.sh("mr run --reducers 2 wordcount in other").ok();
-    let id = first["jobs"][0]["id"].as_str().unwrap();
+    let id = first["job"].as_str().unwrap();
     sandbox
         .sh(&format!("mr trace {id}"))
         .ok()

@@ -179,12 +179,24 @@ fn a_job_that_is_run_again_with_success_is_not_ignored() {
 }
 
 #[test]
-fn a_failure_outside_the_sample_comes_from_the_real_run() {
+fn a_record_outside_the_sample_is_found() {
     let sandbox = with_script(
         "{ seq 20000; echo bad; } | hadoop fs -put - numbers
         job numbers out -mapper \"awk '/bad/ { exit 3 } { print }'\"",
     );
     let report = check(&sandbox, "--sample 1K script ./steps.sh", 1);
+    assert_eq!(faults(&report), ["task-fails 1"]);
+    assert!(report.to_string().contains("line 20,001"), "{report}");
+    assert!(!report.to_string().contains("mr replay"));
+}
+
+#[test]
+fn a_failure_that_no_experiment_meets_comes_from_the_real_run() {
+    // Only a job that is really run has an id with a date in it.
+    let sandbox = with_script(
+        "job text out -mapper \"awk 'ENVIRON[\\\"mapreduce_job_id\\\"] !~ /^job_0_/ { exit 3 } { print }'\"",
+    );
+    let report = check(&sandbox, "script ./steps.sh", 1);
     assert_eq!(faults(&report), ["task-fails 1"]);
     assert!(report.to_string().contains("in the real run"));
     assert!(!report.to_string().contains("mr replay"));

@@ -88,7 +88,7 @@ impl CheckReport {
                 ". The job also ran once on all of its input"
             }
             WholeRun::Failed(finding) => {
-                self.findings.push(finding);
+                self.findings.push(*finding);
                 ". The job was then started on all of its input"
             }
             WholeRun::TooSlow => {

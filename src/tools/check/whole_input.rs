@@ -27,7 +27,7 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// How the run on the whole input has ended.
 pub enum WholeRun {
     Succeeded { tasks: usize },
-    Failed(Finding),
+    Failed(Box<Finding>),
     TooSlow,
 }
 
@@ -94,7 +94,10 @@ fn conclude(search: &JobRun, sorted: Option<&SortedRuns>, outcome: Result<()>) -
         Ok(()) => Ok(WholeRun::Succeeded {
             tasks: search.splits.len() + search.job.reducers,
         }),
-        Err(error) => Ok(WholeRun::Failed(explain(search, sorted, &error)?)),
+        Err(error) => {
+            let finding = explain(search, sorted, &error)?;
+            Ok(WholeRun::Failed(Box::new(finding)))
+        }
     }
 }
 

@@ -23,7 +23,7 @@ const MAX_SUSPECTS: usize = 24;
 /// Where something that a task has loaded comes from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Origin {
+pub enum ItemOrigin {
     /// A module in a folder that is none of the interpreter's own.
     Module,
     /// A package in a virtual environment or in the user's own site folder.
@@ -34,7 +34,7 @@ pub enum Origin {
     Data,
 }
 
-impl Origin {
+impl ItemOrigin {
     pub fn is_package(self) -> bool {
         matches!(self, Self::PrivatePackage | Self::CommonPackage)
     }
@@ -43,7 +43,7 @@ impl Origin {
 /// A module, package or file that a task has loaded.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LoadedItem {
-    pub origin: Origin,
+    pub origin: ItemOrigin,
     pub path: PathBuf,
     /// The name by which it is imported, or nothing for data.
     pub module: String,

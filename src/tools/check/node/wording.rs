@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 
 use super::paths::Mention;
-use super::python::{LoadedItem, Origin};
+use super::python::{ItemOrigin, LoadedItem};
 use super::trial::Trial;
 use super::variables;
 use crate::base::finding::Finding;
@@ -71,8 +71,8 @@ pub fn variable(trial: &Trial, name: &str) -> Finding {
 
 pub fn loaded(trial: &Trial, item: &LoadedItem) -> Finding {
     match item.origin {
-        Origin::Data => by_path(trial, &item.path),
-        Origin::Module => {
+        ItemOrigin::Data => by_path(trial, &item.path),
+        ItemOrigin::Module => {
             let path = whole(&item.path);
             let is_archive = item.path.is_file()
                 && item.path.file_stem() != Some(item.module.as_ref())
@@ -85,7 +85,7 @@ pub fn loaded(trial: &Trial, item: &LoadedItem) -> Finding {
             let changes = [ship(&path), export("PYTHONPATH", &search_path)];
             unshipped(trial, &show(path)).with_remedy(Remedy::new("ship it", changes))
         }
-        Origin::PrivatePackage | Origin::CommonPackage => package(trial, item),
+        ItemOrigin::PrivatePackage | ItemOrigin::CommonPackage => package(trial, item),
     }
 }
 
@@ -102,7 +102,7 @@ fn package(trial: &Trial, item: &LoadedItem) -> Finding {
     Finding::new(Rule::UnshippedPackage, summary)
         .with([format!("here it is {}", show(whole(&item.path)))])
         .with_fix(fix)
-        .fault_if(item.origin == Origin::PrivatePackage)
+        .fault_if(item.origin == ItemOrigin::PrivatePackage)
 }
 
 pub fn mention(trial: &Trial, mention: &Mention) -> Finding {
