@@ -100,7 +100,7 @@ fn longest(arguments: &mut Arguments) -> mr::Result<Chain> {
 }
 
 fn main() -> std::process::ExitCode {
-    mr::main([Program::new(
+    mr::main!([Program::new(
         "longest",
         "IN OUT",
         "Ranks paragraphs by their length",

@@ -60,7 +60,7 @@ fn mean(arguments: &mut Arguments) -> mr::Result<Chain> {
 }
 
 fn main() -> std::process::ExitCode {
-    mr::main([
+    mr::main!([
         Program::new(
             "highest",
             "IN OUT",

@@ -12,7 +12,7 @@ fn count(arguments: &mut Arguments) -> mr::Result<Chain> {
 }
 
 fn main() -> std::process::ExitCode {
-    mr::main([Program::new(
+    mr::main!([Program::new(
         "count",
         "IN... OUT",
         "Counts each word",

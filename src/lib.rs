@@ -20,7 +20,7 @@
 //! # std::env::set_current_dir(&folder)?;
 //! # unsafe { std::env::set_var("MR_HOME", folder.path().join("home")) };
 //! std::fs::write("in.txt", "to be or not to be\n")?;
-//! // A real `main` is just `mr::main(programs)`.
+//! // A real `main` is just `mr::main!(programs)`.
 //! mr::main_with(programs, ["count", "run", "count", "in.txt", "out"]);
 //! assert_eq!(std::fs::read_to_string("out/part-r-00000")?, "be\t2\nnot\t1\nor\t1\nto\t2\n");
 //! # Ok::<(), std::io::Error>(())
@@ -62,18 +62,36 @@ mod cli;
 pub mod fuzzing;
 
 pub use base::error::{Cause, Error, Result};
-pub use cli::{main, main_with};
+pub use cli::{Binary, main, main_with};
 pub use engine::{Arguments, Chain, Program};
 pub use examples::examples;
 pub use hadoop::config::Config;
 pub use hadoop::java::{float_text, utf16_length};
 pub use hadoop::pattern::Pattern;
-pub use hadoop::record::Kind;
 pub use hadoop::record::lines::words;
+pub use hadoop::record::{Kind, Variant};
 pub use hadoop::storage::split_list;
 pub use mapreduce::job::Planning;
+/// Makes a struct or an enum a key or a value. It sorts by its fields, in their order.
+///
+/// A field is another [`Datum`](trait@Datum), and text is `&'a str` or `&'a [u8]`. A type that has
+/// `#[datum(fixed)]` and `Default`, and borrows nothing, is [`Fixed`] too.
+///
+/// ```
+/// #[derive(Clone, Copy, mr::Datum)]
+/// struct Visit<'a> {
+///     user: &'a str,
+///     second: i64,
+/// }
+///
+/// fn emit(out: &mut mr::Emit<Visit<'static>, ()>, user: &str) {
+///     out.emit(Visit { user, second: 7 }, ());
+/// }
+/// ```
+pub use mr_derive::Datum;
 pub use runtime::rust::{
     Block, Bytes, Count, Datum, Emit, Fixed, Input, InputFormat, Mapped, Mapper, Output, Raw,
     Records, Reduced, Reducer, SortKey, Task, Text, Values, read_output,
 };
 pub use runtime::streaming::streaming;
+pub use tools::job_test::{JobTest, TestFinding, TestOutput};

@@ -5,5 +5,5 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let mut programs = vec![mr::streaming()];
     programs.extend(mr::examples());
-    mr::main(programs)
+    mr::main!(programs)
 }

@@ -6,6 +6,7 @@
 //! before each job of a driver. Text reaches the terminal through `console`, and a job's bytes
 //! through `data_out`.
 
+mod binary;
 mod checking;
 mod console;
 mod context;
@@ -33,6 +34,7 @@ use std::sync::Arc;
 use signal_hook::consts::SIGINT;
 use signal_hook::low_level::emulate_default_handler;
 
+pub use self::binary::Binary;
 use self::console::Console;
 use self::context::{Cli, SIGNAL_EXIT_BASE};
 use self::grammar::Verb;
@@ -49,13 +51,28 @@ use crate::engine::{Program, Session};
 use crate::hadoop::config::Secrets;
 use crate::tools::fs_shell;
 
-/// Runs the process's command line, with `programs` as the jobs that it can name.
+/// Like [`main!`](macro@crate::main), for a binary that does not tell its version.
 pub fn main(programs: impl IntoIterator<Item = Program>) -> ExitCode {
     main_with(programs, std::env::args_os())
 }
 
-/// Like [`main`], for a command line of your own. Its first word is the program's name.
+/// Like [`main`](fn@main), for a command line of your own. Its first word is the program's name.
 pub fn main_with(
+    programs: impl IntoIterator<Item = Program>,
+    words: impl IntoIterator<Item: Into<OsString>>,
+) -> ExitCode {
+    run_words(None, programs, words)
+}
+
+impl Binary {
+    /// Runs the process's command line, with `programs` as the jobs that it can name.
+    pub fn main(self, programs: impl IntoIterator<Item = Program>) -> ExitCode {
+        run_words(Some(self), programs, std::env::args_os())
+    }
+}
+
+fn run_words(
+    binary: Option<Binary>,
     programs: impl IntoIterator<Item = Program>,
     words: impl IntoIterator<Item: Into<OsString>>,
 ) -> ExitCode {
@@ -67,7 +84,7 @@ pub fn main_with(
     let console = Arc::new(Console::new(Secrets::of_words(&words)));
     let cancel = Cancel::default();
     let outcome = parallel::guarded(|| {
-        let code = execute(&programs, &words, &console, &cancel)?;
+        let code = execute(binary, &programs, &words, &console, &cancel)?;
         console.check_written()?;
         Ok(code)
     });
@@ -84,6 +101,7 @@ pub fn main_with(
 
 /// Does what the words ask for, and returns the exit code.
 fn execute(
+    binary: Option<Binary>,
     programs: &[Program],
     words: &[String],
     console: &Arc<Console>,
@@ -125,7 +143,8 @@ fn execute(
         entrance::as_hadoop(&cli.session, typed_name).enter();
         return hadoop::stand_in(&cli, typed_name, arguments);
     }
-    let Some(parsed) = parse::parse(typed_name, arguments, console)? else {
+    let command = binary::adopt(grammar::command(), binary, file_name, programs);
+    let Some(parsed) = parse::parse(command, typed_name, arguments, console)? else {
         return Ok(0);
     };
     let cli = context_with(parsed.options);

@@ -7,7 +7,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches, Parser};
 
 use super::console::{Console, OutputMode};
-use super::grammar::{self, CommandLine, Verb};
+use super::grammar::{CommandLine, Verb};
 use super::hadoop::is_hadoops_jar;
 use super::options::{SharedOptions, check_taken};
 use super::script::SCRIPT;
@@ -40,8 +40,12 @@ struct LiftedWords {
 }
 
 /// Returns `None` if help or the version was asked for, and has been printed.
-pub fn parse(program: &str, words: &[String], console: &Console) -> Result<Option<ParsedCommand>> {
-    let command = grammar::command();
+pub fn parse(
+    command: Command,
+    program: &str,
+    words: &[String],
+    console: &Console,
+) -> Result<Option<ParsedCommand>> {
     let lifted = lift_options(&command, words);
     // A usage error is a JSON document too, so the console learns of `--json` first.
     console.set_mode(OutputMode {

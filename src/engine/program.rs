@@ -49,6 +49,11 @@ impl Program {
         Self { help, ..self }
     }
 
+    /// The name by which the command line knows it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     pub(crate) fn replacing_input_setting(self) -> Self {
         Self {
             replaces_input_setting: true,

@@ -12,6 +12,8 @@
 //! | [`fs_shell`] | `mr fs` is Hadoop's file shell. |
 //! | [`cluster`] | `mr submit` hands a job to a real cluster. |
 //!
+//! [`job_test`] runs a Rust job inside its author's tests.
+//!
 //! [`rerun`] holds what the first four share. None of them has a task of its own: they call
 //! `run_map` and `run_reduce`, as `mr run` does, and vary only the input and the tap.
 
@@ -21,6 +23,7 @@ pub mod diff;
 pub mod explain;
 pub mod fs_shell;
 pub mod html;
+pub mod job_test;
 pub mod picture;
 pub mod replay;
 pub mod report;

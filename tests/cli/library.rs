@@ -81,3 +81,50 @@ fn a_job_may_bring_its_own_format_state_and_files() {
         .exits(1)
         .says(&["no stop.txt", "-files"]);
 }
+
+fn shop() -> Sandbox {
+    Sandbox::with(&[
+        ("orders/1", "1,7,100\n2,8,250\n"),
+        ("orders/2", "3,9,200\n4,7,600\n5,1,50\n"),
+        ("customers", "7,Mill,NO\n8,Forge,IT\n9,Yard,NO\n"),
+    ])
+}
+
+#[test]
+fn each_input_of_a_join_has_its_own_mapper() {
+    let sandbox = shop();
+    let job = "join 'ord*' customers out --block-size 12";
+    run(&sandbox, "orders", &format!("check {job}")).ok();
+    run(&sandbox, "orders", &format!("run {job}")).ok();
+    assert_eq!(
+        sandbox.read("out/part-r-00000"),
+        "1\tMill\tNO\t100\n4\tMill\tNO\t600\n2\tForge\tIT\t250\n3\tYard\tNO\t200\n"
+    );
+    run(&sandbox, "orders", "replay m_000001").ok();
+    run(&sandbox, "orders", "trace")
+        .ok()
+        .says(&["Customer\\tMill"]);
+    run(&sandbox, "orders", "run join orders orders/1 twice")
+        .exits(1)
+        .says(&["orders/1 is in the inputs of 2 mappers"]);
+}
+
+#[test]
+fn a_chain_hands_typed_records_to_its_next_job() {
+    let sandbox = shop();
+    let job = "means -D mapreduce.output.fileoutputformat.compress=true orders customers out";
+    run(&sandbox, "orders", &format!("run --reducers 3 {job}")).ok();
+    let means = sandbox.sh("mr cat out | sort").ok().stdout;
+    assert_eq!(means, "IT\t250.0\nNO\t300.0\n");
+}
+
+#[test]
+fn a_users_binary_shows_its_own_name_and_jobs() {
+    let sandbox = Sandbox::new();
+    let version = run(&sandbox, "orders", "--version").ok().stdout;
+    assert_eq!(version, format!("orders {}\n", env!("CARGO_PKG_VERSION")));
+    run(&sandbox, "orders", "--help")
+        .ok()
+        .says(&["orders run join ORDERS CUSTOMERS OUT"])
+        .omits("wordcount");
+}

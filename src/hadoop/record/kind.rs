@@ -48,9 +48,28 @@ pub enum Kind {
     Count,
     /// Two values, one after the other. Hadoop has no class for it.
     Pair(&'static [Kind; 2]),
+    /// One of an enum's variants: its number as a `Byte`, and then its fields.
+    Choice(&'static [Variant]),
     /// An object of a Java job's own class, with its text. Only the debugging tools meet one.
     #[doc(hidden)]
     Object,
+}
+
+/// A variant of a job's own enum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant {
+    /// What is printed for it.
+    pub name: &'static str,
+    /// Its fields as nested pairs, or `Null` if it has none.
+    pub fields: Kind,
+}
+
+impl Variant {
+    /// The variant that a payload holds, and the payload of its fields.
+    fn of<'a>(variants: &[Self], payload: &'a [u8]) -> (Self, &'a [u8]) {
+        let (tag, fields) = payload.split_at(1);
+        (variants[number::decode(tag) as usize], fields)
+    }
 }
 
 /// The classes of a record's key and value.
@@ -112,6 +131,9 @@ impl Kind {
 
     /// The Java class name without its package.
     pub fn name(self) -> &'static str {
+        if matches!(self, Self::Choice(_)) {
+            return "an enum";
+        }
         self.class()
             .and_then(|class| class.rsplit('.').next())
             .unwrap_or("a pair")
@@ -121,7 +143,7 @@ impl Kind {
     #[inline]
     pub(crate) const fn width(self) -> Option<usize> {
         Some(match self {
-            Self::Text | Self::Bytes | Self::Typed | Self::Object => return None,
+            Self::Text | Self::Bytes | Self::Typed | Self::Object | Self::Choice(_) => return None,
             Self::Null => 0,
             Self::Byte | Self::Boolean => 1,
             Self::Short => 2,
@@ -143,6 +165,7 @@ impl Kind {
     pub(crate) fn orders_as_bytes(self) -> bool {
         match self {
             Self::Pair([first, second]) => first.width().is_some() && second.orders_as_bytes(),
+            Self::Choice(variants) => variants.iter().all(|each| each.fields.orders_as_bytes()),
             Self::Text
             | Self::Bytes
             | Self::Typed
@@ -179,6 +202,11 @@ impl Kind {
                 first.put_sort_key(left, out);
                 second.put_sort_key(right, out);
             }
+            Self::Choice(variants) => {
+                let (variant, fields) = Variant::of(variants, payload);
+                out.push(payload[0]);
+                variant.fields.put_sort_key(fields, out);
+            }
             Self::Text | Self::Bytes | Self::Typed | Self::Object => escape_into(payload, out),
             Self::Byte
             | Self::Short
@@ -211,6 +239,12 @@ impl Kind {
                     .wrapping_mul(31)
                     .wrapping_add(second.hash(right))
             }
+            Self::Choice(variants) => {
+                let (variant, fields) = Variant::of(variants, payload);
+                let tag = Self::Byte.hash(&payload[..1]);
+                tag.wrapping_mul(31)
+                    .wrapping_add(variant.fields.hash(fields))
+            }
             Self::Byte
             | Self::Short
             | Self::Int
@@ -230,6 +264,7 @@ impl Kind {
             Self::VInt | Self::VLong => wire::vint_size(number::decode(payload)),
             Self::Count => 4,
             Self::Pair(kinds) if self.width().is_none() => Self::pair_size(kinds, payload),
+            Self::Choice(variants) => Self::choice_size(variants, payload),
             Self::Byte
             | Self::Short
             | Self::Int
@@ -248,6 +283,11 @@ impl Kind {
         first.serialised_size(left) + second.serialised_size(right)
     }
 
+    fn choice_size(variants: &[Variant], payload: &[u8]) -> usize {
+        let (variant, fields) = Variant::of(variants, payload);
+        1 + variant.fields.serialised_size(fields)
+    }
+
     /// `Writable.write`.
     pub(crate) fn serialise(self, payload: &[u8], out: &mut Vec<u8>) {
         match self {
@@ -261,6 +301,11 @@ impl Kind {
                 let (left, right) = first.split_pair(payload);
                 first.serialise(left, out);
                 second.serialise(right, out);
+            }
+            Self::Choice(variants) => {
+                let (variant, fields) = Variant::of(variants, payload);
+                Self::Byte.serialise(&payload[..1], out);
+                variant.fields.serialise(fields, out);
             }
             Self::Byte | Self::Short | Self::Int | Self::Long | Self::Count => {
                 let bytes = number::decode(payload).to_be_bytes();
@@ -297,7 +342,7 @@ impl Kind {
             Self::Double => keep(&number::encode_double(f64::from_be_bytes(input.array()?))),
             Self::Boolean => keep(&[u8::from(input.array::<1>()? != [0])]),
             // Null has no bytes, and no file names the others as its class.
-            Self::Null | Self::Count | Self::Object | Self::Pair(_) => {}
+            Self::Null | Self::Count | Self::Object | Self::Pair(_) | Self::Choice(_) => {}
         }
         if length != stored.len() as i64 {
             return Err(wire::damaged(format!(
@@ -325,6 +370,14 @@ impl Kind {
                 first.put_text(left, out);
                 out.push(b'\t');
                 second.put_text(right, out);
+            }
+            Self::Choice(variants) => {
+                let (variant, fields) = Variant::of(variants, payload);
+                out.extend_from_slice(variant.name.as_bytes());
+                if variant.fields != Self::Null {
+                    out.push(b'\t');
+                    variant.fields.put_text(fields, out);
+                }
             }
             Self::Byte
             | Self::Short

@@ -15,7 +15,7 @@ pub mod wire;
 
 pub use batch::{Batch, Layout, Sink, put_record};
 pub use escape::escape_into;
-pub use kind::{Kind, RecordType};
+pub use kind::{Kind, RecordType, Variant};
 pub use limit::{MAX_RECORD_BYTES, too_large};
 pub use order::{Grouping, KeyEncoder, Order, Partitioner, Prepared, hash_partition};
 pub use weigher::{WeighedGroup, Weigher, Weight};

@@ -13,7 +13,12 @@ use crate::hadoop::record::{Batch, RecordType, wire};
 const BLOCK_BYTES: usize = 1_000_000;
 
 /// Appends each record's two lengths, key and value, ready for [`Writer::write`].
-pub fn put_records(batch: &Batch, packing: Packing, out: &mut Vec<u8>) -> io::Result<()> {
+pub fn put_records(
+    batch: &Batch,
+    classes: RecordType,
+    packing: Packing,
+    out: &mut Vec<u8>,
+) -> io::Result<()> {
     let mut encoder = if let Packing::Records(codec) = packing {
         Some(ValueEncoder::new(codec))
     } else {
@@ -23,14 +28,14 @@ pub fn put_records(batch: &Batch, packing: Packing, out: &mut Vec<u8>) -> io::Re
     for (key, value) in batch.iter() {
         let start = out.len();
         out.extend([0; 8]);
-        batch.record_type.key.serialise(key, out);
+        classes.key.serialise(key, out);
         let key_length = out.len() - start - 8;
         if let Some(encoder) = &mut encoder {
             plain.clear();
-            batch.record_type.value.serialise(value, &mut plain);
+            classes.value.serialise(value, &mut plain);
             encoder.encode(&plain, out)?;
         } else {
-            batch.record_type.value.serialise(value, out);
+            classes.value.serialise(value, out);
         }
         let lengths = ((out.len() - start - 8) as u64) << 32 | key_length as u64;
         out[start..start + 8].copy_from_slice(&lengths.to_be_bytes());

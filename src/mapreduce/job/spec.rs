@@ -43,6 +43,8 @@ pub struct JobSpec {
     pub repair_utf8: bool,
 
     pub mapper: Arc<dyn RawMapper>,
+    /// Whether that mapper picks one of several by the file that it is given.
+    pub has_several_mappers: bool,
     /// The classes that the mapper and the combiner must emit.
     pub map_output_type: RecordType,
 
@@ -86,6 +88,7 @@ impl JobSpec {
             input_type: lines,
             repair_utf8: false,
             mapper: Arc::new(Identity),
+            has_several_mappers: false,
             map_output_type: lines,
             partitioner: None,
             partition_hash: None,

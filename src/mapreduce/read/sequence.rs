@@ -27,6 +27,8 @@ pub enum Rendering {
     Text,
     /// Their stored bytes.
     Binary,
+    /// The records of these types, whose payloads a chain's earlier job has stored as bytes.
+    HandedOver(RecordType),
 }
 
 /// Reads the records of one range.
@@ -62,10 +64,9 @@ impl RecordReader for SequenceReader {
             Kind::Bytes
         };
         let batch = chunk.start_records(RecordType::new(kind, kind));
-        let target = if self.rendering == Rendering::Typed {
-            batch
-        } else {
-            &mut self.typed
+        let target = match self.rendering {
+            Rendering::Typed | Rendering::HandedOver(_) => batch,
+            Rendering::Text | Rendering::Binary => &mut self.typed,
         };
         if let Err(error) = self.reader.fill(target) {
             let place = format!("at byte {}", units::grouped(self.reader.position()));
@@ -73,6 +74,9 @@ impl RecordReader for SequenceReader {
         }
         render(&self.typed, kind, &mut chunk.batch);
         self.typed.clear();
+        if let Rendering::HandedOver(record_type) = self.rendering {
+            chunk.batch.record_type = record_type;
+        }
         Ok(!chunk.batch.is_empty())
     }
 }

@@ -8,7 +8,7 @@ use crate::base::failure::How;
 use crate::base::id::TaskId;
 use crate::hadoop::codec::Codec;
 use crate::hadoop::config::{Config, keys};
-use crate::hadoop::record::{Batch, RecordType};
+use crate::hadoop::record::{Batch, Kind, RecordType};
 use crate::hadoop::seqfile::{self, Packing};
 use crate::mapreduce::split::Api;
 
@@ -22,6 +22,8 @@ pub enum OutputFormat {
     Text,
     /// Hadoop's SequenceFiles.
     Sequence,
+    /// For a chain's next job: SequenceFiles of `BytesWritable`s that hold payloads of any type.
+    HandOver,
     /// No files at all.
     Null,
     /// The job's own format, which is never compressed.
@@ -33,7 +35,7 @@ pub enum OutputFormat {
 pub struct PartFormat {
     pub(super) format: OutputFormat,
     /// The classes that the job declares for its output.
-    pub(super) record_type: RecordType,
+    pub record_type: RecordType,
     /// What stands between the key and the value in a line of text.
     separator: String,
     /// The codec that compresses a text file as a whole.
@@ -61,7 +63,7 @@ impl PartFormat {
             match format {
                 OutputFormat::Text | OutputFormat::Null => codec = Some(chosen_codec(config)?),
                 OutputFormat::Sequence => packing = chosen_packing(config)?,
-                OutputFormat::Custom(_) => {}
+                OutputFormat::HandOver | OutputFormat::Custom(_) => {}
             }
         }
         let basename = chosen_basename(api, config)?;
@@ -74,6 +76,15 @@ impl PartFormat {
             basename,
             lazy,
         })
+    }
+
+    /// The classes in a part's header, if the parts are SequenceFiles.
+    pub(super) fn stored_classes(&self) -> Option<RecordType> {
+        match self.format {
+            OutputFormat::Sequence => Some(self.record_type),
+            OutputFormat::HandOver => Some(RecordType::new(Kind::Bytes, Kind::Bytes)),
+            OutputFormat::Text | OutputFormat::Null | OutputFormat::Custom(_) => None,
+        }
     }
 
     /// About how much memory each thread needs that compresses the output.
@@ -105,9 +116,13 @@ impl PartFormat {
             OutputFormat::Text => put_lines(batch, self.separator.as_bytes(), out),
             OutputFormat::Null => {}
             OutputFormat::Custom(lay_out) => lay_out(batch, out),
-            OutputFormat::Sequence => {
+            OutputFormat::Sequence | OutputFormat::HandOver => {
                 self.check_classes(batch)?;
-                seqfile::put_records(batch, self.packing, out).map_err(|error| {
+                let mut classes = batch.record_type;
+                if matches!(self.format, OutputFormat::HandOver) {
+                    classes = RecordType::new(Kind::Bytes, Kind::Bytes);
+                }
+                seqfile::put_records(batch, classes, self.packing, out).map_err(|error| {
                     Error::new(Cause::Io, format!("cannot compress a record: {error}"))
                 })?;
             }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::format::{OutputFormat, PartFormat};
+use super::format::PartFormat;
 use super::part_file::PartFile;
 use crate::base::error::{At, Cause, Error, Result};
 use crate::base::text::show_path;
@@ -72,10 +72,10 @@ impl<'a> PartWriter<'a> {
 
     fn create(&self) -> io::Result<OpenPart> {
         let file = PartFile::create(&self.path, self.will_sync)?;
-        if matches!(self.format.format, OutputFormat::Sequence) {
+        if let Some(classes) = self.format.stored_classes() {
             let writer = seqfile::Writer::new(
                 BufWriter::new(file),
-                self.format.record_type,
+                classes,
                 self.format.packing,
                 self.threads,
             )?;

@@ -4,8 +4,12 @@ use crate::hadoop::record::{Kind, RecordType, number};
 
 /// A type of key or value. It hashes, sorts and prints as its Hadoop class does.
 ///
-/// `mr` implements it for [`Text`], [`Bytes`], [`Count`], `i8` to `i64`, `f32`, `f64`, `bool`, `()`
-/// and pairs of these.
+/// `mr` implements it for [`Text`], `&str`, `&[u8]`, [`Bytes`], [`Count`], the integers of up to 64
+/// bits, `f32`, `f64`, `bool`, `()` and pairs of these. Your own types [derive it](derive@crate::Datum).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a key or a value",
+    note = "for text use `&'a str` or `&'a [u8]`, and give your own types `#[derive(Clone, Copy, mr::Datum)]`"
+)]
 pub trait Datum: 'static {
     /// What the job's code gets and gives: `&[u8]` for text, and the value itself for a number.
     type Ref<'a>: Copy;
@@ -32,6 +36,9 @@ pub trait Datum: 'static {
 }
 
 /// A type that borrows nothing, so it can be folded and its values form an iterator.
+#[diagnostic::on_unimplemented(
+    note = "a type of your own that borrows nothing needs `#[datum(fixed)]` and `Default` for this"
+)]
 pub trait Fixed: Datum {}
 
 /// Hadoop's `Text`: bytes, which nothing checks to be UTF-8.
@@ -56,11 +63,11 @@ pub(super) fn record_type<K: Datum, V: Datum>() -> RecordType {
 
 /// Implements [`Datum`] for types whose values are their bytes.
 macro_rules! borrowed {
-    ($($name:ident),*) => {$(
+    ($($name:ty: $kind:ident),*) => {$(
         impl Datum for $name {
             type Ref<'a> = &'a [u8];
             type Held = ();
-            const KIND: Kind = Kind::$name;
+            const KIND: Kind = Kind::$kind;
 
             #[inline(always)]
             fn encode<T>(value: &[u8], take: impl FnOnce(&[u8]) -> T) -> T {
@@ -81,7 +88,41 @@ macro_rules! borrowed {
     )*};
 }
 
-borrowed!(Text, Bytes);
+borrowed!(Text: Text, Bytes: Bytes, &'static [u8]: Text);
+
+/// Hadoop's `Text`. A task that reads one from a file fails if it is not UTF-8.
+impl Datum for &'static str {
+    type Ref<'a> = &'a str;
+    type Held = ();
+    const KIND: Kind = Kind::Text;
+
+    #[inline(always)]
+    fn encode<T>(value: &str, take: impl FnOnce(&[u8]) -> T) -> T {
+        take(value.as_bytes())
+    }
+
+    #[inline(always)]
+    fn decode(payload: &[u8]) -> &str {
+        str::from_utf8(payload).expect("a text is not UTF-8; read it as &[u8]")
+    }
+
+    fn hold(_: &str) {}
+
+    fn release<'a>((): ()) -> Self::Ref<'a> {
+        ""
+    }
+}
+
+/// Java has no unsigned integers, so each is stored in the next larger class.
+fn unsigned<T: TryFrom<i64>>(payload: &[u8]) -> T {
+    let value = T::try_from(number::decode(payload)).ok();
+    value.expect("a stored number does not fit the unsigned type that it is read as")
+}
+
+fn long_of(value: u64) -> [u8; 8] {
+    let value = i64::try_from(value).expect("a u64 is too large for Hadoop's LongWritable");
+    number::encode::<8>(value)
+}
 
 /// Implements [`Datum`] and [`Fixed`]. Each entry names a type, the values that the job's code sees
 /// for it, its Hadoop class, and the functions that turn a value into bytes and back.
@@ -135,6 +176,22 @@ fixed! {
     i64: i64, Long {
         encode: number::encode::<8>,
         decode: number::decode,
+    }
+    u8: u8, Short {
+        encode: |value| number::encode::<2>(value.into()),
+        decode: unsigned,
+    }
+    u16: u16, Int {
+        encode: |value| number::encode::<4>(value.into()),
+        decode: unsigned,
+    }
+    u32: u32, Long {
+        encode: |value| number::encode::<8>(value.into()),
+        decode: unsigned,
+    }
+    u64: u64, Long {
+        encode: long_of,
+        decode: unsigned,
     }
     Count: i64, Count {
         encode: number::encode::<8>,

@@ -23,12 +23,19 @@ const BY_SIZE: Method = Method::Files {
     codecs: false,
 };
 
+const BY_SYNC_MARKS: Method = Method::Files {
+    floor: seqfile::SYNC_INTERVAL,
+    codecs: false,
+};
+
 /// A job's input, with keys of type `K` and values of type `V`.
 ///
 /// Each path that it is made from may be a file, a folder or a pattern.
 #[must_use]
 pub struct Input<K, V> {
     spec: JobSpec,
+    /// The jobs of the chain that run before this one.
+    earlier: Vec<JobSpec>,
     types: PhantomData<(K, V)>,
 }
 
@@ -46,17 +53,14 @@ impl<K, V> Input<K, V> {
                 input_format,
                 ..JobSpec::new(Api::New)
             },
+            earlier: Vec::new(),
             types: PhantomData,
         }
     }
 
     /// SequenceFiles of these classes, in any compression.
     pub fn sequence_files(paths: impl IntoIterator<Item: Into<String>>) -> Self {
-        let method = Method::Files {
-            floor: seqfile::SYNC_INTERVAL,
-            codecs: false,
-        };
-        Self::new(paths, method, FileFormat::Sequence(Rendering::Typed))
+        Self::new(paths, BY_SYNC_MARKS, FileFormat::Sequence(Rendering::Typed))
     }
 
     /// Makes one map for each file.
@@ -80,12 +84,13 @@ impl<K, V> Input<K, V> {
     /// Sorts the records, which must be of these classes, without looking at them.
     pub fn sorted_as(self, key: Kind, value: Kind) -> Reduced<Raw, Raw> {
         let record_type = RecordType::new(key, value);
-        Reduced::new(JobSpec {
+        let spec = JobSpec {
             input_type: record_type,
             map_output_type: record_type,
             output_type: record_type,
             ..self.spec
-        })
+        };
+        Reduced::new(spec, self.earlier)
     }
 }
 
@@ -141,6 +146,16 @@ impl<K: Datum, V: Datum> Input<K, V> {
         Self::new(paths, BY_SIZE, file_format(format))
     }
 
+    /// The records that the last of the `earlier` jobs hands over.
+    pub(super) fn after(earlier: Vec<JobSpec>) -> Self {
+        let no_paths: [String; 0] = [];
+        let format = FileFormat::Sequence(Rendering::HandedOver(record_type::<K, V>()));
+        Self {
+            earlier,
+            ..Self::new(no_paths, BY_SYNC_MARKS, format)
+        }
+    }
+
     /// Maps each record. The closure cannot keep state, so `mr` can run it on several pieces of a
     /// split at once.
     pub fn map<K2: Datum, V2: Datum>(
@@ -173,7 +188,7 @@ impl<K: Datum, V: Datum> Input<K, V> {
 
     fn mapped_by<K2: Datum, V2: Datum>(mut self, mapper: TypedMapper<K2, V2>) -> Mapped<K2, V2> {
         self.spec.input_type = record_type::<K, V>();
-        Mapped::new(self.spec, mapper)
+        Mapped::new(self.spec, self.earlier, mapper)
     }
 }
 

@@ -8,6 +8,7 @@ use super::fold::FoldWith;
 use super::mapping::TypedMapper;
 use super::reduced::Reduced;
 use super::reducing::{Reducer, stateful, stateless};
+use super::several_inputs::{MapperInputs, are_read_alike};
 use super::sort_key::{SortKey, key_encoder};
 use super::task::Task;
 use super::values::Values;
@@ -20,13 +21,50 @@ use crate::mapreduce::task::{Identity, RawReducer};
 #[must_use]
 pub struct Mapped<K, V: Datum> {
     spec: JobSpec,
+    earlier: Vec<JobSpec>,
     mapper: TypedMapper<K, V>,
 }
 
 impl<K: Datum, V: Datum> Mapped<K, V> {
-    pub(super) fn new(mut spec: JobSpec, mapper: TypedMapper<K, V>) -> Self {
+    pub(super) fn new(mut spec: JobSpec, earlier: Vec<JobSpec>, mapper: TypedMapper<K, V>) -> Self {
         spec.map_output_type = record_type::<K, V>();
-        Self { spec, mapper }
+        Self {
+            spec,
+            earlier,
+            mapper,
+        }
+    }
+
+    /// Adds another input with its own mapper, as a join needs. Both feed one shuffle.
+    ///
+    /// # Panics
+    /// Unless both have only been read and mapped so far, and in the same way: as lines, as keys
+    /// and values, or as SequenceFiles.
+    #[track_caller]
+    pub fn and(mut self, other: Self) -> Self {
+        assert!(
+            self.is_only_mapped() && other.is_only_mapped(),
+            "`and` comes right after the mappers, and only in the first job of a chain"
+        );
+        assert!(
+            are_read_alike(&self.spec, &other.spec),
+            "`and` needs inputs of one format that are split and repaired alike, and not combined"
+        );
+        let own_inputs = MapperInputs::new(self.spec.inputs.clone());
+        let other_inputs = MapperInputs::new(other.spec.inputs.clone());
+        self.mapper =
+            TypedMapper::by_input([(own_inputs, self.mapper), (other_inputs, other.mapper)]);
+        self.spec.inputs.extend(other.spec.inputs);
+        self.spec.has_several_mappers = true;
+        self
+    }
+
+    fn is_only_mapped(&self) -> bool {
+        let spec = &self.spec;
+        let is_combined = self.mapper.fold.is_some() || spec.combiner.is_some();
+        let is_partitioned = spec.partitioner.is_some() || spec.planner.is_some();
+        let is_ordered = spec.order.group.is_some() || spec.order.within.is_some();
+        self.earlier.is_empty() && !is_combined && !is_partitioned && !is_ordered
     }
 
     /// Folds all the values of a key into one, which is all that the reducer sees. Most values are
@@ -141,12 +179,13 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
             // A fold table gives its keys in no order, so keys that tie must be told apart.
             self.spec.order.within = self.spec.order.within.map(without_ties::<K>);
         }
-        Reduced::new(JobSpec {
+        let spec = JobSpec {
             reducer,
             mapper: Arc::new(self.mapper),
             output_type: record_type::<K2, V2>(),
             ..self.spec
-        })
+        };
+        Reduced::new(spec, self.earlier)
     }
 }
 

@@ -6,6 +6,7 @@ use super::block::Block;
 use super::datum::{Datum, record_type};
 use super::emit::Emit;
 use super::fold::DynFold;
+use super::several_inputs::{MapperInputs, no_single_mapper};
 use super::task::Task;
 use crate::base::counters::Tally;
 use crate::base::error::{Cause, Error, Result};
@@ -37,6 +38,8 @@ type MapLoop<K, V> = Box<dyn Fn(&mut dyn Source, &mut Emit<K, V>) -> Result<()> 
 pub(super) struct TypedMapper<K2, V2: Datum> {
     map_all: MapLoop<K2, V2>,
     parallelism: Parallelism,
+    /// Whether a call must stay within one split, because the split decides what runs.
+    needs_split: bool,
     /// The job's fold, which works on the records as they are emitted.
     pub fold: Option<Arc<dyn DynFold<V2>>>,
 }
@@ -49,6 +52,7 @@ impl<K2: Datum, V2: Datum> TypedMapper<K2, V2> {
         Self {
             map_all: Box::new(map_all),
             parallelism,
+            needs_split: false,
             fold: None,
         }
     }
@@ -89,11 +93,37 @@ impl<K2: Datum, V2: Datum> TypedMapper<K2, V2> {
             Ok(())
         })
     }
+
+    /// A mapper that calls the one whose inputs have the task's file.
+    pub fn by_input(mappers: [(MapperInputs, Self); 2]) -> Self {
+        let mut parallelism = Parallelism::Stateless;
+        if mappers
+            .iter()
+            .any(|(_, mapper)| mapper.parallelism == Parallelism::Whole)
+        {
+            parallelism = Parallelism::Whole;
+        }
+        let mut choosing = Self::new(parallelism, move |source, out| {
+            let attempt = out.task().attempt;
+            let mut fitting = Vec::new();
+            for (inputs, mapper) in &mappers {
+                if inputs.include(attempt)? {
+                    fitting.push(mapper);
+                }
+            }
+            match fitting[..] {
+                [mapper] => (mapper.map_all)(source, out),
+                _ => Err(no_single_mapper(attempt, fitting.len())),
+            }
+        });
+        choosing.needs_split = true;
+        choosing
+    }
 }
 
 impl<K: Datum, V: Datum> UserCode for TypedMapper<K, V> {
     fn parallelism(&self) -> Parallelism {
-        if self.fold.is_some() && self.parallelism == Parallelism::Stateless {
+        if self.fold.is_some() && self.parallelism == Parallelism::Stateless && !self.needs_split {
             Parallelism::Folding
         } else {
             self.parallelism

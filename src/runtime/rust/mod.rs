@@ -31,6 +31,7 @@ mod values;
 mod fold;
 mod mapping;
 mod reducing;
+mod several_inputs;
 
 pub use block::Block;
 pub use datum::{Bytes, Count, Datum, Fixed, Raw, Text};

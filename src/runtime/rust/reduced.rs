@@ -2,22 +2,27 @@
 
 use std::marker::PhantomData;
 
+use super::datum::Datum;
+use super::input::Input;
 use super::output::Output;
 use crate::engine::Chain;
 use crate::hadoop::config::keys;
 use crate::mapreduce::job::JobSpec;
+use crate::mapreduce::write::OutputFormat;
 
 /// A job that lacks only its output.
 #[must_use]
 pub struct Reduced<K, V> {
     spec: JobSpec,
+    earlier: Vec<JobSpec>,
     types: PhantomData<(K, V)>,
 }
 
 impl<K, V> Reduced<K, V> {
-    pub(super) fn new(spec: JobSpec) -> Self {
+    pub(super) fn new(spec: JobSpec, earlier: Vec<JobSpec>) -> Self {
         Self {
             spec,
+            earlier,
             types: PhantomData,
         }
     }
@@ -37,12 +42,25 @@ impl<K, V> Reduced<K, V> {
     }
 
     /// Completes the job.
-    pub fn write(self, output: Output<K, V>) -> Chain {
-        Chain::of(JobSpec {
+    pub fn write(mut self, output: Output<K, V>) -> Chain {
+        self.earlier.push(JobSpec {
             output: output.path,
             output_format: output.format,
             durable: output.durable,
             ..self.spec
-        })
+        });
+        Chain {
+            jobs: self.earlier,
+            conclusion: None,
+        }
+    }
+}
+
+impl<K: Datum, V: Datum> Reduced<K, V> {
+    /// Completes the job, and starts another whose input is this job's records.
+    pub fn next_job(mut self) -> Input<K, V> {
+        self.spec.output_format = OutputFormat::HandOver;
+        self.earlier.push(self.spec);
+        Input::after(self.earlier)
     }
 }

@@ -92,7 +92,10 @@ fn check_binary(binary: &Path, is_users: bool) -> Result<()> {
 /// Whether a job writes payloads in `BytesWritable`s, as between the jobs of a chain, and not
 /// lines.
 pub fn writes_binary(step: &ChainStep) -> bool {
-    matches!(step.job.spec.output_format, write::OutputFormat::Sequence)
+    matches!(
+        step.job.spec.output_format,
+        write::OutputFormat::Sequence | write::OutputFormat::HandOver
+    )
 }
 
 /// The settings under which the old API, which streaming uses, cuts as the new one does.
@@ -116,6 +119,9 @@ fn split_settings(step: &ChainStep) -> Vec<String> {
 
 /// The class, in `org.apache.hadoop.mapred`, that reads the job's input.
 fn input_format(step: &ChainStep) -> Result<&'static str> {
+    if step.job.spec.has_several_mappers {
+        return Err(cannot_carry(step, "a mapper for each input"));
+    }
     match (&step.job.spec.input_format, step.job.spec.method) {
         (read::FileFormat::Lines | read::FileFormat::BareLines, Method::Combine) => {
             Ok("lib.CombineTextInputFormat")

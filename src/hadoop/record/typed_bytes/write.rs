@@ -31,7 +31,7 @@ pub fn put_value(kind: Kind, payload: &[u8], out: &mut Vec<u8>) {
             &number::decode_double(payload).to_be_bytes(),
             out,
         ),
-        Kind::Short | Kind::Null | Kind::Object | Kind::Pair(_) => {
+        Kind::Short | Kind::Null | Kind::Object | Kind::Pair(_) | Kind::Choice(_) => {
             // Any other Writable is sent after its class name.
             let class = kind.class().unwrap_or_default();
             let mut body = Vec::new();

@@ -1,0 +1,105 @@
+//! A user's own structs and enums as keys and values, against Rust's own order of them.
+
+use mr::{Arguments, Datum, Emit, Input, JobTest, Output, Program, Text};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Datum)]
+enum Mark<'a> {
+    Blank,
+    Word(&'a str),
+    Pair { first: &'a [u8], second: i16 },
+    Number(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Datum)]
+struct Key<'a> {
+    mark: Mark<'a>,
+    name: &'a str,
+    rank: Rank,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Datum)]
+struct Rank(bool, i32);
+
+fn key_of(choice: u8, text: &str, number: i16) -> Key<'_> {
+    let (first, name) = text.split_at(text.len() / 2);
+    let mark = match choice {
+        0 => Mark::Blank,
+        1 => Mark::Word(first),
+        2 => Mark::Pair {
+            first: first.as_bytes(),
+            second: number,
+        },
+        _ => Mark::Number(number as u8),
+    };
+    let rank = Rank(number > 0, number.into());
+    Key { mark, name, rank }
+}
+
+fn sort<K: Datum>() -> JobTest {
+    let define = |_: &mut Arguments| {
+        let input = Input::<K, ()>::sequence_files(["in"]);
+        Ok(input.identity().sorted().write(Output::text("out")))
+    };
+    JobTest::new(Program::new("sort", "", "", define), [""; 0])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 32,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn keys_sort_by_their_fields(parts in prop::collection::vec((0..4u8, "[\\x00\\x01a]{0,5}", -2..3i16), 0..80)) {
+        let mut keys: Vec<Key> = parts.iter().map(|(choice, text, number)| key_of(*choice, text, *number)).collect();
+        let records = keys.iter().map(|key| (*key, ()));
+        let output = sort::<Key>().records::<Key, ()>("in", records).run().unwrap();
+        keys.sort();
+        let sorted: Vec<Key> = output.records::<Key, ()>().into_iter().map(|(key, ())| key).collect();
+        prop_assert_eq!(sorted, keys);
+    }
+}
+
+#[test]
+fn an_enum_prints_its_variant_and_then_its_fields() {
+    let marks = [Mark::Number(200), Mark::Word("a"), Mark::Blank];
+    let test = sort::<Mark>().records::<Mark, ()>("in", marks.map(|mark| (mark, ())));
+    assert_eq!(
+        test.run().unwrap().lines(),
+        ["Blank", "Word\ta", "Number\t200"]
+    );
+}
+
+#[test]
+fn a_misspelt_input_is_an_error() {
+    let error = sort::<i64>().lines("im", ["a"]).run().unwrap_err();
+    assert!(error.to_string().contains("does not read im"), "{error}");
+    let error = sort::<i64>().run().unwrap_err();
+    assert!(error.to_string().contains("nothing for the input in"));
+    let error = sort::<i64>().lines("../in", ["a"]).check().unwrap_err();
+    assert!(error.to_string().contains("not a plain name"));
+}
+
+#[test]
+fn a_test_can_assert_what_check_finds() {
+    let define = |arguments: &mut Arguments| {
+        let (inputs, output) = arguments.inputs_and_output()?;
+        Ok(Input::lines(inputs)
+            .map_words(|word, out: &mut Emit<Text, i64>| out.emit(word, 1))
+            .combine(|word, ones, out| out.emit(word, Iterator::count(ones) as i64))
+            .reduce(|word, ones, out: &mut Emit<Text, i64>| {
+                out.emit(word, Iterator::count(ones) as i64);
+            })
+            .write(Output::text(output)))
+    };
+    let program = Program::new("count", "IN OUT", "", define);
+    let test = JobTest::new(program, ["in", "out"]).lines("in/a", ["a a b", "a b"]);
+    let findings = test.check().unwrap();
+    let faults = findings.iter().filter(|finding| finding.is_fault);
+    let rules: Vec<&str> = faults.map(|finding| finding.rule).collect();
+    assert_eq!(rules, ["combiner-changes-answer"]);
+}
