@@ -186,7 +186,7 @@ fn a_record_outside_the_sample_is_found() {
     );
     let report = check(&sandbox, "--sample 1K script ./steps.sh", 1);
     assert_eq!(faults(&report), ["task-fails 1"]);
-    assert!(report.to_string().contains("line 20,001"), "{report}");
+    assert!(report.to_string().contains("line 20001"), "{report}");
     assert!(!report.to_string().contains("mr replay"));
 }
 
