@@ -13,6 +13,7 @@
 // The steps of building a job.
 mod input;
 mod mapped;
+mod next_job;
 mod output;
 mod reduced;
 

@@ -2,19 +2,16 @@
 
 use std::marker::PhantomData;
 
-use super::datum::Datum;
-use super::input::Input;
 use super::output::Output;
 use crate::engine::Chain;
 use crate::hadoop::config::keys;
 use crate::mapreduce::job::JobSpec;
-use crate::mapreduce::write::OutputFormat;
 
 /// A job that lacks only its output.
 #[must_use]
 pub struct Reduced<K, V> {
-    spec: JobSpec,
-    earlier: Vec<JobSpec>,
+    pub(super) spec: JobSpec,
+    pub(super) earlier: Vec<JobSpec>,
     types: PhantomData<(K, V)>,
 }
 
@@ -53,14 +50,5 @@ impl<K, V> Reduced<K, V> {
             jobs: self.earlier,
             conclusion: None,
         }
-    }
-}
-
-impl<K: Datum, V: Datum> Reduced<K, V> {
-    /// Completes the job, and starts another whose input is this job's records.
-    pub fn next_job(mut self) -> Input<K, V> {
-        self.spec.output_format = OutputFormat::HandOver;
-        self.earlier.push(self.spec);
-        Input::after(self.earlier)
     }
 }

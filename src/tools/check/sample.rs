@@ -184,9 +184,12 @@ impl Sample {
         if !ranges.any(|range| Codec::of_path(&range.file.path).is_some()) {
             share += &format!(", {} of the input", percent(self.taken.bytes, total));
         }
+        let mut places = all.clone();
+        if self.inputs.len() < splits.len() {
+            places = format!("{} evenly spaced among {all}", self.inputs.len());
+        }
         format!(
-            "a sample of {records} ({share}), the first of {} evenly spaced among {all} ({}); {} SIZE takes more",
-            self.inputs.len(),
+            "a sample of {records} ({share}), from the start of {places} ({}); {} SIZE takes more",
             units::size(total),
             self.limiting_option()
         )

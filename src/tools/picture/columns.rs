@@ -1,6 +1,6 @@
 //! Lays the picture out as columns of text.
 
-use super::model::{Cell, Cells, MapPicture, Picture, ReducePicture};
+use super::model::{MapPicture, Picture, RecordCell, RecordCells, ReducePicture};
 use crate::base::units::grouped;
 
 const GAP: &str = "   ";
@@ -27,7 +27,7 @@ impl Column {
         }
     }
 
-    fn of(heading: &str, cells: &Cells, names_partitions: bool) -> Self {
+    fn of(heading: &str, cells: &RecordCells, names_partitions: bool) -> Self {
         let mut column = Self::new(heading);
         for cell in &cells.shown {
             let text = pair(cell);
@@ -74,7 +74,7 @@ pub fn columns(picture: &Picture) -> Vec<PictureLine> {
 }
 
 /// Such as `(Deer, 1)`.
-fn pair(cell: &Cell) -> String {
+fn pair(cell: &RecordCell) -> String {
     match &cell.key {
         Some(key) if cell.value.is_empty() => format!("({key})"),
         Some(key) => format!("({key}, {})", cell.value),
@@ -117,7 +117,8 @@ fn map_columns(map: &MapPicture, names_partitions: bool) -> Vec<Column> {
 fn reducer_columns(reducer: &ReducePicture) -> Vec<Column> {
     let mut gets = Column::new("gets");
     let mut writes = Column::new("writes");
-    let line_of = |cell: &Cell| format!("{}  {}", cell.key.as_deref().unwrap_or(""), cell.value);
+    let line_of =
+        |cell: &RecordCell| format!("{}  {}", cell.key.as_deref().unwrap_or(""), cell.value);
     let mut written = reducer.writes.shown.iter().peekable();
     for group in &reducer.gets {
         let values = &group.values.shown;

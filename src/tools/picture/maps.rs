@@ -1,6 +1,6 @@
 //! Draws the map side: what each map reads, emits, sorts and combines.
 
-use super::model::{Canvas, Cell, Cells, MapPicture};
+use super::model::{Canvas, MapPicture, RecordCell, RecordCells};
 use super::rerunning::{EmittedRecord, Rerun};
 use super::scope::Scope;
 use super::sources::Sources;
@@ -24,7 +24,7 @@ pub struct MapsOutput {
     /// The followed records of all maps, shown or not.
     pub runs: Vec<Run>,
     /// The last cell of each record that is shown, in the order of the maps.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<RecordCell>,
 }
 
 /// The followed records of one real run of a map.
@@ -117,13 +117,13 @@ fn draw_map(
 ) -> Result<MapPicture> {
     let input = &scope.inputs[number];
     let records = input.records.iter();
-    let reads: Vec<Cell> = records
+    let reads: Vec<RecordCell> = records
         .map(|text| canvas.cell(None, text, Vec::new()))
         .collect();
     let mut picture = MapPicture {
         task: TaskId::map(number),
         split: canvas.text(rerun.run.splits[number].to_string().as_bytes()),
-        emits: Cells {
+        emits: RecordCells {
             shown: emitted_cells(rerun, number, &reads, &mut map.first, canvas)?,
             more: map.count - map.first.len() as u64,
         },
@@ -149,10 +149,10 @@ fn draw_map(
 fn emitted_cells(
     rerun: &Rerun,
     map: usize,
-    reads: &[Cell],
+    reads: &[RecordCell],
     records: &mut Vec<EmittedRecord>,
     canvas: &mut Canvas,
-) -> Result<Vec<Cell>> {
+) -> Result<Vec<RecordCell>> {
     let threads = rerun.run.resources.threads;
     let outputs = parallel::map(threads, 0..reads.len() + 1, |count| {
         rerun.emitted(map, count as u64)
@@ -187,9 +187,9 @@ fn sorted_cells(
     rerun: &Rerun,
     shuffle: &Shuffle,
     records: &[EmittedRecord],
-    emits: &mut Cells,
+    emits: &mut RecordCells,
     canvas: &mut Canvas,
-) -> Result<Cells> {
+) -> Result<RecordCells> {
     let keys: Vec<&[u8]> = records.iter().map(|record| &record.key[..]).collect();
     let order = order_of_keys(rerun.run, &keys)?;
     for (cell, key) in emits.shown.iter_mut().zip(&keys) {
@@ -204,7 +204,7 @@ fn sorted_cells(
     let sorted = places
         .into_iter()
         .map(|place| canvas.follower(&emits.shown[place]));
-    Ok(Cells {
+    Ok(RecordCells {
         shown: sorted.collect(),
         more: emits.more,
     })
@@ -212,11 +212,11 @@ fn sorted_cells(
 
 fn combined_cells(
     combined: &SortedRuns,
-    sorts: &Cells,
+    sorts: &RecordCells,
     scope: &Scope,
     canvas: &mut Canvas,
-) -> Result<Cells> {
-    let mut cells = Cells::default();
+) -> Result<RecordCells> {
+    let mut cells = RecordCells::default();
     combined.for_each(|partition, key, value| {
         if cells.shown.len() == scope.max_records() {
             cells.more += 1;

@@ -24,13 +24,13 @@ pub struct Picture {
 pub struct MapPicture {
     pub task: TaskId,
     pub split: String,
-    pub reads: Vec<Cell>,
+    pub reads: Vec<RecordCell>,
     /// Whether the split has more records than those.
     pub reads_more: bool,
-    pub emits: Cells,
+    pub emits: RecordCells,
     /// The same records by partition and key, unless the job has no reducers.
-    pub sorts: Option<Cells>,
-    pub combines: Option<Cells>,
+    pub sorts: Option<RecordCells>,
+    pub combines: Option<RecordCells>,
 }
 
 /// One reduce task.
@@ -38,7 +38,7 @@ pub struct MapPicture {
 pub struct ReducePicture {
     pub task: TaskId,
     pub gets: Vec<ShownGroup>,
-    pub writes: Cells,
+    pub writes: RecordCells,
     /// Why it wrote nothing, if it failed.
     pub failure: Option<String>,
 }
@@ -48,20 +48,20 @@ pub struct ReducePicture {
 pub struct ShownGroup {
     pub key: String,
     /// A value has a key of its own only if the keys of the group differ.
-    pub values: Cells,
+    pub values: RecordCells,
 }
 
 /// The first of some records.
 #[derive(Default, Serialize)]
-pub struct Cells {
-    pub shown: Vec<Cell>,
+pub struct RecordCells {
+    pub shown: Vec<RecordCell>,
     /// How many are left out.
     pub more: u64,
 }
 
 /// A record in one phase.
 #[derive(Clone, Serialize)]
-pub struct Cell {
+pub struct RecordCell {
     pub id: usize,
     /// The ids of the cells of the phase before from which it comes.
     pub from: Vec<usize>,
@@ -82,9 +82,9 @@ impl<'a> Canvas<'a> {
         Self { secrets, cells: 0 }
     }
 
-    pub fn cell(&mut self, key: Option<&[u8]>, value: &[u8], from: Vec<usize>) -> Cell {
+    pub fn cell(&mut self, key: Option<&[u8]>, value: &[u8], from: Vec<usize>) -> RecordCell {
         self.cells += 1;
-        Cell {
+        RecordCell {
             id: self.cells,
             from,
             key: key.map(|key| self.text(key)),
@@ -94,9 +94,9 @@ impl<'a> Canvas<'a> {
     }
 
     /// The same record in the next phase.
-    pub fn follower(&mut self, earlier: &Cell) -> Cell {
+    pub fn follower(&mut self, earlier: &RecordCell) -> RecordCell {
         self.cells += 1;
-        Cell {
+        RecordCell {
             id: self.cells,
             from: vec![earlier.id],
             ..earlier.clone()

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::model::{Cell, Picture};
+use super::model::{Picture, RecordCell};
 use crate::base::error::Result;
 use crate::tools::html::render;
 
@@ -18,7 +18,7 @@ struct ShufflePage<'a> {
     has_combiner: bool,
 }
 
-impl Cell {
+impl RecordCell {
     fn source_ids(&self) -> String {
         let ids: Vec<String> = self.from.iter().map(usize::to_string).collect();
         ids.join(" ")

@@ -1,7 +1,7 @@
 //! Draws the reduce side: the groups that each reducer gets, and the lines that it writes.
 
 use super::maps::MapsOutput;
-use super::model::{Canvas, Cell, Cells, ReducePicture, ShownGroup};
+use super::model::{Canvas, RecordCell, RecordCells, ReducePicture, ShownGroup};
 use super::rerunning::{EmittedRecord, Rerun};
 use super::scope::Scope;
 use super::sources::{Sources, TextRecord};
@@ -58,7 +58,7 @@ fn draw_groups(
     scope: &Scope,
     sorted: &SortedRuns,
     partition: usize,
-    sent: &mut Vec<Cell>,
+    sent: &mut Vec<RecordCell>,
     canvas: &mut Canvas,
 ) -> Result<DrawnGroups> {
     let encoder = GroupEncoder::for_sorted(rerun.run, sorted)?;
@@ -73,7 +73,7 @@ fn draw_groups(
             drawn.ends.push(0);
             drawn.groups.push(ShownGroup {
                 key: canvas.text(&text.key),
-                values: Cells::default(),
+                values: RecordCells::default(),
             });
         }
         records += 1;
@@ -105,12 +105,12 @@ fn draw_groups(
 fn arrive(
     record: &TextRecord,
     partition: usize,
-    sent: &mut Vec<Cell>,
+    sent: &mut Vec<RecordCell>,
     canvas: &mut Canvas,
-) -> Cell {
+) -> RecordCell {
     let mut cell = canvas.cell(Some(&record.key), &record.value, Vec::new());
     cell.partition = Some(partition);
-    let is_same = |other: &Cell| {
+    let is_same = |other: &RecordCell| {
         other.partition == cell.partition && other.key == cell.key && other.value == cell.value
     };
     if let Some(index) = sent.iter().position(is_same) {
@@ -128,7 +128,7 @@ fn draw_reducer(
     canvas: &mut Canvas,
 ) -> Result<ReducePicture> {
     let task = TaskId::reduce(partition);
-    let mut writes = Cells::default();
+    let mut writes = RecordCells::default();
     let mut failure = None;
     match rerun.written(task, sorted)? {
         Err(error) => failure = Some(canvas.text(error.message().as_bytes())),
