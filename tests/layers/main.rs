@@ -214,7 +214,7 @@ fn only_the_tasks_call_a_mapper_or_a_reducer() {
 }
 
 #[test]
-fn the_repository_has_one_package_as_cargo_install_from_git_needs() {
+fn the_repository_has_one_package_with_a_binary_as_cargo_install_from_git_needs() {
     let tracked = Command::new("git")
         .args(["ls-files", "*Cargo.toml"])
         .current_dir(REPOSITORY)
@@ -222,5 +222,9 @@ fn the_repository_has_one_package_as_cargo_install_from_git_needs() {
     let Some(tracked) = tracked.ok().filter(|output| output.status.success()) else {
         return eprintln!("skipped: this is not a git checkout");
     };
-    assert_eq!(String::from_utf8_lossy(&tracked.stdout), "Cargo.toml\n");
+    let manifests = String::from_utf8_lossy(&tracked.stdout);
+    assert_eq!(manifests, "Cargo.toml\nderive/Cargo.toml\n");
+    for binaries in ["derive/src/main.rs", "derive/src/bin", "derive/examples"] {
+        assert!(!Path::new(REPOSITORY).join(binaries).exists());
+    }
 }

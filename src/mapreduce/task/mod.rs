@@ -29,5 +29,5 @@ pub use log::{log_file, tail_lines};
 pub use notice::Notice;
 pub use output_buffer::OutputBuffer;
 pub use reduce_input::ReduceInput;
-pub use source::{Selection, Source, Visit};
+pub use source::{OneChunk, Selection, Source, Visit};
 pub use tap::{Tap, Tapped};

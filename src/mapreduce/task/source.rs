@@ -34,3 +34,26 @@ pub struct Selection<'a> {
     /// Their numbers, from 0 and in rising order.
     pub records: &'a [Range<u64>],
 }
+
+/// A source of one chunk that is already in memory.
+pub struct OneChunk<'a> {
+    chunk: &'a Chunk,
+    tally: Tally,
+}
+
+impl<'a> OneChunk<'a> {
+    pub fn new(chunk: &'a Chunk) -> Self {
+        let tally = Tally::default();
+        Self { chunk, tally }
+    }
+}
+
+impl Source for OneChunk<'_> {
+    fn read(&mut self, visit: &mut Visit) -> Result<()> {
+        visit(self.chunk, &mut self.tally)
+    }
+
+    fn take_tally(&mut self) -> Tally {
+        std::mem::take(&mut self.tally)
+    }
+}

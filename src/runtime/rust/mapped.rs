@@ -8,7 +8,7 @@ use super::fold::FoldWith;
 use super::mapping::TypedMapper;
 use super::reduced::Reduced;
 use super::reducing::{Reducer, stateful, stateless};
-use super::several_inputs::{MapperInputs, are_read_alike};
+use super::several_inputs::{InputMapper, are_read_alike};
 use super::sort_key::{SortKey, key_encoder};
 use super::task::Task;
 use super::values::Values;
@@ -50,10 +50,10 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
             are_read_alike(&self.spec, &other.spec),
             "`and` needs inputs of one format that are split and repaired alike, and not combined"
         );
-        let own_inputs = MapperInputs::new(self.spec.inputs.clone());
-        let other_inputs = MapperInputs::new(other.spec.inputs.clone());
-        self.mapper =
-            TypedMapper::by_input([(own_inputs, self.mapper), (other_inputs, other.mapper)]);
+        self.mapper = TypedMapper::by_input([
+            InputMapper::new(self.spec.inputs.clone(), self.mapper),
+            InputMapper::new(other.spec.inputs.clone(), other.mapper),
+        ]);
         self.spec.inputs.extend(other.spec.inputs);
         self.spec.has_several_mappers = true;
         self

@@ -6,7 +6,7 @@ use super::block::Block;
 use super::datum::{Datum, record_type};
 use super::emit::Emit;
 use super::fold::DynFold;
-use super::several_inputs::{MapperInputs, no_single_mapper};
+use super::several_inputs::{InputMapper, mapper_for};
 use super::task::Task;
 use crate::base::counters::Tally;
 use crate::base::error::{Cause, Error, Result};
@@ -15,7 +15,7 @@ use crate::base::text::show_path;
 use crate::base::way_in;
 use crate::hadoop::record::{Kind, RecordType, Sink};
 use crate::mapreduce::read::Chunk;
-use crate::mapreduce::task::{Attempt, Parallelism, RawMapper, Source, UserCode};
+use crate::mapreduce::task::{Attempt, OneChunk, Parallelism, RawMapper, Source, UserCode};
 
 /// A mapper with state. It sees its whole split, in order.
 pub trait Mapper<K: Datum, V: Datum> {
@@ -38,8 +38,6 @@ type MapLoop<K, V> = Box<dyn Fn(&mut dyn Source, &mut Emit<K, V>) -> Result<()> 
 pub(super) struct TypedMapper<K2, V2: Datum> {
     map_all: MapLoop<K2, V2>,
     parallelism: Parallelism,
-    /// Whether a call must stay within one split, because the split decides what runs.
-    needs_split: bool,
     /// The job's fold, which works on the records as they are emitted.
     pub fold: Option<Arc<dyn DynFold<V2>>>,
 }
@@ -52,7 +50,6 @@ impl<K2: Datum, V2: Datum> TypedMapper<K2, V2> {
         Self {
             map_all: Box::new(map_all),
             parallelism,
-            needs_split: false,
             fold: None,
         }
     }
@@ -94,36 +91,36 @@ impl<K2: Datum, V2: Datum> TypedMapper<K2, V2> {
         })
     }
 
-    /// A mapper that calls the one whose inputs have the task's file.
-    pub fn by_input(mappers: [(MapperInputs, Self); 2]) -> Self {
-        let mut parallelism = Parallelism::Stateless;
-        if mappers
-            .iter()
-            .any(|(_, mapper)| mapper.parallelism == Parallelism::Whole)
-        {
-            parallelism = Parallelism::Whole;
+    /// A mapper that calls the one that is meant for the file at hand.
+    pub fn by_input(mappers: [InputMapper<Self>; 2]) -> Self {
+        let keeps_state = |each: &InputMapper<Self>| each.mapper.parallelism == Parallelism::Whole;
+        if mappers.iter().any(keeps_state) {
+            return Self::new(Parallelism::Whole, move |source, out| {
+                let attempt = out.task().attempt;
+                let Some(range) = attempt.split.and_then(|split| split.ranges.first()) else {
+                    return Ok(());
+                };
+                let mapper = mapper_for(&mappers, &range.file.path, &attempt.context.namespace)?;
+                (mapper.map_all)(source, out)
+            });
         }
-        let mut choosing = Self::new(parallelism, move |source, out| {
-            let attempt = out.task().attempt;
-            let mut fitting = Vec::new();
-            for (inputs, mapper) in &mappers {
-                if inputs.include(attempt)? {
-                    fitting.push(mapper);
-                }
-            }
-            match fitting[..] {
-                [mapper] => (mapper.map_all)(source, out),
-                _ => Err(no_single_mapper(attempt, fitting.len())),
-            }
-        });
-        choosing.needs_split = true;
-        choosing
+        // One call may get the chunks of several files.
+        Self::new(Parallelism::Stateless, move |source, out| {
+            let namespace = &out.task().attempt.context.namespace;
+            source.read(&mut |chunk, tally| {
+                let mapper = mapper_for(&mappers, &chunk.range.file.path, namespace)?;
+                let mut source = OneChunk::new(chunk);
+                (mapper.map_all)(&mut source, out)?;
+                *tally += source.take_tally();
+                Ok(())
+            })
+        })
     }
 }
 
 impl<K: Datum, V: Datum> UserCode for TypedMapper<K, V> {
     fn parallelism(&self) -> Parallelism {
-        if self.fold.is_some() && self.parallelism == Parallelism::Stateless && !self.needs_split {
+        if self.fold.is_some() && self.parallelism == Parallelism::Stateless {
             Parallelism::Folding
         } else {
             self.parallelism

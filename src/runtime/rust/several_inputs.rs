@@ -1,6 +1,7 @@
 //! Gives each input of a job its own mapper, as Hadoop's `MultipleInputs` does.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::base::error::{Cause, Error, Result};
@@ -9,60 +10,66 @@ use crate::hadoop::storage::{self, Namespace};
 use crate::mapreduce::job::JobSpec;
 use crate::mapreduce::read::FileFormat;
 use crate::mapreduce::split::Method;
-use crate::mapreduce::task::Attempt;
 
-/// The paths or patterns that one mapper is meant for.
-pub(super) struct MapperInputs {
+/// A mapper, and the paths or patterns that it is meant for.
+pub(super) struct InputMapper<M> {
     patterns: Vec<String>,
     /// The files and folders that they name.
-    roots: OnceLock<Result<Vec<PathBuf>>>,
+    roots: OnceLock<Result<HashSet<PathBuf>>>,
+    pub mapper: M,
 }
 
-impl MapperInputs {
-    pub fn new(patterns: Vec<String>) -> Self {
+impl<M> InputMapper<M> {
+    pub fn new(patterns: Vec<String>, mapper: M) -> Self {
         Self {
             patterns,
             roots: OnceLock::new(),
+            mapper,
         }
     }
 
-    /// Whether a map's file is among these inputs.
-    pub fn include(&self, attempt: &Attempt) -> Result<bool> {
-        let namespace = &attempt.context.namespace;
+    fn is_meant_for(&self, file: &Path, namespace: &Namespace) -> Result<bool> {
         let roots = self.roots.get_or_init(|| self.find_roots(namespace));
         let roots = roots.as_ref().map_err(Error::clone)?;
-        let file = file_of(attempt);
-        Ok(roots.iter().any(|root| file.starts_with(root)))
+        Ok(file.ancestors().any(|path| roots.contains(path)))
     }
 
-    fn find_roots(&self, namespace: &Namespace) -> Result<Vec<PathBuf>> {
-        let mut roots = Vec::new();
+    fn find_roots(&self, namespace: &Namespace) -> Result<HashSet<PathBuf>> {
+        let mut roots = HashSet::new();
         for pattern in &self.patterns {
             let place = namespace.place(pattern)?;
-            roots.push(place.path());
+            roots.insert(place.path());
             roots.extend(storage::expand(&place)?);
         }
         Ok(roots)
     }
 }
 
-fn file_of(attempt: &Attempt) -> PathBuf {
-    let range = attempt.split.and_then(|split| split.ranges.first());
-    let real_name = range.map(|range| attempt.context.namespace.real_name(&range.file.path));
-    real_name.unwrap_or_default()
-}
-
-/// The error for a file that so many mappers are meant for, and not exactly one.
-pub(super) fn no_single_mapper(attempt: &Attempt, mappers: usize) -> Error {
-    let file = show_path(&file_of(attempt));
-    if mappers == 0 {
-        let message = format!("{file} is in none of the inputs that have a mapper");
-        return Error::new(Cause::BadInput, message).advise("name it in the job's arguments");
+/// The one mapper that is meant for a file.
+pub(super) fn mapper_for<'m, M>(
+    mappers: &'m [InputMapper<M>],
+    file: &Path,
+    namespace: &Namespace,
+) -> Result<&'m M> {
+    let file = namespace.real_name(file);
+    let mut fitting = Vec::new();
+    for candidate in mappers {
+        if candidate.is_meant_for(&file, namespace)? {
+            fitting.push(&candidate.mapper);
+        }
     }
-    let message = format!("{file} is in the inputs of {mappers} mappers");
-    Error::new(Cause::BadInput, message).advise(
-        "keep the inputs apart; to join a file with itself, emit both sides from one mapper",
-    )
+    if let [mapper] = fitting[..] {
+        return Ok(mapper);
+    }
+    let file = show_path(&file);
+    if fitting.is_empty() {
+        let message = format!("{file} is in none of the inputs that have a mapper");
+        return Err(Error::new(Cause::BadInput, message).advise("name it in the job's arguments"));
+    }
+    let message = format!("{file} is in the inputs of {} mappers", fitting.len());
+    let advice =
+        "keep the inputs apart; to join a file with itself, emit both sides from one mapper";
+    Err(Error::new(Cause::BadInput, message).advise(advice))
 }
 
 /// Whether one reader and one split rule serve both, and each split has a single file.

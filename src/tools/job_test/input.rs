@@ -1,15 +1,13 @@
 //! The records that a test gives to one map.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Component, Path};
 
-use crate::base::counters::Tally;
 use crate::base::error::{At, Error, Result};
 use crate::base::text::show;
 use crate::hadoop::record::{Batch, Kind, RecordType, number};
 use crate::hadoop::storage::{IfExists, write_file};
-use crate::mapreduce::read::Chunk;
-use crate::mapreduce::task::{Source, Visit};
 use crate::runtime::rust::Datum;
 
 const LINES: RecordType = RecordType::new(Kind::Long, Kind::Text);
@@ -70,25 +68,6 @@ impl TestInput {
         }
         let path = folder.join(&self.name);
         fs::create_dir_all(path.parent().unwrap_or(folder)).at("write", &path)?;
-        write_file(&path, IfExists::Overwrite, |file| {
-            std::io::Write::write_all(file, &text)
-        })
-        .at("write", &path)
-    }
-}
-
-/// Gives a mapper one chunk.
-pub struct ChunkSource {
-    pub chunk: Chunk,
-    pub tally: Tally,
-}
-
-impl Source for ChunkSource {
-    fn read(&mut self, visit: &mut Visit) -> Result<()> {
-        visit(&self.chunk, &mut self.tally)
-    }
-
-    fn take_tally(&mut self) -> Tally {
-        std::mem::take(&mut self.tally)
+        write_file(&path, IfExists::Overwrite, |file| file.write_all(&text)).at("write", &path)
     }
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::input::{ChunkSource, TestInput};
+use super::input::TestInput;
 use super::output::TestOutput;
-use crate::base::counters::{Counters, Tally};
+use crate::base::counters::Counters;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::id::{JobId, TaskId};
 use crate::base::text::show;
@@ -17,7 +17,7 @@ use crate::hadoop::storage::InputFile;
 use crate::mapreduce::read::Chunk;
 use crate::mapreduce::shuffle::{KeyRange, SortedRuns};
 use crate::mapreduce::split::{FileRange, Split};
-use crate::mapreduce::task::{ReduceInput, Tap};
+use crate::mapreduce::task::{Attempt, OneChunk, ReduceInput, Tap};
 use crate::mapreduce::write::OutputFormat;
 use crate::tools::rerun::{Sandbox, TaskFiling, map_aside, reduce_aside};
 
@@ -86,29 +86,26 @@ fn run_job(
     let mut runs = Vec::new();
     for (number, input) in inputs.iter().enumerate() {
         let task = TaskId::map(number);
-        let mut source = source_of(step, &splits[number], input);
-        let mut run_map = |tap: Option<Tap>| {
-            let mut tap = tap;
-            run.run_task(task, |attempt| {
-                map_aside(run.job, shuffle.as_ref(), attempt, &mut source, tap.take())
-            })
+        let chunk = chunk_of(step, &splits[number], input);
+        let map = |attempt: &mut Attempt, tap: Option<Tap>| {
+            let mut source = OneChunk::new(&chunk);
+            map_aside(run.job, shuffle.as_ref(), attempt, &mut source, tap)
         };
         if shuffle.is_some() {
-            runs.extend(run_map(None)?);
+            runs.extend(run.run_task(task, |attempt| map(attempt, None))?);
         } else {
-            parts.push(part_of(&run, task, |tap| run_map(Some(tap)).map(drop))?);
+            parts.push(part_of(&run, task, |attempt, tap| {
+                map(attempt, Some(tap)).map(drop)
+            })?);
         }
     }
     if let Some(shuffle) = &shuffle {
         let sorted = SortedRuns::new(shuffle, runs, 1)?;
         for partition in 0..shuffle.partitions {
             let task = TaskId::reduce(partition);
-            let input = ReduceInput::new(&sorted, KeyRange::whole(partition), 1);
-            parts.push(part_of(&run, task, |tap| {
-                let mut tap = Some(tap);
-                run.run_task(task, |attempt| {
-                    reduce_aside(run.job, attempt, &input, tap.take())
-                })
+            parts.push(part_of(&run, task, |attempt, tap| {
+                let input = ReduceInput::new(&sorted, KeyRange::whole(partition), 1);
+                reduce_aside(run.job, attempt, &input, Some(tap))
             })?);
         }
     }
@@ -121,7 +118,7 @@ fn split_of(path: PathBuf) -> Split {
     Split::new(vec![FileRange::new(&file, 0, 0)], Vec::new())
 }
 
-fn source_of(step: &ChainStep, split: &Split, input: &TestInput) -> ChunkSource {
+fn chunk_of(step: &ChainStep, split: &Split, input: &TestInput) -> Chunk {
     let record_type = input.records.record_type;
     let repairs = step.job.spec.repair_utf8 && record_type.value == Kind::Text;
     let mut chunk = Chunk::new(&split.ranges[0]);
@@ -133,20 +130,24 @@ fn source_of(step: &ChainStep, split: &Split, input: &TestInput) -> ChunkSource 
             batch.push(key, value);
         }
     }
-    ChunkSource {
-        chunk,
-        tally: Tally::default(),
-    }
+    chunk
 }
 
-/// The records that a task would write.
-fn part_of(run: &JobRun, task: TaskId, work: impl FnOnce(Tap) -> Result<()>) -> Result<TestInput> {
-    let mut records = Batch::new(run.job.part_format.record_type, Batch::SMALL);
-    work(&mut |batch: &mut Batch| {
-        for (key, value) in batch.iter() {
-            records.push(key, value);
-        }
-        Ok(())
+/// Runs a task, and gives back the records that it would write. `work` passes the tap on.
+fn part_of(
+    run: &JobRun,
+    task: TaskId,
+    work: impl Fn(&mut Attempt, Tap) -> Result<()>,
+) -> Result<TestInput> {
+    let records = run.run_task(task, |attempt| {
+        let mut records = Batch::new(run.job.part_format.record_type, Batch::SMALL);
+        work(attempt, &mut |batch: &mut Batch| {
+            for (key, value) in batch.iter() {
+                records.push(key, value);
+            }
+            Ok(())
+        })?;
+        Ok(records)
     })?;
     let name = run.job.part_format.part_name(task);
     Ok(TestInput { name, records })
