@@ -79,11 +79,20 @@ impl JobFolder {
 
     /// Reads the job's record, and corrects its state if the job's process has died.
     pub fn record(&self) -> Result<JobRecord> {
+        self.read_record(JobRecord::parse)
+    }
+
+    /// The record without its tasks, for looking through many jobs. It must not be saved.
+    pub fn summary(&self) -> Result<JobRecord> {
+        self.read_record(JobRecord::parse_summary)
+    }
+
+    fn read_record(&self, parse: fn(&[u8]) -> io::Result<JobRecord>) -> Result<JobRecord> {
         // The lock is tested before and after the read, because the job may end or start meanwhile.
         let was_live = self.is_live();
         let path = self.path.join(RECORD);
         let bytes = fs::read(&path).at("read", &path)?;
-        let mut record = JobRecord::parse(&bytes).at("read", &path)?;
+        let mut record = parse(&bytes).at("read", &path)?;
         let is_abandoned = record.state == State::Running && !was_live && !self.is_live();
 
         // On NFS a folder's lock holds only on the host that took it.

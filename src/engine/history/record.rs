@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::base::counters::{Counters, Tally};
@@ -186,6 +187,15 @@ struct Versioned {
     version: u32,
 }
 
+/// A stored record, split so that its long list of tasks is never built.
+#[derive(Deserialize)]
+struct WithoutTasks {
+    #[serde(default, rename = "tasks")]
+    _tasks: IgnoredAny,
+    #[serde(flatten)]
+    other_fields: serde_json::Map<String, serde_json::Value>,
+}
+
 impl JobRecord {
     /// The version of the format that this release reads and writes.
     pub const VERSION: u32 = 1;
@@ -198,6 +208,13 @@ impl JobRecord {
             return Err(io::Error::other(message));
         }
         Ok(serde_json::from_slice(bytes)?)
+    }
+
+    /// Like [`Self::parse`], but leaves the list of tasks empty, which is far quicker.
+    pub(super) fn parse_summary(bytes: &[u8]) -> io::Result<Self> {
+        let mut fields = serde_json::from_slice::<WithoutTasks>(bytes)?.other_fields;
+        fields.insert("tasks".to_owned(), serde_json::json!([]));
+        Self::parse(&serde_json::to_vec(&fields)?)
     }
 
     /// Notes that the job has just ended, with this error or with none.

@@ -35,7 +35,7 @@ pub fn list(cli: &Cli) {
 fn grouped_by_driver(cli: &Cli) -> Vec<Vec<JobRecord>> {
     let mut groups: Vec<Vec<JobRecord>> = Vec::new();
     for folder in cli.session.home.jobs() {
-        let Ok(record) = folder.record() else {
+        let Ok(record) = folder.summary() else {
             continue;
         };
         let mut group = match groups
