@@ -1,6 +1,6 @@
 //! A user's own structs and enums as keys and values, against Rust's own order of them.
 
-use mr::{Arguments, Datum, Emit, Input, JobTest, Output, Program, Text};
+use mr::{Arguments, Datum, Emit, Input, JobTest, Mapper, Output, Program, Text};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -102,4 +102,42 @@ fn a_test_can_assert_what_check_finds() {
     let faults = findings.iter().filter(|finding| finding.is_fault);
     let rules: Vec<&str> = faults.map(|finding| finding.rule).collect();
     assert_eq!(rules, ["combiner-changes-answer"]);
+}
+
+/// Emits how many lines its task has had.
+struct LineCounter(i64);
+
+impl Mapper<i64, Text> for LineCounter {
+    type Key = Text;
+    type Value = i64;
+
+    fn map(&mut self, _: i64, _: &[u8], _: &mut Emit<Text, i64>) {
+        self.0 += 1;
+    }
+
+    fn finish(&mut self, out: &mut Emit<Text, i64>) {
+        out.emit(b"lines", self.0);
+    }
+}
+
+#[test]
+fn three_inputs_keep_their_mappers_when_one_has_state() {
+    let define = |_: &mut Arguments| {
+        let weighing = |input: &str, weight: i64| {
+            Input::lines([input])
+                .map(move |_, line, out: &mut Emit<Text, i64>| out.emit(line, weight))
+        };
+        Ok(weighing("ones", 1)
+            .and(weighing("tens", 10))
+            .and(Input::lines(["counted"]).map_with(|_| Ok(LineCounter(0))))
+            .fold(|a, b| a + b)
+            .sorted()
+            .write(Output::text("out")))
+    };
+    let test = JobTest::new(Program::new("weigh", "", "", define), [""; 0])
+        .lines("ones", ["a", "b"])
+        .lines("tens", ["a"])
+        .lines("counted", ["a", "a", "a"]);
+    assert_eq!(test.run().unwrap().lines(), ["a\t11", "b\t1", "lines\t3"]);
+    assert!(!test.check().unwrap().iter().any(|finding| finding.is_fault));
 }

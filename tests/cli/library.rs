@@ -116,6 +116,13 @@ fn a_chain_hands_typed_records_to_its_next_job() {
     run(&sandbox, "orders", &format!("run --reducers 3 {job}")).ok();
     let means = sandbox.sh("mr cat out | sort").ok().stdout;
     assert_eq!(means, "IT\t250.0\nNO\t300.0\n");
+    run(
+        &sandbox,
+        "orders",
+        "run --reducers 0 means orders customers none",
+    )
+    .exits(1)
+    .says(&["leaves out the reducer"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ pub use spec::{JobSpec, PartitionHash};
 use super::read::{FileFormat, InputReader, TextOptions};
 use super::split::{Api, Model, SplitRules};
 use super::task::{Attempt, Limits, UserCode};
-use super::write::PartFormat;
+use super::write::{OutputFormat, PartFormat};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::event::Reporter;
@@ -46,6 +46,11 @@ impl Job {
         let mut output_type = spec.output_type;
         if reducers == 0 && spec.api == Api::New {
             output_type = spec.map_output_type;
+        }
+        // The next job would take the mapper's bytes for the reducer's types.
+        if matches!(spec.output_format, OutputFormat::HandOver) && output_type != spec.output_type {
+            let reason = "leaves out the reducer whose records the chain's next job takes";
+            return Err(config.wrong(keys::REDUCES, reason));
         }
         Ok(Self {
             reducers,
