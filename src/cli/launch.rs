@@ -8,6 +8,7 @@ use super::render::{counter_lines, job_document, job_summary};
 use super::staging_lesson::lesson;
 use crate::base::error::Result;
 use crate::base::units::count;
+use crate::base::way_in;
 use crate::engine::history::JobRecord;
 use crate::engine::stage::{StagingReport, stage};
 use crate::engine::{LoadedChain, Program, run_chain};
@@ -32,7 +33,8 @@ pub fn print_job_help(cli: &Cli, words: &[String]) -> Result<bool> {
         help,
         ..
     } = Program::find(cli.session.programs, name)?;
-    let usage_line = format!("Usage: mr run {name} [GENERIC OPTIONS] {usage}");
+    let run = way_in::command("run");
+    let usage_line = format!("Usage: {run} {name} [GENERIC OPTIONS] {usage}");
     cli.answer(
         json!({ "name": name, "usage": usage, "about": about, "help": help }),
         format!("{about}\n\n{usage_line}\n{help}\n{GENERIC_OPTIONS}"),

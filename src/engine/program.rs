@@ -7,6 +7,7 @@ use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
 use crate::base::parallel::guarded;
 use crate::base::text::{nearest, show};
+use crate::base::way_in;
 use crate::hadoop::config::{self, Config};
 
 /// Describes a program's jobs, given its arguments.
@@ -98,8 +99,10 @@ impl Program {
                 return error;
             }
             error.advise(format!(
-                "usage: mr run {} [GENERIC OPTIONS] {}",
-                self.name, self.usage
+                "usage: {} {} [GENERIC OPTIONS] {}",
+                way_in::command("run"),
+                self.name,
+                self.usage
             ))
         })
     }

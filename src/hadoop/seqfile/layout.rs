@@ -86,8 +86,7 @@ impl Header {
 
 fn read_kind(input: &mut impl Read) -> io::Result<Kind> {
     let class = input.text()?;
-    let advice =
-        "mr runs no Java, so only the standard Writables work; convert it with hadoop fs -text";
+    let advice = "only a Java job can read other Writables than the standard ones; mr cat -libjars prints them";
     Kind::from_class(&String::from_utf8_lossy(&class))
         .ok_or_else(|| unknown("class", &class, advice))
 }

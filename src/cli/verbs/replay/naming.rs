@@ -3,6 +3,7 @@
 use crate::base::error::{Cause, Error, Result};
 use crate::base::id::TaskId;
 use crate::base::text::show;
+use crate::base::way_in;
 use crate::cli::context::Cli;
 use crate::engine::history::JobFolder;
 
@@ -21,7 +22,8 @@ pub fn named_task(cli: &Cli, words: &[String]) -> Result<NamedTask> {
         ([job], None) if job.starts_with("job_") => Some(job.clone()),
         ([.., last], _) => {
             let error = Error::usage(format!("{} is not a task", show(last)));
-            return Err(error.advise("write m_000002, m2 or r0; mr job show lists the tasks"));
+            let show = way_in::command("job show");
+            return Err(error.advise(format!("write m_000002, m2 or r0; {show} lists the tasks")));
         }
         ([], _) => None,
     };

@@ -93,8 +93,10 @@ impl SplitSubject {
         inputs.extend(paths);
         config::review(&config, &cli.session.reporter)?;
         if inputs.is_empty() && !has_imagined_files(args) {
-            return Err(Error::usage("there is nothing to split")
-                .advise("name a path or a job, or try: mr splits --size 1G"));
+            return Err(Error::usage("there is nothing to split").advise(format!(
+                "name a path or a job, or try: {}",
+                way_in::command("splits --size 1G")
+            )));
         }
         let method = match args.format {
             None | Some(FormatName::Text) => Method::TEXT,
