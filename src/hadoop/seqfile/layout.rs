@@ -86,7 +86,8 @@ impl Header {
 
 fn read_kind(input: &mut impl Read) -> io::Result<Kind> {
     let class = input.text()?;
-    let advice = "only a Java job can read other Writables than the standard ones; mr cat -libjars prints them";
+    let advice =
+        "only a Java job reads your own Writables; mr cat -libjars or hadoop fs -text prints them";
     Kind::from_class(&String::from_utf8_lossy(&class))
         .ok_or_else(|| unknown("class", &class, advice))
 }
