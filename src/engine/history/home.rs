@@ -87,11 +87,11 @@ impl Home {
         jobs
     }
 
-    /// The jobs that one run of a driver has submitted, in their order.
+    /// Summaries of the jobs that one run of a driver has submitted, in their order.
     pub fn jobs_of_driver(&self, id: &str) -> Vec<JobRecord> {
         let mut records = Vec::new();
         for folder in self.jobs() {
-            if let Ok(record) = folder.record()
+            if let Ok(record) = folder.summary()
                 && record.driver.as_ref().is_some_and(|driver| driver.id == id)
             {
                 records.push(record);
