@@ -12,6 +12,8 @@ use crate::hadoop::record::{Batch, Kind, RecordType};
 use crate::hadoop::seqfile::{self, Packing};
 use crate::mapreduce::split::Api;
 
+const HAND_OVER_CLASSES: RecordType = RecordType::new(Kind::Bytes, Kind::Bytes);
+
 /// A function that appends a batch's bytes in a format that the job brings.
 pub type CustomLayout = Arc<dyn Fn(&Batch, &mut Vec<u8>) + Send + Sync>;
 
@@ -82,7 +84,7 @@ impl PartFormat {
     pub(super) fn stored_classes(&self) -> Option<RecordType> {
         match self.format {
             OutputFormat::Sequence => Some(self.record_type),
-            OutputFormat::HandOver => Some(RecordType::new(Kind::Bytes, Kind::Bytes)),
+            OutputFormat::HandOver => Some(HAND_OVER_CLASSES),
             OutputFormat::Text | OutputFormat::Null | OutputFormat::Custom(_) => None,
         }
     }
@@ -120,7 +122,7 @@ impl PartFormat {
                 self.check_classes(batch)?;
                 let mut classes = batch.record_type;
                 if matches!(self.format, OutputFormat::HandOver) {
-                    classes = RecordType::new(Kind::Bytes, Kind::Bytes);
+                    classes = HAND_OVER_CLASSES;
                 }
                 seqfile::put_records(batch, classes, self.packing, out).map_err(|error| {
                     Error::new(Cause::Io, format!("cannot compress a record: {error}"))

@@ -57,7 +57,7 @@ pub struct Raw;
 
 /// The Hadoop classes of records with these types.
 #[inline(always)]
-pub(super) fn record_type<K: Datum, V: Datum>() -> RecordType {
+pub fn record_type<K: Datum, V: Datum>() -> RecordType {
     RecordType::new(K::KIND, V::KIND)
 }
 

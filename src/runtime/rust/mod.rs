@@ -35,7 +35,7 @@ mod reducing;
 mod several_inputs;
 
 pub use block::Block;
-pub use datum::{Bytes, Count, Datum, Fixed, Raw, Text};
+pub use datum::{Bytes, Count, Datum, Fixed, Raw, Text, record_type};
 pub use emit::Emit;
 pub use input::Input;
 pub use input_format::{InputFormat, Records};

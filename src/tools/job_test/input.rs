@@ -8,7 +8,7 @@ use crate::base::error::{At, Error, Result};
 use crate::base::text::show;
 use crate::hadoop::record::{Batch, Kind, RecordType, number};
 use crate::hadoop::storage::{IfExists, write_file};
-use crate::runtime::rust::Datum;
+use crate::runtime::rust::{Datum, record_type};
 
 const LINES: RecordType = RecordType::new(Kind::Long, Kind::Text);
 
@@ -35,7 +35,7 @@ impl TestInput {
         name: &str,
         pairs: impl IntoIterator<Item = (K::Ref<'a>, V::Ref<'a>)>,
     ) -> Self {
-        let mut records = Batch::new(RecordType::new(K::KIND, V::KIND), Batch::SMALL);
+        let mut records = Batch::new(record_type::<K, V>(), Batch::SMALL);
         for (key, value) in pairs {
             K::encode(key, |key| {
                 V::encode(value, |value| records.push(key, value))

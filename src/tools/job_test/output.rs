@@ -4,9 +4,9 @@ use bstr::ByteSlice;
 
 use crate::base::counters::Counters;
 use crate::base::finding::Finding;
-use crate::hadoop::record::{Batch, RecordType};
+use crate::hadoop::record::Batch;
 use crate::mapreduce::write::lines_of;
-use crate::runtime::rust::Datum;
+use crate::runtime::rust::{Datum, record_type};
 
 /// The records and counters of a job that a [`JobTest`](crate::JobTest) has run.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl TestOutput {
     /// If the job has emitted other types.
     #[track_caller]
     pub fn records<K: Datum, V: Datum>(&self) -> Vec<(K::Ref<'_>, V::Ref<'_>)> {
-        let wanted = RecordType::new(K::KIND, V::KIND);
+        let wanted = record_type::<K, V>();
         let mut records = Vec::new();
         for batch in &self.batches {
             assert_eq!(batch.record_type, wanted, "the job emits other types");

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
+use super::tests::run_javac;
 use super::{
     UserClasses, callers_of, drops_job_result, explain_shadowed, explain_wrong_classes,
     inspect_jar, inspect_job, keepers, opens_local_files,
@@ -93,15 +94,7 @@ fn compile(folder: &Path) -> bool {
         program.push('\n');
     }
     fs::write(folder.join("J.java"), program + "}").unwrap();
-    let Ok(output) = javac.output() else {
-        return false;
-    };
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    true
+    run_javac(javac)
 }
 
 fn config_with(setting: &str, class: &str) -> Config {

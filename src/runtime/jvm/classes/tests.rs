@@ -128,6 +128,11 @@ fn compile(folder: &Path) -> bool {
         let name = format!("J{number}");
         add(&name, source_of(&name, job));
     }
+    run_javac(javac)
+}
+
+/// False if there is no JDK.
+pub(super) fn run_javac(mut javac: Command) -> bool {
     let Ok(output) = javac.output() else {
         return false;
     };
