@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from workloads import DERIVED, WORKLOADS, Workload
+from workloads import BUILD_JAVA, DERIVED, WORKLOADS, Workload
 
 
 class Result(NamedTuple):
@@ -84,7 +84,8 @@ def race(title: str, names: list[str], runs: int) -> float:
     workload = WORKLOADS[title]
     if not os.path.exists(workload.folder):
         shell(f"set -e; rm -rf new; mkdir new; {DERIVED[workload.folder]}; mv new {workload.folder}")
-    shell(workload.setup)
+    if "hadoop" in names or title.startswith("java-"):
+        shell(BUILD_JAVA)
     limit(workload.folder, 0)  # brings the input into the cache
     results: dict[str, list[Result]] = {name: [] for name in names}
     for run in range(runs):
@@ -117,13 +118,11 @@ def main() -> None:
     parser.add_argument("--sync", action="store_true")
     args = parser.parse_intermixed_args()
     peers = set(args.peers.split(",")) - (set() if "HADOOP_CLASSPATH" in os.environ else {"hadoop"})
-    os.environ |= {
-        "LC_ALL": "C",
-        "MR": str(args.mr and args.mr.resolve()),
-        "MR_HOME": str(args.data.resolve() / "home"),
-    }
-    if not args.sync:
-        os.environ["MR"] += " --no-sync"  # no peer syncs its output
+    os.environ |= {"LC_ALL": "C", "MR_HOME": str(args.data.resolve() / "home")}
+    if args.mr:
+        options = "" if args.sync else "--no-sync"  # no peer syncs its output
+        os.environ["MR"] = f"{args.mr.resolve()} {options}"
+        os.environ["ORDERS"] = f"{args.mr.resolve().parent}/examples/orders {options}"
     os.environ.pop("PYTHONUNBUFFERED", None)
     os.chdir(args.data)
     titles = args.workloads or [title for title, workload in WORKLOADS.items() if peers & workload.commands.keys()]

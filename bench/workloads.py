@@ -6,18 +6,17 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
-HADOOP = 'java -Xmx8g -XX:+UseParallelGC -cp "$HADOOP_CLASSPATH" org.apache.hadoop.'
-TUNED = (
-    f"-D mapreduce.local.map.tasks.maximum={CORES} -D mapreduce.task.io.sort.mb=1024 "
-    "-D fs.local.block.size=134217728 -D mapreduce.task.io.sort.factor=100"
-)
+JAVA_BUILD = "java-build"
+BUILD_JAVA = f"bash {HERE}/java/build.sh {JAVA_BUILD}"
+JVM = f'java -Xmx8g -XX:+UseParallelGC -cp "$HADOOP_CLASSPATH:{JAVA_BUILD}/tuning:{JAVA_BUILD}/jobs.jar"'
+HADOOP = f"{JVM} org.apache.hadoop."
+ENGINES = ("clickhouse", "duckdb", "polars")
 SORT = f"sort --parallel={CORES} -S 8G"
-MAPPER, REDUCER = f"python3 {HERE}/words_map.py", f"python3 {HERE}/words_reduce.py"
+MAPPER, REDUCER = f"venv/bin/python3 {HERE}/words_map.py", f"venv/bin/python3 {HERE}/words_reduce.py"
 BY_KEY_FIELDS = (
     "-D stream.num.map.output.key.fields=2 -D 'mapreduce.partition.keycomparator.options=-k2,2nr -k1,1' "
     "-D mapreduce.job.output.key.comparator.class=org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
 )
-JAVA_BUILD = "java-build"
 LIB = "org.apache.hadoop.mapreduce.lib"
 TEXTS = "-outKey org.apache.hadoop.io.Text -outValue org.apache.hadoop.io.Text"
 FROM_LINES = f"{TEXTS} -inFormat {LIB}.input.KeyValueTextInputFormat"
@@ -28,11 +27,21 @@ class Workload:
     folder: str
     commands: dict[str, str]
     answer: str = "cat out/part*"  # untimed: prints the output in a form that all contestants share
-    setup: str = ":"  # untimed: runs before the first contestant
 
 
-def from_sql(rows: int, line: str) -> str:
-    query = f"copy (select {line} from range({rows}) t(n)) to 'new/text' (header false, quote '', delimiter ',')"
+def tuned(folder: str) -> str:
+    """Hadoop's settings. It gets a sort buffer that suits the input, and hardly sleeps between polls."""
+    sort_megabytes = {"tiny": 1, "few": 1, "graph": 8}.get(folder, 1024)
+    return (
+        f"-D mapreduce.local.map.tasks.maximum={CORES} -D mapreduce.local.reduce.tasks.maximum={CORES} "
+        f"-D mapreduce.task.io.sort.mb={sort_megabytes} -D mapreduce.task.io.sort.factor=100 "
+        "-D mapreduce.client.completion.pollinterval=10 -D mapreduce.client.progressmonitor.pollinterval=10 "
+        "-D fs.local.block.size=134217728 -D fs.file.impl=QuickFiles -D io.file.buffer.size=65536"
+    )
+
+
+def from_sql(rows: int, line: str, file: str = "new/text") -> str:
+    query = f"copy (select {line} from range({rows}) t(n)) to '{file}' (header false, quote '', delimiter ',')"
     return f'venv/bin/python -c "import duckdb, sys; duckdb.sql(sys.argv[1])" "{query}"'
 
 
@@ -61,6 +70,11 @@ DERIVED = {
     "sequence": f"head -c 1G code/text | cat -n | tr -d ' ' > lines; $MR run sort {FROM_LINES} -r 0 lines new/all; "
     "mv new/all/part* new; rm -r lines new/all",
     "numbers": from_sql(56_000_000, "(hash(n) % 10000000) || ' ' || (hash(n, 1) % 1000000000)"),
+    "numbers-10m": from_sql(10_000_000, "(hash(n) % 1000000) || ' ' || (hash(n, 1) % 1000000000)"),
+    "shop": "mkdir new/orders new/customers; "
+    + from_sql(48_000_000, "n, hash(n) % 1000000, hash(n, 1) % 100000", "new/orders/text")
+    + "; "
+    + from_sql(1_000_000, "n, 'Customer ' || hex(hash(n) >> 40), 'Land ' || (hash(n) % 200)", "new/customers/text"),
     "urls": from_sql(
         8_000_000,
         "'https://www.example.org/catalog/products/' || (hash(n) % 200) || '/item?id=' || (hash(n, 1) % 5000)",
@@ -89,16 +103,13 @@ DERIVED = {
 
 
 def engines(job: str, source: str) -> dict[str, str]:
-    return {
-        name: f"venv/bin/python {HERE}/engines.py {name} {job} '{source}' out/part"
-        for name in ("clickhouse", "duckdb", "polars")
-    }
+    return {name: f"venv/bin/python {HERE}/engines.py {name} {job} '{source}' out/part" for name in ENGINES}
 
 
 def wordcount(folder: str, pattern: str = "*", options: str = "", hadoop: bool = False) -> Workload:
     commands = {"mr": f"$MR run {options} wordcount {folder} out", **engines("wordcount", f"{folder}/{pattern}")}
     return Workload(
-        folder, commands | ({"hadoop": f"{HADOOP}examples.WordCount {TUNED} {folder} out"} if hadoop else {})
+        folder, commands | ({"hadoop": f"{HADOOP}examples.WordCount {tuned(folder)} {folder} out"} if hadoop else {})
     )
 
 
@@ -109,7 +120,7 @@ def sort(folder: str, job: str) -> Workload:
 
 def streaming(folder: str, mapper: str, reducer: str, pipeline: str | None, settings: str = "") -> Workload:
     job = f"{settings} -input {folder} -output out -mapper '{mapper}' -reducer '{reducer}'"
-    commands = {"mr": f"$MR run streaming {job}", "hadoop": f"{HADOOP}streaming.HadoopStreaming {TUNED} {job}"}
+    commands = {"mr": f"$MR run streaming {job}", "hadoop": f"{HADOOP}streaming.HadoopStreaming {tuned(folder)} {job}"}
     return Workload(folder, commands | ({"shell": f"{pipeline} > out/part"} if pipeline else {}))
 
 
@@ -130,25 +141,24 @@ def example(job: str, java_class: str, folder: str, arguments: str = "") -> Work
     arguments = arguments or folder
     commands = {
         "mr": f"$MR run {job} {arguments} out",
-        "hadoop": f"{HADOOP}examples.{java_class} {TUNED} {arguments} out",
+        "hadoop": f"{HADOOP}examples.{java_class} {tuned(folder)} {arguments} out",
     }
     return Workload(folder, commands, "$MR cat out")
 
 
-def java(job: str, folder: str, sort_megabytes: int = 1024) -> Workload:
-    """The same jar on both sides. Hadoop gets a sort buffer that suits the input, and hardly sleeps between polls."""
-    tuned = (
-        f"{TUNED} -D mapreduce.task.io.sort.mb={sort_megabytes} -D mapreduce.local.reduce.tasks.maximum={CORES} "
-        "-D mapreduce.client.completion.pollinterval=10 -D mapreduce.client.progressmonitor.pollinterval=10 "
-        "-D fs.file.impl=QuickFiles -D io.file.buffer.size=65536"
-    )
-    hadoop = f'java -Xmx8g -XX:+UseParallelGC -cp "$HADOOP_CLASSPATH:{JAVA_BUILD}/tuning:{JAVA_BUILD}/jobs.jar"'
+def on_tables(job: str, folder: str, our_command: str, answer: str = "cat out/part*") -> Workload:
+    commands = {name: f"venv/bin/python {HERE}/tables.py {name} {job} {folder} out/part" for name in ENGINES}
+    return Workload(folder, {"mr": our_command} | commands, answer)
+
+
+def java(job: str, folder: str) -> Workload:
+    """The same jar on both sides."""
     commands = {
         # mr would add HADOOP_CLASSPATH to the job's classpath, but here it only names the peer.
         "mr": f"env -u HADOOP_CLASSPATH $MR run {JAVA_BUILD}/jobs.jar {job} {folder} out",
-        "hadoop": f"{hadoop} {job} {tuned} {folder} out",
+        "hadoop": f"{JVM} {job} {tuned(folder)} {folder} out",
     }
-    return Workload(folder, commands, setup=f"bash {HERE}/java/build.sh {JAVA_BUILD}")
+    return Workload(folder, commands)
 
 
 def diff(folder: str, our_code: int, cmp_code: int, options: str = "") -> Workload:
@@ -164,6 +174,8 @@ def diff(folder: str, our_code: int, cmp_code: int, options: str = "") -> Worklo
 
 
 SORT_LINES = f"sort {FROM_LINES} -outFormat {LIB}.output.TextOutputFormat"
+# The contestants print a mean with different numbers of digits.
+ROUNDED = r"""awk -F '\t' '{ printf "%s %.6f\n", $1, $2 }' out/part*"""
 TERASORT = sort("rows", "terasort")
 WORKLOADS = {
     "tiny": wordcount("tiny", hadoop=True),
@@ -172,7 +184,7 @@ WORKLOADS = {
     "wordcount-gzip": wordcount("gzip", "*.gz", hadoop=True),
     "wordcount-files": wordcount("files"),
     "terasort": replace(
-        TERASORT, commands=TERASORT.commands | {"hadoop": f"{HADOOP}examples.terasort.TeraSort {TUNED} rows out"}
+        TERASORT, commands=TERASORT.commands | {"hadoop": f"{HADOOP}examples.terasort.TeraSort {tuned('rows')} rows out"}
     ),
     "terasort-128m": Workload(
         "rows",
@@ -183,6 +195,7 @@ WORKLOADS = {
     ),
     "streaming-cat": streaming("pairs", "cat", "cat", f"cat pairs/* | {SORT} | cat"),
     "streaming-python": streaming("sample", MAPPER, REDUCER, f"cat sample/* | {MAPPER} | {SORT} | {REDUCER}"),
+    "streaming-files": streaming("few", MAPPER, REDUCER, f"cat few/* | {MAPPER} | {SORT} | {REDUCER}"),
     "streaming-keyfields": streaming(
         "scores", "cat", "cat", f"cat scores/* | {SORT} -t $'\\t' -k2,2nr -k1,1 | cat", BY_KEY_FIELDS
     ),
@@ -197,6 +210,13 @@ WORKLOADS = {
     "wordmedian": example("wordmedian", "WordMedian", "prose"),
     "wordstandarddeviation": example("wordstandarddeviation", "WordStandardDeviation", "prose"),
     "secondarysort": example("secondarysort", "SecondarySort", "numbers"),
+    # The peers are spared the lines between the groups.
+    "secondarysort-10m": on_tables(
+        "pairs", "numbers-10m", "$MR run secondarysort numbers-10m out", "grep -hv '^--' out/part*"
+    ),
+    "library-join": on_tables("join", "shop", "$ORDERS run join shop/orders shop/customers out"),
+    "library-mean": on_tables("spending", "shop", "$ORDERS run spending shop/orders out", ROUNDED),
+    "library-chain": on_tables("means", "shop", "$ORDERS run means shop/orders shop/customers out", ROUNDED),
     "sort-sequence": example("sort", "Sort", "sequence", f"-r 1 {TEXTS} sequence"),
     "teragen": example("teragen", "terasort.TeraGen", "tiny", "10m"),
     "teravalidate": example("teravalidate", "terasort.TeraValidate", "sorted"),
@@ -221,9 +241,9 @@ WORKLOADS = {
     "diff-decimals": diff("diff-decimals", our_code=0, cmp_code=1),
     "diff-all": diff("diff-all", our_code=1, cmp_code=1),
     "diff-128m": diff("diff-few", our_code=1, cmp_code=1, options="--memory 128M"),
-    "java-tiny": java("CountWords", "tiny", sort_megabytes=1),
-    "java-rounds": java("RankPages", "graph", sort_megabytes=8),
-    "java-files": java("CountWords", "few", sort_megabytes=1),
+    "java-tiny": java("CountWords", "tiny"),
+    "java-rounds": java("RankPages", "graph"),
+    "java-files": java("CountWords", "few"),
     "java-prose": java("CountWords", "prose"),
     "java-code": java("CountWords", "code"),
     "java-sort": java("SortLines", "pairs"),

@@ -6,6 +6,12 @@ use std::process::ExitCode;
 
 use mr::{Arguments, Chain, Datum, Emit, Input, Output, Program, Reduced, Values};
 
+struct Order {
+    id: u64,
+    customer: u64,
+    cents: i64,
+}
+
 /// Keys sort by their fields in this order, so a customer arrives before its orders.
 #[derive(Clone, Copy, Datum)]
 struct JoinKey {
@@ -41,31 +47,37 @@ struct Total {
 
 type Rows<'a> = Emit<'a, JoinKey, Row<'static>>;
 
-fn three_fields(line: &[u8]) -> Option<[&str; 3]> {
-    let mut fields = str::from_utf8(line).ok()?.splitn(3, ',');
-    Some([fields.next()?, fields.next()?, fields.next()?])
-}
-
-fn parse_order(line: &[u8]) -> Option<(u64, Row<'_>)> {
-    let [id, customer, cents] = three_fields(line)?;
-    let order = Row::Order {
-        id: id.parse().ok()?,
-        cents: cents.parse().ok()?,
-    };
-    Some((customer.parse().ok()?, order))
+fn parse_order(line: &[u8]) -> Option<Order> {
+    let [id, customer, cents] = mr::fields(line, b',')?;
+    Some(Order {
+        id: mr::integer(id)?,
+        customer: mr::integer(customer)?,
+        cents: mr::integer(cents)?,
+    })
 }
 
 fn parse_customer(line: &[u8]) -> Option<(u64, Row<'_>)> {
-    let [id, name, country] = three_fields(line)?;
-    Some((id.parse().ok()?, Row::Customer { name, country }))
+    let [id, name, country] = mr::fields(line, b',')?;
+    let row = Row::Customer {
+        name: str::from_utf8(name).ok()?,
+        country: str::from_utf8(country).ok()?,
+    };
+    Some((mr::integer(id)?, row))
 }
 
 fn map_order(_offset: i64, line: &[u8], out: &mut Rows) {
-    let side = Side::Orders;
-    match parse_order(line) {
-        Some((customer, row)) => out.emit(JoinKey { customer, side }, row),
-        None => out.fail("expected id,customer,cents"),
-    }
+    let Some(order) = parse_order(line) else {
+        return out.fail("expected id,customer,cents");
+    };
+    let key = JoinKey {
+        customer: order.customer,
+        side: Side::Orders,
+    };
+    let row = Row::Order {
+        id: order.id,
+        cents: order.cents,
+    };
+    out.emit(key, row);
 }
 
 fn map_customer(_offset: i64, line: &[u8], out: &mut Rows) {
@@ -109,14 +121,40 @@ fn sales(orders: String, customers: String) -> Reduced<u64, Sale<'static>> {
     Input::lines([orders])
         .map(map_order)
         .and(Input::lines([customers]).map(map_customer))
-        .partition_by(|key, reducers| (key.customer % reducers as u64) as usize)
-        .group_by(|key, fields| fields.rising::<u64>(key.customer))
+        .group_by_first_field()
         .reduce(pair_up)
 }
 
 fn join(arguments: &mut Arguments) -> mr::Result<Chain> {
     let [orders, customers, output] = arguments.exactly()?;
     Ok(sales(orders, customers).write(Output::text(output)))
+}
+
+fn add(a: Total, b: Total) -> Total {
+    Total {
+        cents: a.cents + b.cents,
+        orders: a.orders + b.orders,
+    }
+}
+
+fn emit_mean<K: Datum>(key: K::Ref<'_>, totals: &mut Values<K, Total>, out: &mut Emit<K, f64>) {
+    for total in totals {
+        out.emit(key, total.cents as f64 / total.orders as f64);
+    }
+}
+
+fn spending(arguments: &mut Arguments) -> mr::Result<Chain> {
+    let [orders, output] = arguments.exactly()?;
+    Ok(Input::lines([orders])
+        .map(|_, line, out: &mut Emit<u64, Total>| {
+            let Some(Order { customer, cents, .. }) = parse_order(line) else {
+                return out.fail("expected id,customer,cents");
+            };
+            out.emit(customer, Total { cents, orders: 1 });
+        })
+        .fold(add)
+        .reduce(emit_mean::<u64>)
+        .write(Output::text(output)))
 }
 
 fn means(arguments: &mut Arguments) -> mr::Result<Chain> {
@@ -127,23 +165,17 @@ fn means(arguments: &mut Arguments) -> mr::Result<Chain> {
             let cents = sale.cents;
             out.emit(sale.country, Total { cents, orders: 1 });
         })
-        .fold(|a, b| Total {
-            cents: a.cents + b.cents,
-            orders: a.orders + b.orders,
-        })
-        .reduce(|country, totals, out: &mut Emit<&'static str, f64>| {
-            for total in totals {
-                out.emit(country, total.cents as f64 / total.orders as f64);
-            }
-        })
+        .fold(add)
+        .reduce(emit_mean::<&'static str>)
         .write(Output::text(output)))
 }
 
-fn programs() -> [Program; 2] {
+fn programs() -> [Program; 3] {
     let usage = "ORDERS CUSTOMERS OUT";
     [
         Program::new("join", usage, "Gives each order its customer", join),
         Program::new("means", usage, "Finds each country's mean order", means),
+        Program::new("spending", "ORDERS OUT", "Finds each customer's mean order", spending),
     ]
 }
 
@@ -165,7 +197,7 @@ mod tests {
 
     #[test]
     fn an_order_meets_its_customer_or_is_counted() -> mr::Result<()> {
-        let [join, _] = programs();
+        let [join, ..] = programs();
         let output = shop(join, &["1,8,250", "2,5,100"]).run()?;
         let sale = Sale {
             name: "Forge",
@@ -179,7 +211,7 @@ mod tests {
 
     #[test]
     fn the_second_job_takes_the_sales_of_the_first() -> mr::Result<()> {
-        let [_, means] = programs();
+        let [_, means, _] = programs();
         let test = shop(means, &["1,7,100", "2,8,250", "3,9,200", "4,7,600"]);
         assert_eq!(test.run()?.lines(), ["IT\t250.0", "NO\t300.0"]);
         assert!(!test.check()?.iter().any(|finding| finding.is_fault));
@@ -188,7 +220,7 @@ mod tests {
 
     #[test]
     fn a_bad_order_fails_the_job() {
-        let [join, _] = programs();
+        let [join, ..] = programs();
         let error = shop(join, &["1,8,much"]).run().unwrap_err();
         assert!(error.to_string().contains("expected id,customer,cents"));
     }

@@ -19,8 +19,30 @@ const MAX_VARIANTS: usize = 128;
 struct Conversion {
     aliases: TokenStream,
     kind: TokenStream,
-    encode: TokenStream,
+    /// For each shape that a value can have, its pattern, its pairs and their type.
+    cases: Vec<Case>,
     decode: TokenStream,
+}
+
+/// One shape of a value, and the nested pairs that stand for it.
+struct Case {
+    whole: TokenStream,
+    pairs: TokenStream,
+    datum: TokenStream,
+}
+
+/// Code that passes a value on, as its pairs, to a method of their type.
+fn delegate(cases: &[Case], method: TokenStream, more_arguments: TokenStream) -> TokenStream {
+    let mut arms = Vec::new();
+    for Case {
+        whole,
+        pairs,
+        datum,
+    } in cases
+    {
+        arms.push(quote!(#whole => <#datum as ::mr::Datum>::#method(#pairs, #more_arguments)));
+    }
+    quote!(match value { #(#arms),* })
 }
 
 /// Makes a struct or an enum a key or a value.
@@ -47,7 +69,7 @@ fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let Conversion {
         aliases,
         kind,
-        encode,
+        cases,
         decode,
     } = match &input.data {
         Data::Struct(data) => of_struct(Shape::new(input, quote!(#name), &data.fields, 0)),
@@ -60,6 +82,9 @@ fn expand(input: &DeriveInput) -> Result<TokenStream> {
         let message = "a type that borrows cannot be fixed";
         return Err(Error::new_spanned(&input.generics, message));
     }
+    let encode = delegate(&cases, quote!(encode), quote!(take));
+    let put = delegate(&cases, quote!(put), quote!(out));
+    let serialised_size = delegate(&cases, quote!(serialised_size), quote!());
     let holding = holding(is_fixed);
     let fixed = is_fixed.then(|| quote!(impl ::mr::Fixed for #name {}));
     Ok(quote! {
@@ -73,6 +98,16 @@ fn expand(input: &DeriveInput) -> Result<TokenStream> {
                 #[inline(always)]
                 fn encode<Taken>(value: Self::Ref<'_>, take: impl FnOnce(&[u8]) -> Taken) -> Taken {
                     #encode
+                }
+
+                #[inline(always)]
+                fn put(value: Self::Ref<'_>, out: &mut ::std::vec::Vec<u8>) {
+                    #put
+                }
+
+                #[inline(always)]
+                fn serialised_size(value: Self::Ref<'_>) -> usize {
+                    #serialised_size
                 }
 
                 #[inline(always)]
@@ -129,14 +164,15 @@ fn of_struct(shape: Shape) -> Conversion {
     Conversion {
         aliases: alias,
         kind: quote!(<#datum as ::mr::Datum>::KIND),
-        encode: quote! {
-            let #whole = value;
-            <#datum as ::mr::Datum>::encode(#pairs, take)
-        },
         decode: quote! {
             let #pairs = <#datum as ::mr::Datum>::decode(payload);
             #whole
         },
+        cases: vec![Case {
+            whole,
+            pairs,
+            datum,
+        }],
     }
 }
 
@@ -148,7 +184,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<Conversion> {
     }
     let mut aliases = Vec::new();
     let mut variants = Vec::new();
-    let mut encodings = Vec::new();
+    let mut cases = Vec::new();
     let mut decodings = Vec::new();
     for (number, variant) in data.variants.iter().enumerate() {
         if let Some((_, discriminant)) = &variant.discriminant {
@@ -167,8 +203,10 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<Conversion> {
         variants.push(quote! {
             ::mr::Variant { name: stringify!(#variant_name), fields: <#datum as ::mr::Datum>::KIND }
         });
-        encodings.push(quote! {
-            #whole => <(i8, #datum) as ::mr::Datum>::encode((#tag, #pairs), take),
+        cases.push(Case {
+            whole: whole.clone(),
+            pairs: quote!((#tag, #pairs)),
+            datum: quote!((i8, #datum)),
         });
         decodings.push(quote! {
             #tag => {
@@ -180,7 +218,7 @@ fn of_enum(input: &DeriveInput, data: &DataEnum) -> Result<Conversion> {
     Ok(Conversion {
         aliases: quote!(#(#aliases)*),
         kind: quote!(::mr::Kind::Choice(&[#(#variants),*])),
-        encode: quote!(match value { #(#encodings)* }),
+        cases,
         decode: quote! {
             let (tag, fields) = payload.split_at(1);
             match <i8 as ::mr::Datum>::decode(tag) {

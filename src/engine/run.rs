@@ -134,12 +134,9 @@ fn run_and_commit(session: &Session, staged: &mut StagedJob) -> Result<()> {
         will_sync: sync,
         keeps_side_files: true,
     };
-    let run = JobRun::new(
-        &step.job,
-        splits,
-        step.context(folder.id, dirs),
-        &session.resources,
-    );
+    let mut context = step.context(folder.id, dirs);
+    context.may_fork_children = true;
+    let run = JobRun::new(&step.job, splits, context, &session.resources);
     let outcome = run_job(&run);
 
     let of_staging = std::mem::replace(&mut record.statistics, run.stats.snapshot());

@@ -266,6 +266,7 @@ impl<'a> ChainStep<'a> {
             fold_room: None,
             debugging: Debugging::Off,
             child_changes: ChildChanges::default(),
+            may_fork_children: false,
         }
     }
 }

@@ -3,7 +3,7 @@
 //! MapReduce sorts keys and not values. So the mapper puts both numbers in the key, while the
 //! partitioner and the grouping look only at the first. Each group's values then arrive in order.
 
-use crate::{Arguments, Chain, Emit, Input, Output, Result, Text, Values, words};
+use crate::{Arguments, Chain, Emit, Input, Output, Result, Text, Values, integer, words};
 
 /// The line that comes before each group.
 const DIVIDER: &[u8] = &[b'-'; 48];
@@ -30,8 +30,7 @@ pub fn secondary_sort(arguments: &mut Arguments) -> Result<Chain> {
             },
         )
         .partition_by(|(first, _), reducers| partition(first, reducers))
-        .group_by(|(first, _), key| key.rising::<i32>(first))
-        .sort_by(|(_, second), key| key.rising::<i32>(second))
+        .group_by_first_field()
         .reduce(move |(first, _), seconds, out| write_group(first, seconds, &separator, out))
         .write(Output::text(output)))
 }
@@ -51,14 +50,12 @@ fn parse_pair(line: &[u8]) -> Result<Option<NumberPair>, String> {
     Ok(Some((first, second)))
 }
 
+#[inline(always)]
 fn parse_integer(word: &[u8]) -> Result<i32, String> {
-    if let Ok(text) = str::from_utf8(word)
-        && let Ok(number) = text.parse()
-    {
-        return Ok(number);
-    }
-    let text = String::from_utf8_lossy(word);
-    Err(format!("{text:?} is not a 32-bit integer"))
+    integer(word).ok_or_else(|| {
+        let text = String::from_utf8_lossy(word);
+        format!("{text:?} is not a 32-bit integer")
+    })
 }
 
 fn partition(first: i32, reducers: usize) -> usize {

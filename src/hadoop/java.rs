@@ -95,6 +95,16 @@ pub fn float_text<F: LowerExp + Into<f64> + Copy>(number: F) -> String {
     }
 }
 
+/// Appends what [`float_text`] returns.
+pub fn put_float<F: LowerExp + Into<f64> + zmij::Float>(number: F, out: &mut Vec<u8>) {
+    // In this range Java writes the shortest digits with no exponent, as the faster library does.
+    if (1e-3..1e7).contains(&number.into().abs()) {
+        out.extend_from_slice(zmij::Buffer::new().format_finite(number).as_bytes());
+    } else {
+        out.extend_from_slice(float_text(number).as_bytes());
+    }
+}
+
 /// `Double.parseDouble`, without its hexadecimal form.
 pub fn parse_double(text: &str) -> Option<f64> {
     let text = trim(text);

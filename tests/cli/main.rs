@@ -12,6 +12,7 @@ mod commit;
 mod debugging;
 mod diff;
 mod docs;
+mod forked_tasks;
 mod formats;
 mod fs_shell;
 mod groups;

@@ -104,6 +104,42 @@ fn padded_prefix_portably(bytes: &[u8]) -> u128 {
     u128::from_le_bytes(padded)
 }
 
+/// Appends bytes. Most keys and values are short, and those take one store instead of a call.
+#[inline(always)]
+pub fn append(out: &mut Vec<u8>, bytes: &[u8]) {
+    if bytes.len() > size_of::<u128>() {
+        return out.extend_from_slice(bytes);
+    }
+    let length = out.len() + bytes.len();
+    out.extend_from_slice(&padded_prefix(bytes).to_le_bytes());
+    out.truncate(length);
+}
+
+/// Where a byte first occurs. That is mostly within the first 16, which need no call.
+#[inline(always)]
+pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
+    const ONES: u128 = u128::from_le_bytes([1; 16]);
+    let differences = padded_prefix(text) ^ u128::from_le_bytes([byte; 16]);
+    // The lowest bit that this sets is the top bit of the first byte that is zero.
+    let found = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+    let place = found.trailing_zeros() as usize / 8;
+    if found != 0 && place < text.len() {
+        return Some(place);
+    }
+    memchr::memchr(byte, text)
+}
+
+/// The bytes as a string, if they are UTF-8. One load tells that of a short text in ASCII.
+#[inline(always)]
+pub fn as_str(bytes: &[u8]) -> Option<&str> {
+    const TOP_BITS: u128 = u128::from_le_bytes([0x80; 16]);
+    if bytes.len() <= size_of::<u128>() && padded_prefix(bytes) & TOP_BITS == 0 {
+        // SAFETY: no byte has its top bit set, and ASCII is UTF-8.
+        return Some(unsafe { str::from_utf8_unchecked(bytes) });
+    }
+    simdutf8::basic::from_utf8(bytes).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -72,8 +72,8 @@ fn put_header(out: &mut Vec<u8>, key_length: usize, value_length: usize) {
 #[inline(always)]
 pub fn put_record(out: &mut Vec<u8>, key: &[u8], value: &[u8]) {
     put_header(out, key.len(), value.len());
-    out.extend_from_slice(key);
-    out.extend_from_slice(value);
+    sys::append(out, key);
+    sys::append(out, value);
 }
 
 /// Packed records of one type. It takes records even when it is full, so its owner must ask.
@@ -87,7 +87,7 @@ pub struct Batch {
 
 impl Batch {
     /// What sorting costs for each record beside its bytes, so that tiny records also fill a batch.
-    const RECORD_OVERHEAD: usize = 16;
+    const RECORD_OVERHEAD: usize = 32;
 
     /// A size that stays in cache, for sinks that pass records straight on.
     pub const SMALL: usize = 64 * KIB;
@@ -107,6 +107,42 @@ impl Batch {
         self.records += 1;
     }
 
+    /// Adds a record that two closures append in place, first its key and then its value.
+    #[inline(always)]
+    pub fn push_with(
+        &mut self,
+        put_key: impl FnOnce(&mut Vec<u8>),
+        put_value: impl FnOnce(&mut Vec<u8>),
+    ) -> Layout {
+        let start = self.data.len();
+        self.data.extend_from_slice(&[0; SHORT_HEADER]);
+        put_key(&mut self.data);
+        let value = self.data.len();
+        put_value(&mut self.data);
+        self.records += 1;
+        let record = Layout {
+            key: start + SHORT_HEADER,
+            value,
+            end: self.data.len(),
+        };
+        let key_length = record.value - record.key;
+        let value_length = record.end - record.value;
+        if key_length.max(value_length) < usize::from(LONG) {
+            self.data[start..][..SHORT_HEADER]
+                .copy_from_slice(&[key_length as u8, value_length as u8]);
+            return record;
+        }
+        self.widen_header(start, key_length, value_length)
+    }
+
+    #[cold]
+    fn widen_header(&mut self, start: usize, key_length: usize, value_length: usize) -> Layout {
+        let mut header = Vec::new();
+        put_header(&mut header, key_length, value_length);
+        self.data.splice(start..start + SHORT_HEADER, header);
+        Layout::at(&self.data, start).unwrap_or_default()
+    }
+
     /// Adds another batch's records, and takes on its kinds.
     pub fn append(&mut self, other: &Self) {
         if !other.is_empty() {
@@ -121,9 +157,9 @@ impl Batch {
     pub fn push_joined<const N: usize>(&mut self, key: &[u8], value: [&[u8]; N]) {
         let value_length = value.iter().map(|slice| slice.len()).sum();
         put_header(&mut self.data, key.len(), value_length);
-        self.data.extend_from_slice(key);
+        sys::append(&mut self.data, key);
         for slice in value {
-            self.data.extend_from_slice(slice);
+            sys::append(&mut self.data, slice);
         }
         self.records += 1;
     }

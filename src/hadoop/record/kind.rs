@@ -12,6 +12,7 @@ use super::hex::put_hex;
 use super::typed_bytes::print;
 use super::wire::{self, DataInput};
 use super::{number, object};
+use crate::base::sys;
 use crate::hadoop::java;
 
 /// The Hadoop class of a key or a value.
@@ -140,25 +141,36 @@ impl Kind {
     }
 
     /// The payload's length, where that never varies.
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn width(self) -> Option<usize> {
-        Some(match self {
-            Self::Text | Self::Bytes | Self::Typed | Self::Object | Self::Choice(_) => return None,
-            Self::Null => 0,
-            Self::Byte | Self::Boolean => 1,
-            Self::Short => 2,
-            Self::Int | Self::VInt | Self::Float => 4,
-            Self::Long | Self::VLong | Self::Double | Self::Count => 8,
-            Self::Pair([first, second]) => {
-                let Some(first) = first.width() else {
-                    return None;
-                };
-                let Some(second) = second.width() else {
-                    return None;
-                };
-                first + second
+        match self {
+            Self::Text | Self::Bytes | Self::Typed | Self::Object => None,
+            Self::Null => Some(0),
+            Self::Byte | Self::Boolean => Some(1),
+            Self::Short => Some(2),
+            Self::Int | Self::VInt | Self::Float => Some(4),
+            Self::Long | Self::VLong | Self::Double | Self::Count => Some(8),
+            Self::Pair(halves) => Self::pair_width(halves),
+            Self::Choice(variants) => Self::choice_width(variants),
+        }
+    }
+
+    const fn pair_width([first, second]: &[Self; 2]) -> Option<usize> {
+        match (first.width(), second.width()) {
+            (Some(first), Some(second)) => Some(first + second),
+            _ => None,
+        }
+    }
+
+    /// An enum without any fields is just its variant's number.
+    const fn choice_width(mut variants: &[Variant]) -> Option<usize> {
+        while let [variant, rest @ ..] = variants {
+            if !matches!(variant.fields, Self::Null) {
+                return None;
             }
-        })
+            variants = rest;
+        }
+        Some(1)
     }
 
     /// False for a pair whose first half varies in length, which needs a sort key.
@@ -187,11 +199,18 @@ impl Kind {
     /// The halves of a pair that starts with this kind. A half of varying length comes after its
     /// length.
     #[inline]
-    pub(crate) fn split_pair(self, mut payload: &[u8]) -> (&[u8], &[u8]) {
-        let length = self
-            .width()
-            .unwrap_or_else(|| payload.int().unwrap_or(0) as usize);
-        payload.split_at(length)
+    pub(crate) fn split_pair(self, payload: &[u8]) -> (&[u8], &[u8]) {
+        Self::split_after(self.width(), payload)
+    }
+
+    /// The same, given the width of the first half.
+    #[inline(always)]
+    pub(crate) fn split_after(width: Option<usize>, payload: &[u8]) -> (&[u8], &[u8]) {
+        if let Some(width) = width {
+            return payload.split_at(width);
+        }
+        let (length, halves) = payload.split_first_chunk().unwrap_or((&[0; 4], &[]));
+        halves.split_at(u32::from_be_bytes(*length) as usize)
     }
 
     /// Appends bytes that order as the payload does, whatever follows them.
@@ -354,41 +373,47 @@ impl Kind {
     }
 
     /// Java's `toString`, except that Text keeps its bytes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put_text(self, payload: &[u8], out: &mut Vec<u8>) {
         match self {
-            Self::Text => out.extend_from_slice(payload),
+            Self::Text => sys::append(out, payload),
             Self::Object => out.extend_from_slice(object::text(payload)),
             Self::Bytes => put_hex(payload, " ", out),
             Self::Typed => print::put_text(payload, out),
-            Self::Float => out.extend(java::float_text(number::decode_float(payload)).bytes()),
-            Self::Double => out.extend(java::float_text(number::decode_double(payload)).bytes()),
+            Self::Float => java::put_float(number::decode_float(payload), out),
+            Self::Double => java::put_float(number::decode_double(payload), out),
             Self::Boolean => out.extend_from_slice(if payload == [0] { b"false" } else { b"true" }),
             Self::Null => out.extend_from_slice(b"(null)"),
-            Self::Pair([first, second]) => {
-                let (left, right) = first.split_pair(payload);
-                first.put_text(left, out);
-                out.push(b'\t');
-                second.put_text(right, out);
-            }
-            Self::Choice(variants) => {
-                let (variant, fields) = Variant::of(variants, payload);
-                out.extend_from_slice(variant.name.as_bytes());
-                if variant.fields != Self::Null {
-                    out.push(b'\t');
-                    variant.fields.put_text(fields, out);
-                }
-            }
+            Self::Pair(_) => self.put_fields_text(payload, out),
+            Self::Choice(variants) => Self::put_variant_text(variants, payload, out),
             Self::Byte
             | Self::Short
             | Self::Int
             | Self::Long
             | Self::VInt
             | Self::VLong
-            | Self::Count => match number::decode(payload) {
-                digit @ 0..=9 => out.push(b'0' + digit as u8),
-                value => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
-            },
+            | Self::Count => number::put_text(number::decode(payload), out),
+        }
+    }
+
+    /// A struct is a pair whose second half is a pair again, and so on.
+    fn put_fields_text(mut self, mut payload: &[u8], out: &mut Vec<u8>) {
+        while let Self::Pair([first, second]) = self {
+            let (left, right) = first.split_pair(payload);
+            first.put_text(left, out);
+            out.push(b'\t');
+            self = *second;
+            payload = right;
+        }
+        self.put_text(payload, out);
+    }
+
+    fn put_variant_text(variants: &[Variant], payload: &[u8], out: &mut Vec<u8>) {
+        let (variant, fields) = Variant::of(variants, payload);
+        out.extend_from_slice(variant.name.as_bytes());
+        if variant.fields != Self::Null {
+            out.push(b'\t');
+            variant.fields.put_fields_text(fields, out);
         }
     }
 

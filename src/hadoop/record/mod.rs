@@ -2,6 +2,7 @@
 
 mod batch;
 mod escape;
+mod fields;
 mod hex;
 mod kind;
 mod limit;
@@ -15,6 +16,7 @@ pub mod wire;
 
 pub use batch::{Batch, Layout, Sink, put_record};
 pub use escape::escape_into;
+pub use fields::{fields, integer};
 pub use kind::{Kind, RecordType, Variant};
 pub use limit::{MAX_RECORD_BYTES, too_large};
 pub use order::{Grouping, KeyEncoder, Order, Partitioner, Prepared, hash_partition};

@@ -19,6 +19,8 @@ pub type Partitioner = Arc<dyn Fn(&[u8], usize) -> Result<usize> + Send + Sync>;
 pub struct Order {
     /// Keys that agree in this part form one group. No such part may be a prefix of another.
     pub group: Option<KeyEncoder>,
+    /// Set if `group` just copies so many bytes from the start of the key.
+    pub group_width: Option<usize>,
     /// The order within a group; without `group`, the whole order. By default the key's own.
     pub within: Option<KeyEncoder>,
     /// The old API's rule: only identical keys form a group, even if others compare equal.
@@ -62,7 +64,8 @@ impl Prepared {
 impl Order {
     /// Whether a key of this kind is its own sort key.
     pub fn is_plain(&self, kind: Kind) -> bool {
-        self.group.is_none() && self.within.is_none() && kind.orders_as_bytes()
+        let groups_by_start = self.group.is_none() || self.group_width.is_some();
+        groups_by_start && self.within.is_none() && kind.orders_as_bytes()
     }
 
     /// Replaces `out` with the sort key, and returns the length of the part that decides the group.

@@ -213,7 +213,7 @@ impl<'a> Collector<'a> {
                 }
                 let start = start_of(entries[index]);
                 let end = Layout::at(data, start).map_or(start, |record| record.end);
-                writer.push(&data[start..end])?;
+                writer.push(data, start..end)?;
             }
         }
         if let Some(scales) = &mut self.scales
@@ -251,7 +251,7 @@ impl<'a> Collector<'a> {
                 writer.start_partition(partition);
                 current_partition = Some(partition);
             }
-            writer.push(&data[start..record.end])?;
+            writer.push(data, start..record.end)?;
             start = record.end;
         }
         self.runs.push(writer.finish()?);

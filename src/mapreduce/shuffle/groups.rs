@@ -13,10 +13,12 @@ use foldhash::fast::RandomState;
 
 use super::merge::Merge;
 use super::plan::Shuffle;
+use super::prefix::common_prefix;
 use super::wrapped::Wrapped;
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::rule::Rule;
+use crate::base::sys;
 use crate::base::text::quote;
 use crate::hadoop::record::RecordType;
 
@@ -45,8 +47,10 @@ pub struct Groups<'a> {
     pub bytes: u64,
     /// A copy of [`Shuffle::is_wrapped`], which every record needs.
     is_wrapped: bool,
+    /// A copy of the order's `group_width`.
+    group_width: Option<usize>,
     position: GroupPosition,
-    /// The key of the current group's first record.
+    /// The key of the current group's first record, if later keys are compared with it.
     first_key: Vec<u8>,
     /// The start of the sort key, which all the records of a secondary sort's group share.
     group_prefix: Vec<u8>,
@@ -63,6 +67,7 @@ impl<'a> Groups<'a> {
             bytes: merge.bytes(),
             merge,
             is_wrapped: shuffle.is_wrapped(),
+            group_width: shuffle.order.group_width,
             position: GroupPosition::Between,
             first_key: Vec::new(),
             group_prefix: Vec::new(),
@@ -89,8 +94,8 @@ impl<'a> Groups<'a> {
         self.first_key.clear();
         if self.is_wrapped {
             self.enter_wrapped();
-        } else {
-            self.first_key.extend_from_slice(self.merge.current().key());
+        } else if self.group_width.is_some() {
+            sys::append(&mut self.first_key, self.merge.current().key());
         }
         self.position = GroupPosition::Entered;
         self.tally.groups += 1;
@@ -107,6 +112,8 @@ impl<'a> Groups<'a> {
                 self.merge.advance();
                 let goes_on = if self.is_wrapped {
                     self.wrapped_group_goes_on()
+                } else if let Some(width) = self.group_width {
+                    self.starts_as_first_key(width)
                 } else {
                     self.merge.repeats()
                 };
@@ -149,6 +156,13 @@ impl<'a> Groups<'a> {
         while self.next_group() {}
         self.merge.finish()?;
         Ok(self.tally)
+    }
+
+    /// Whether the key that the merge has just reached has the group's first `width` bytes.
+    #[inline(always)]
+    fn starts_as_first_key(&self, width: usize) -> bool {
+        !self.merge.is_exhausted()
+            && common_prefix(&self.first_key, self.merge.current().key(), 0) >= width
     }
 
     /// Remembers what the later records of the group will be compared with.

@@ -142,7 +142,7 @@ fn border_at(shuffle: &Shuffle, run: &Run, span: Range<u64>) -> Result<Vec<u8>> 
     let group_length = if shuffle.is_wrapped() {
         Wrapped::parse(cursor.value()).group_length
     } else {
-        cursor.key().len()
+        shuffle.order.group_width.unwrap_or(cursor.key().len())
     };
     Ok(cursor.key()[..group_length.min(MAX_BORDER_BYTES)].to_vec())
 }

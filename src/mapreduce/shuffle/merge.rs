@@ -38,8 +38,8 @@
 //!
 //! All the losers on the last winner's way were beaten by it, and its successor in the run is
 //! coded against it too. So a match is one comparison of integers, however long a prefix the keys
-//! share, and the loser's code is also right against the new winner. Only equal codes need the
-//! keys. Above, `inter|natio|nally` then loses to `inter|natio|nal`, and gets a new code against
+//! share, and the loser's code is also right against the new winner. Only equal codes of keys
+//! that go on need the keys. Above, `inter|natio|nally` then loses to `inter|natio|nal`, and gets a new code against
 //! it: offset 2, digit `nally`, length 5.
 //!
 //! A *player* is a code and its cursor's number in one `u64`. The number comes last, so that the
@@ -48,6 +48,8 @@
 //! ```text
 //! │ MAX_OFFSET - offset, 11 bits │ digit, 40 bits │ length, 3 bits │ cursor, 10 bits │
 //! ```
+
+use std::hint::select_unpredictable;
 
 use super::cursor::Cursor;
 use super::prefix::common_prefix;
@@ -68,9 +70,12 @@ const CURSOR_MASK: u64 = MAX_CURSORS as u64 - 1;
 /// The code of a key that equals the one before it. It beats every other code.
 const REPEATED: u64 = 0;
 /// The code of keys that differ too late for an offset to say where. They always tie.
-const DIFFERS_LATE: u64 = 1 << OFFSET_SHIFT;
-/// The code of a cursor that has no more records. It loses to every other code.
-const EXHAUSTED: u64 = !CURSOR_MASK;
+const DIFFERS_LATE: u64 = 1 << OFFSET_SHIFT | GOES_ON;
+/// The code of a cursor that has no more records. It loses to every other code. Its own number
+/// takes the place of a digit, so that two such cursors never tie.
+const EXHAUSTED: u64 = u64::MAX << OFFSET_SHIFT;
+/// The length in the code of a key that goes on. Both its bits are set in no other length.
+const GOES_ON: u64 = (DIGIT_BYTES as u64 + 1) << CURSOR_BITS;
 
 const ROOT: usize = 1;
 /// The parent of the root, where a player has no match left to play.
@@ -103,6 +108,11 @@ fn cursor_of(player: u64) -> usize {
 #[inline(always)]
 fn offset_of(player: u64) -> usize {
     MAX_OFFSET - (player >> OFFSET_SHIFT) as usize
+}
+
+#[inline(always)]
+fn exhausted(cursor: usize) -> u64 {
+    EXHAUSTED | (cursor as u64) << (CURSOR_BITS + LENGTH_BITS)
 }
 
 /// The code of a key that first differs from a lesser one in the digit at `offset`.
@@ -152,11 +162,12 @@ impl<'a> Merge<'a> {
         let leaves = cursors.len().next_power_of_two();
         let bytes = cursors.iter().map(Cursor::bytes_left).sum();
 
-        let mut winners = vec![EXHAUSTED; 2 * leaves];
+        let mut winners = vec![EXHAUSTED; leaves];
+        winners.extend((0..leaves).map(exhausted));
         for (index, cursor) in cursors.iter_mut().enumerate() {
             let code = match cursor.step()? {
                 Some(_) => code_at(cursor.key(), 0),
-                None => EXHAUSTED,
+                None => exhausted(index),
             };
             winners[leaf(leaves, index)] = code | index as u64;
         }
@@ -233,10 +244,10 @@ impl<'a> Merge<'a> {
                 let key = cursor.key();
                 code_after(previous, key, common_prefix(previous, key, 0))
             }
-            Ok(None) => EXHAUSTED,
+            Ok(None) => exhausted(index),
             Err(error) => {
                 self.failure = Some(error);
-                EXHAUSTED
+                exhausted(index)
             }
         }
     }
@@ -262,12 +273,16 @@ struct MatchResult {
 fn play(cursors: &[Cursor], a: u64, b: u64) -> MatchResult {
     let winner = a.min(b);
     let loser = a.max(b);
-    let codes_tie = (a ^ b) <= CURSOR_MASK;
-    // Between two repeats, or two exhausted cursors, the keys have nothing to add.
-    if codes_tie && winner > REPEATED | CURSOR_MASK && winner < EXHAUSTED {
-        compare_keys(cursors, winner, loser)
-    } else {
-        MatchResult { winner, loser }
+    let difference = (a ^ b) & !CURSOR_MASK;
+    // One test tells whether the codes tie and the keys go on.
+    if difference | (winner & GOES_ON ^ GOES_ON) == 0 {
+        return compare_keys(cursors, winner, loser);
+    }
+    // Keys that end in equal codes are equal. A branch on that could not be predicted.
+    let is_repeat = difference == 0;
+    MatchResult {
+        winner,
+        loser: select_unpredictable(is_repeat, REPEATED | loser & CURSOR_MASK, loser),
     }
 }
 

@@ -10,7 +10,7 @@
 //!
 //! 1. `plan` says how a job's keys are partitioned and ordered.
 //! 2. `collect` gathers a map's records into batches. `fold` may have summed them up first.
-//! 3. `sort` orders one batch, and `run` stores the result.
+//! 3. `sort` orders one batch with the help of `radix`, and `run` stores the result.
 //! 4. `sorted` holds all the runs, and `key_range` divides a partition among workers.
 //! 5. `merge` reads many runs as one, through a `cursor` on each.
 //! 6. `groups` tells the reducer where one key's values end and the next key's begin.
@@ -29,6 +29,7 @@ mod key_range;
 mod merge;
 mod plan;
 mod prefix;
+mod radix;
 mod run;
 mod sort;
 mod sorted;

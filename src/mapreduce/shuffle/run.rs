@@ -24,6 +24,7 @@ use crate::base::units::KIB;
 
 /// A spill is written whenever this many bytes are waiting.
 const WRITE_BYTES: usize = 256 * KIB;
+const SHORT_RECORD_BYTES: usize = 48;
 /// A run gets about this many marks, as far as the limits on the stride allow.
 const MARKS_PER_RUN: u64 = 4096;
 const MIN_STRIDE: u64 = 2 * KIB as u64;
@@ -248,9 +249,11 @@ impl<'a> RunWriter<'a> {
         self.run.starts.push(PartitionStart { partition, offset });
     }
 
-    /// Takes a record with its header.
+    /// Takes the record, with its header, that lies at `place` in `data`.
     #[inline(always)]
-    pub fn push(&mut self, record: &[u8]) -> Result<()> {
+    pub fn push(&mut self, data: &[u8], place: Range<usize>) -> Result<()> {
+        let from = &data[place.start..];
+        let record = &data[place];
         let run = &mut self.run;
         debug_assert!(!run.starts.is_empty(), "a record needs a partition");
         if run.length >= self.next_mark {
@@ -260,7 +263,7 @@ impl<'a> RunWriter<'a> {
         }
         match &mut run.store {
             RunStore::Memory { block, .. } => {
-                block.bytes_mut()[run.length as usize..][..record.len()].copy_from_slice(record);
+                copy_start(from, &mut block.bytes_mut()[run.length as usize..], record.len());
             }
             RunStore::Disk { file, .. } => {
                 self.spiller.buffer.extend_from_slice(record);
@@ -306,5 +309,18 @@ impl<'a> RunWriter<'a> {
             spilled.fetch_add(self.run.records, Ordering::Relaxed);
         }
         Ok(self.run)
+    }
+}
+
+/// Copies at least the first `length` bytes. A fixed number of them takes no call and no branch.
+#[inline(always)]
+fn copy_start(from: &[u8], to: &mut [u8], length: usize) {
+    if length <= SHORT_RECORD_BYTES
+        && let Some(from) = from.first_chunk::<SHORT_RECORD_BYTES>()
+        && let Some(to) = to.first_chunk_mut()
+    {
+        *to = *from;
+    } else {
+        to[..length].copy_from_slice(&from[..length]);
     }
 }

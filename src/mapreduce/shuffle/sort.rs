@@ -18,6 +18,7 @@
 use std::ops::Range;
 
 use super::prefix::common_prefix;
+use super::radix;
 use crate::base::error::Result;
 use crate::base::sys;
 use crate::hadoop::record::{Batch, Layout};
@@ -90,6 +91,8 @@ struct Tie {
 pub struct Sorter {
     /// One for each record of the latest batch.
     entries: Vec<u128>,
+    /// Working room, for at least as many entries.
+    spare: Vec<u128>,
     /// They never overlap, and none is left when a sort returns.
     ties: Vec<Tie>,
 }
@@ -109,7 +112,7 @@ impl Sorter {
         debug_assert!(self.ties.is_empty());
         self.make_entries(batch, &partition_of)?;
         debug_assert_eq!(self.entries.len(), batch.len());
-        self.entries.sort_unstable();
+        radix::sort(&mut self.entries, &mut self.spare);
 
         let all = 0..self.entries.len();
         let partitions;
@@ -139,7 +142,9 @@ impl Sorter {
         if self.entries.capacity() < batch.len() {
             // The extra quarter serves later batches that have a few more records.
             self.entries = sys::huge_vec(batch.len() + batch.len() / 4);
+            self.spare = sys::huge_vec(self.entries.capacity());
         }
+        self.spare.resize(self.spare.len().max(batch.len()), 0);
         let data = batch.data();
         let mut start = 0;
         while let Some(record) = Layout::at(data, start) {
@@ -207,7 +212,7 @@ impl Sorter {
             let rest = &key_of(data, tied[index])[depth..];
             tied[index] = entry(rest, WIDTH, start_of(tied[index]));
         }
-        tied.sort_unstable();
+        radix::sort(tied, &mut self.spare);
         self.note_ties(tie.entries, depth, WIDTH);
     }
 }

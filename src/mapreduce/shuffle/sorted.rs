@@ -153,7 +153,8 @@ impl<'a> SortedRuns<'a> {
             writer.start_partition(partition);
             let mut merge = self.merge(&KeyRange::whole(partition))?;
             while !merge.is_exhausted() {
-                writer.push(merge.current().whole())?;
+                let record = merge.current().whole();
+                writer.push(record, 0..record.len())?;
                 merge.advance();
             }
             merge.finish()?;

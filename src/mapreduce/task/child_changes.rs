@@ -1,6 +1,5 @@
 //! What an experiment changes about the way a task's child process starts.
 
-use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
@@ -8,8 +7,6 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 
 use super::child_command::ChildCommand;
-
-const PYTHON_PATH: &str = "PYTHONPATH";
 
 /// The changes for every child of a run. The default is to change nothing.
 #[derive(Clone, Default)]
@@ -58,22 +55,7 @@ impl ChildChanges {
             }
         }
         if let Some(folder) = &self.python_folder {
-            let given = command
-                .variables
-                .iter()
-                .rfind(|(name, _)| name == PYTHON_PATH);
-            let rest = match given {
-                Some((_, value)) => value.clone(),
-                None => env::var_os(PYTHON_PATH).unwrap_or_default(),
-            };
-            let mut search_path = OsString::from(folder);
-            if !rest.is_empty() {
-                search_path.push(":");
-                search_path.push(rest);
-            }
-            command
-                .variables
-                .push((PYTHON_PATH.to_owned(), search_path));
+            command.put_first_on_python_path(folder);
         }
     }
 }

@@ -29,6 +29,8 @@ pub struct Context {
     pub fold_room: Option<usize>,
     pub debugging: Debugging,
     pub child_changes: ChildChanges,
+    /// Whether children may be forks of one started interpreter, and so share its hash seed.
+    pub may_fork_children: bool,
 }
 
 impl Context {

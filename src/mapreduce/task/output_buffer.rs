@@ -34,13 +34,11 @@ impl<'a> OutputBuffer<'a> {
         Ok(())
     }
 
-    /// Counts a record without keeping it.
+    /// Counts a record of so many bytes without keeping it.
     #[inline(always)]
-    pub fn count(&mut self, record_type: RecordType, key: &[u8], value: &[u8]) {
-        let key_bytes = record_type.key.serialised_size(key);
-        let value_bytes = record_type.value.serialised_size(value);
+    pub fn count(&mut self, bytes: usize) {
         self.tally.records_out += 1;
-        self.tally.bytes_out += (key_bytes + value_bytes) as u64;
+        self.tally.bytes_out += bytes as u64;
     }
 
     #[inline(always)]
@@ -51,12 +49,31 @@ impl<'a> OutputBuffer<'a> {
     /// Like [`Self::push`]. If `record_type` is a constant, the compiler works out the sizes.
     #[inline(always)]
     pub fn push_as(&mut self, record_type: RecordType, key: &[u8], value: &[u8]) -> Result<()> {
-        self.count(record_type, key, value);
+        self.count(record_type.key.serialised_size(key) + record_type.value.serialised_size(value));
         self.batch.push(key, value);
+        self.flush_if_full(key.len().max(value.len()))
+    }
+
+    /// Takes a record that is written in place, and that has so many `bytes` in Hadoop's form.
+    #[inline(always)]
+    pub fn push_with(
+        &mut self,
+        bytes: usize,
+        put_key: impl FnOnce(&mut Vec<u8>),
+        put_value: impl FnOnce(&mut Vec<u8>),
+    ) -> Result<()> {
+        self.count(bytes);
+        let record = self.batch.push_with(put_key, put_value);
+        self.flush_if_full(record.key().len().max(record.value().len()))
+    }
+
+    /// A key or value that is too large always fills the batch, so only then is it looked for.
+    #[inline(always)]
+    fn flush_if_full(&mut self, latest_length: usize) -> Result<()> {
         if !self.batch.is_full() {
             return Ok(());
         }
-        if key.len().max(value.len()) > MAX_RECORD_BYTES {
+        if latest_length > MAX_RECORD_BYTES {
             return Err(too_large("an emitted key or value"));
         }
         self.flush()

@@ -10,17 +10,21 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use super::group::{ChildGroup, ChildPipes, cannot_serve};
+use super::group::{ChildGroup, cannot_serve};
 use super::listen::{Heard, Listening, ListeningEnd, OutputPipes};
 use super::listener::Listener;
+use super::pipes::{self, ChildPipes};
+use super::python::Interpreter;
 use super::stdin::{HADOOP_BLOCK_BYTES, Stdin, StdinProgress, UnreadStdin};
 use super::watchdog::Watchdog;
 use crate::base::cancel::Cancel;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::parallel::guarded;
+use crate::base::sys;
 use crate::base::units::MIB;
 
 /// The listener runs the rest of the task's data path, so it gets as much stack as a main thread.
@@ -72,7 +76,20 @@ impl<'a> Child<'a> {
         folder: &Path,
         watchdog: &'a Watchdog,
     ) -> io::Result<Self> {
-        let (group, pipes) = ChildGroup::spawn(words, variables, withheld, folder, watchdog)?;
+        let _alone = sys::spawn_lock();
+        let (pipes, streams) = pipes::open()?;
+        let group = ChildGroup::spawn(words, variables, withheld, folder, streams, watchdog)?;
+        Ok(Self { group, pipes })
+    }
+
+    /// Starts the interpreter's command again, with these variables changed.
+    pub fn fork(
+        interpreter: &Arc<Interpreter>,
+        changed: &[&(String, OsString)],
+        watchdog: &'a Watchdog,
+    ) -> io::Result<Self> {
+        let (pipes, streams) = pipes::open()?;
+        let group = ChildGroup::of_fork(interpreter.fork(streams, changed)?, watchdog);
         Ok(Self { group, pipes })
     }
 

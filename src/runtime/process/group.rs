@@ -1,7 +1,7 @@
 //! Starts a child in a process group of its own, and ends that group.
 
 use std::ffi::OsString;
-use std::io::{self, PipeReader, PipeWriter};
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
@@ -10,19 +10,12 @@ use rustix::process::{
     Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
 };
 
+use super::pipes::ChildStreams;
+use super::python::ForkedTask;
 use super::watchdog::{TOKEN_VARIABLE, Watchdog};
 use crate::base::error::{Cause, Error, Result};
 use crate::base::sys;
 use crate::base::text::os_reason;
-
-/// The ends of a child's pipes that `mr` holds.
-pub struct ChildPipes {
-    pub stdin: PipeWriter,
-    /// A second reading end of stdin, which shows what the child has not read.
-    pub unread: PipeReader,
-    pub stdout: PipeReader,
-    pub stderr: PipeReader,
-}
 
 /// A child and every process that it starts. Dropping it ends them.
 ///
@@ -30,6 +23,8 @@ pub struct ChildPipes {
 pub struct ChildGroup<'a> {
     /// The id of the child, which is also the id of its group.
     id: Pid,
+    /// Set if the child's parent is a Python, which alone can wait for it.
+    forked: Option<ForkedTask>,
     watchdog: &'a Watchdog,
     is_reaped: bool,
 }
@@ -40,14 +35,9 @@ impl<'a> ChildGroup<'a> {
         variables: Vec<(String, OsString)>,
         withheld: &[String],
         folder: &Path,
+        streams: ChildStreams,
         watchdog: &'a Watchdog,
-    ) -> io::Result<(Self, ChildPipes)> {
-        let _alone = sys::spawn_lock();
-        let (unread, stdin) = io::pipe()?;
-        let (stdout, childs_stdout) = io::pipe()?;
-        let (stderr, childs_stderr) = io::pipe()?;
-        sys::widen_pipe(&unread);
-        sys::widen_pipe(&stdout);
+    ) -> io::Result<Self> {
         let mut command = Command::new(&words[0]);
         for name in withheld {
             command.env_remove(name);
@@ -59,27 +49,32 @@ impl<'a> ChildGroup<'a> {
             .env("PWD", folder)
             .current_dir(folder)
             .process_group(0)
-            .stdin(unread.try_clone()?)
-            .stdout(childs_stdout)
-            .stderr(childs_stderr)
+            .stdin(streams.stdin)
+            .stdout(streams.stdout)
+            .stderr(streams.stderr)
             .spawn()?;
-        watchdog.watch(child.id());
-        let group = Self {
-            id: Pid::from_child(&child),
+        Ok(Self::watched(Pid::from_child(&child), None, watchdog))
+    }
+
+    pub fn of_fork(task: ForkedTask, watchdog: &'a Watchdog) -> Self {
+        Self::watched(task.id, Some(task), watchdog)
+    }
+
+    fn watched(id: Pid, forked: Option<ForkedTask>, watchdog: &'a Watchdog) -> Self {
+        watchdog.watch(id.as_raw_nonzero().get() as u32);
+        Self {
+            id,
+            forked,
             watchdog,
             is_reaped: false,
-        };
-        let pipes = ChildPipes {
-            stdin,
-            unread,
-            stdout,
-            stderr,
-        };
-        Ok((group, pipes))
+        }
     }
 
     /// Whether the child itself has exited. This does not reap it.
     pub fn has_exited(&self) -> Result<bool> {
+        if let Some(task) = &self.forked {
+            return Ok(task.has_exited());
+        }
         let options = WaitIdOptions::EXITED
             | WaitIdOptions::STOPPED
             | WaitIdOptions::NOHANG
@@ -101,11 +96,14 @@ impl<'a> ChildGroup<'a> {
         let _ = kill_process(self.id, Signal::KILL);
     }
 
-    /// Waits for the child. Returns its status and its peak memory.
+    /// Waits for the child. Returns its status and its peak memory, which is 0 if it is not known.
     pub fn reap(&mut self) -> io::Result<(ExitStatus, u64)> {
         self.is_reaped = true;
         self.watchdog.forget(self.id.as_raw_nonzero().get() as u32);
-        sys::reap(self.id)
+        match &self.forked {
+            Some(task) => Ok((task.wait()?, 0)),
+            None => sys::reap(self.id),
+        }
     }
 }
 

@@ -7,5 +7,7 @@ mod group;
 mod listen;
 pub mod listener;
 mod pending;
+mod pipes;
+pub mod python;
 pub mod stdin;
 pub mod watchdog;

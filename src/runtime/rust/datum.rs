@@ -1,5 +1,6 @@
 //! The Rust types that can be keys and values.
 
+use crate::base::sys;
 use crate::hadoop::record::{Kind, RecordType, number};
 
 /// A type of key or value. It hashes, sorts and prints as its Hadoop class does.
@@ -21,6 +22,31 @@ pub trait Datum: 'static {
     /// Lends the value's bytes to `take`, so that they need no allocation.
     #[doc(hidden)]
     fn encode<T>(value: Self::Ref<'_>, take: impl FnOnce(&[u8]) -> T) -> T;
+
+    /// Appends the same bytes. A type of several fields appends each, and so copies them only once.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn put(value: Self::Ref<'_>, out: &mut Vec<u8>) {
+        Self::encode(
+            value,
+            #[inline(always)]
+            |payload| match const { Self::KIND.width() } {
+                Some(_) => out.extend_from_slice(payload),
+                None => sys::append(out, payload),
+            },
+        );
+    }
+
+    /// The value's size in Hadoop's own form, which the counters report.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn serialised_size(value: Self::Ref<'_>) -> usize {
+        Self::encode(
+            value,
+            #[inline(always)]
+            |payload| Self::KIND.serialised_size(payload),
+        )
+    }
 
     /// Reads the bytes that `encode` made.
     #[doc(hidden)]
@@ -103,7 +129,7 @@ impl Datum for &'static str {
 
     #[inline(always)]
     fn decode(payload: &[u8]) -> &str {
-        str::from_utf8(payload).expect("a text is not UTF-8; read it as &[u8]")
+        sys::as_str(payload).expect("a text is not UTF-8; read it as &[u8]")
     }
 
     fn hold(_: &str) {}
@@ -114,11 +140,13 @@ impl Datum for &'static str {
 }
 
 /// Java has no unsigned integers, so each is stored in the next larger class.
+#[inline(always)]
 fn unsigned<T: TryFrom<i64>>(payload: &[u8]) -> T {
     let value = T::try_from(number::decode(payload)).ok();
     value.expect("a stored number does not fit the unsigned type that it is read as")
 }
 
+#[inline(always)]
 fn long_of(value: u64) -> [u8; 8] {
     let value = i64::try_from(value).expect("a u64 is too large for Hadoop's LongWritable");
     number::encode::<8>(value)

@@ -88,30 +88,30 @@ impl<'a, K: Datum, V: Datum> Emit<'a, K, V> {
     /// Adds a record to the output. Its key and value are copied, so they may be borrowed.
     #[inline(always)]
     pub fn emit(&mut self, key: K::Ref<'_>, value: V::Ref<'_>) {
-        K::encode(
+        let bytes = K::serialised_size(key) + V::serialised_size(value);
+        let Some(folding) = &mut self.folding else {
+            let pushed = self.buffer.push_with(
+                bytes,
+                #[inline(always)]
+                |out| K::put(key, out),
+                #[inline(always)]
+                |out| V::put(value, out),
+            );
+            if let Err(error) = pushed {
+                self.stop(error);
+            }
+            return;
+        };
+        // The record is only counted here. It goes on through the fold's tables.
+        self.buffer.count(bytes);
+        let is_queue_full = K::encode(
             key,
             #[inline(always)]
-            |key| match &mut self.folding {
-                Some(folding) => {
-                    // The record is only counted here. It goes on through the fold's tables.
-                    V::encode(value, |value| {
-                        self.buffer.count(record_type::<K, V>(), key, value)
-                    });
-                    let is_queue_full = folding.tables.queue(key, V::hold(value));
-                    if is_queue_full {
-                        self.drain();
-                    }
-                }
-                None => {
-                    let pushed = V::encode(value, |value| {
-                        self.buffer.push_as(record_type::<K, V>(), key, value)
-                    });
-                    if let Err(error) = pushed {
-                        self.stop(error);
-                    }
-                }
-            },
+            |key| folding.tables.queue(key, V::hold(value)),
         );
+        if is_queue_full {
+            self.drain();
+        }
     }
 
     /// Folds the queued records. It is not inlined, so that the loop around `emit` stays small.

@@ -13,7 +13,7 @@ use super::sort_key::{SortKey, key_encoder};
 use super::task::Task;
 use super::values::Values;
 use crate::base::error::Result;
-use crate::hadoop::record::{KeyEncoder, Partitioner};
+use crate::hadoop::record::{KeyEncoder, Kind, Partitioner, hash_partition};
 use crate::mapreduce::job::{JobSpec, Planning};
 use crate::mapreduce::task::{Identity, RawReducer};
 
@@ -124,6 +124,34 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         fields: impl Fn(K::Ref<'_>, &mut SortKey) + Send + Sync + 'static,
     ) -> Self {
         self.spec.order.group = Some(key_encoder::<K>(fields));
+        self.spec.order.group_width = None;
+        self
+    }
+
+    /// Makes a secondary sort: one call of the reducer gets all the keys that agree in their first
+    /// field, in the order of their other fields. Unless the job has [`Self::partition_by`], the
+    /// hash of that field picks the reducer.
+    ///
+    /// This is faster than [`Self::group_by`], because most keys can be sorted as they are.
+    ///
+    /// # Panics
+    /// Unless the key is a pair, or a struct of several fields.
+    #[track_caller]
+    pub fn group_by_first_field(mut self) -> Self {
+        let Kind::Pair([first, _]) = K::KIND else {
+            panic!("`group_by_first_field` needs a key of several fields");
+        };
+        self.spec.order.group_width = first.width();
+        self.spec.order.group = Some(Arc::new(|key, out| {
+            let (field, _) = first.split_pair(key);
+            first.put_sort_key(field, out);
+        }));
+        if self.spec.partitioner.is_none() {
+            self.spec.partitioner = Some(Arc::new(|key, reducers| {
+                let (field, _) = first.split_pair(key);
+                Ok(hash_partition(first.hash(field), reducers))
+            }));
+        }
         self
     }
 

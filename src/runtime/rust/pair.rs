@@ -40,8 +40,27 @@ impl<A: Datum, B: Datum> Datum for (A, B) {
     }
 
     #[inline(always)]
+    fn put((first, second): Self::Ref<'_>, out: &mut Vec<u8>) {
+        if const { A::KIND.width().is_some() } {
+            A::put(first, out);
+        } else {
+            let start = out.len() + size_of::<u32>();
+            out.extend_from_slice(&[0; size_of::<u32>()]);
+            A::put(first, out);
+            let length = (out.len() - start) as u32;
+            out[start - size_of::<u32>()..start].copy_from_slice(&length.to_be_bytes());
+        }
+        B::put(second, out);
+    }
+
+    #[inline(always)]
+    fn serialised_size((first, second): Self::Ref<'_>) -> usize {
+        A::serialised_size(first) + B::serialised_size(second)
+    }
+
+    #[inline(always)]
     fn decode(payload: &[u8]) -> Self::Ref<'_> {
-        let (first, second) = A::KIND.split_pair(payload);
+        let (first, second) = Kind::split_after(const { A::KIND.width() }, payload);
         (A::decode(first), B::decode(second))
     }
 

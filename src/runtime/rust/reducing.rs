@@ -10,6 +10,7 @@ use super::values::Values;
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::parallel::guarded;
+use crate::base::sys;
 use crate::base::text::quote;
 use crate::hadoop::record::Sink;
 use crate::mapreduce::task::{Attempt, Parallelism, RawReducer, ReduceInput, UserCode};
@@ -74,7 +75,7 @@ fn each_group<K: Datum, V: Datum, K2: Datum, V2: Datum>(
                 // The key is copied, because the merge moves on while the values are read.
                 let (first_key, _) = groups.record();
                 key.clear();
-                key.extend_from_slice(first_key);
+                sys::append(&mut key, first_key);
                 let mut values = Values::new(groups);
                 if let Some(fold) = fold {
                     // Each worker has folded only its own records, so a key may have several left.

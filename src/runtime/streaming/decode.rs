@@ -3,13 +3,14 @@
 use std::io;
 
 use memchr::memmem::Finder;
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 
 use super::protocol::Protocol;
 use crate::base::error::{Cause, Error, Result};
 use crate::base::event::Reporter;
 use crate::base::id::Phase;
 use crate::base::rule::Rule;
+use crate::base::sys;
 use crate::base::text::quote;
 use crate::hadoop::config::Config;
 use crate::hadoop::record::wire::DataInput;
@@ -75,7 +76,7 @@ impl StdoutDecoder {
         for _ in 0..self.key_fields {
             let rest = &line[value_start..];
             let found = match separator {
-                [byte] => memchr(*byte, rest),
+                [byte] => sys::find_byte(rest, *byte),
                 _ => self.separator.find(rest),
             };
             let Some(field_length) = found else {

@@ -4,6 +4,7 @@ use super::protocol::Protocol;
 use crate::base::error::Result;
 use crate::base::event::Reporter;
 use crate::base::id::Phase;
+use crate::base::sys;
 use crate::hadoop::config::Config;
 use crate::hadoop::record::{Kind, RecordType, typed_bytes};
 
@@ -68,7 +69,7 @@ impl StdinEncoder {
 #[inline(always)]
 fn put_text(kind: Kind, payload: &[u8], out: &mut Vec<u8>) {
     match kind {
-        Kind::Text | Kind::Bytes | Kind::Typed => out.extend_from_slice(payload),
+        Kind::Text | Kind::Bytes | Kind::Typed => sys::append(out, payload),
         _ => kind.put_text(payload, out),
     }
 }

@@ -10,6 +10,7 @@ mod decode;
 mod define;
 mod encode;
 mod environment;
+mod interpreters;
 mod judge;
 mod launcher;
 mod lint;

@@ -34,7 +34,7 @@ use crate::mapreduce::task::{
     Attempt, ChildCommand, ChildUsage, Context, Debugging, OutputBuffer, Parallelism, RawMapper,
     RawReducer, ReduceInput, Source, UserCode, WriteBytes,
 };
-use crate::runtime::process::child::ChildEnding;
+use crate::runtime::process::child::{Child, ChildEnding};
 use crate::runtime::process::stdin::Stdin;
 
 /// A command, and how records travel to it and from it.
@@ -210,15 +210,12 @@ impl Piped {
                 return debugged.run(command, write_input, outputs);
             }
         }
-        let launched = self
-            .launcher
-            .launch(command, &context.child_changes.withheld, folder)
-            .map_err(|error| self.cannot_start(&error, folder))?;
         let write_stdin = |stdin: &mut Stdin| write_input(&mut |bytes| stdin.write(bytes));
         let timeout = context.limits.timeout;
-        launched
-            .child
-            .run(write_stdin, outputs, timeout, &context.cancel)
+        let serve = |child: Child| child.run(write_stdin, outputs, timeout, &context.cancel);
+        self.launcher
+            .launch(command, folder, context, serve)
+            .map_err(|error| self.cannot_start(&error, folder))?
     }
 
     fn cannot_start(&self, error: &io::Error, folder: &Path) -> Error {

@@ -57,6 +57,23 @@ pub fn interpreter_words(program: &Path, name: &str) -> Result<Vec<OsString>> {
     Err(cannot_start(message, advice))
 }
 
+/// The words that the system runs in the end: for a script, those of its `#!` line come first.
+pub fn interpreted_words(words: &[OsString]) -> Vec<OsString> {
+    let mut all = parse_shebang(&first_bytes(words[0].as_ref())).unwrap_or_default();
+    // Tools that manage several Pythons make `python3` itself a script.
+    if Path::new(&words[0]).ends_with("python3") {
+        all.clear();
+    }
+    all.extend_from_slice(words);
+    if all[0].as_bytes().ends_with(b"/env") && all.len() > 1 {
+        all.remove(0);
+        if let Some(program) = on_path(&all[0]) {
+            all[0] = program.into();
+        }
+    }
+    all
+}
+
 /// A fault in a script's first line.
 pub fn script_fault(program: &Path) -> Option<Error> {
     let name = show(program.file_name()?.as_bytes());

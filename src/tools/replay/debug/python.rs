@@ -1,7 +1,6 @@
 //! Gets `pdb` into every Python that a task starts, by way of `sitecustomize.py`.
 
 use std::env;
-use std::ffi::OsString;
 use std::fs;
 
 use tempfile::TempDir;
@@ -11,7 +10,6 @@ use crate::base::failure::Role;
 use crate::mapreduce::task::ChildCommand;
 
 const MODULE: &str = include_str!("sitecustomize.py");
-const SEARCH_PATH: &str = "PYTHONPATH";
 
 /// A private folder with the module, and with the marks that the module leaves.
 pub struct PythonHook {
@@ -28,19 +26,9 @@ impl PythonHook {
 
     /// Without a role to debug, the hook only makes breakpoints do nothing.
     pub fn add_to(&self, command: &mut ChildCommand, debugged: Option<Role>) {
-        let variables = &mut command.variables;
-        let jobs_path = match variables.iter().rfind(|(name, _)| name == SEARCH_PATH) {
-            Some((_, value)) => value.clone(),
-            None => env::var_os(SEARCH_PATH).unwrap_or_default(),
-        };
-        let mut path = OsString::from(self.folder.path());
-        if !jobs_path.is_empty() {
-            path.push(":");
-            path.push(jobs_path);
-        }
-        variables.push((SEARCH_PATH.to_owned(), path));
+        command.put_first_on_python_path(self.folder.path());
         let role = debugged.map_or("", Role::name);
-        variables.push(("MR_DEBUGGED_ROLE".to_owned(), role.into()));
+        command.variables.push(("MR_DEBUGGED_ROLE".to_owned(), role.into()));
     }
 
     /// Whether any Python has loaded the debugger.

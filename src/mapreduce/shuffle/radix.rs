@@ -1,0 +1,77 @@
+//! Sorts the sorter's entries, by counting and not by comparing.
+//!
+//! One pass deals the entries into 256 piles by one of their bytes, and keeps their order within a
+//! pile. After passes over a few bytes, from the least significant to the most, the entries are in
+//! order by those bytes. Only entries that agree in all of them are then left to sort.
+
+/// Counting does not pay for fewer entries.
+const MIN_COUNTED_ENTRIES: usize = 512;
+/// It is even, so that the entries end in the buffer in which they began.
+const PASSES: usize = 4;
+const PILES: usize = 256;
+
+/// Sorts entries whose last four bytes rise already. `spare` has room for as many.
+pub fn sort(entries: &mut [u128], spare: &mut [u128]) {
+    if entries.len() < MIN_COUNTED_ENTRIES {
+        return entries.sort_unstable();
+    }
+    if entries.is_sorted() {
+        return;
+    }
+    let places = telling_places(entries);
+    let spare = &mut spare[..entries.len()];
+    let mut sizes = [[0; PILES]; PASSES];
+    for entry in entries.iter() {
+        for pass in 0..PASSES {
+            sizes[pass][byte_at(entry, places[pass])] += 1;
+        }
+    }
+    deal(entries, spare, places[3], &sizes[3]);
+    deal(spare, entries, places[2], &sizes[2]);
+    deal(entries, spare, places[1], &sizes[1]);
+    deal(spare, entries, places[0], &sizes[0]);
+
+    let sorted_bits = u128::MAX << (8 * places[PASSES - 1]);
+    for alike in entries.chunk_by_mut(|a, b| (a ^ b) & sorted_bits == 0) {
+        if alike.len() > 1 {
+            sort(alike, spare);
+        }
+    }
+}
+
+/// The most significant places at which the entries' bytes differ, counted from the least. If
+/// there are too few, the last is repeated.
+fn telling_places(entries: &[u128]) -> [usize; PASSES] {
+    let mut differences = 0;
+    for entry in entries {
+        differences |= entry ^ entries[0];
+    }
+    let mut places = [0; PASSES];
+    let mut place = 0;
+    for slot in &mut places {
+        if differences >> u32::BITS != 0 {
+            place = differences.ilog2() as usize / 8;
+            differences &= !(0xff << (8 * place));
+        }
+        *slot = place;
+    }
+    places
+}
+
+#[inline(always)]
+fn byte_at(entry: &u128, place: usize) -> usize {
+    usize::from(entry.to_le_bytes()[place % size_of::<u128>()])
+}
+
+/// Moves each entry to the pile for its byte at `place`. The piles lie end to end in `to`.
+fn deal(from: &[u128], to: &mut [u128], place: usize, sizes: &[u32; PILES]) {
+    let mut ends = [0; PILES];
+    for pile in 1..PILES {
+        ends[pile] = ends[pile - 1] + sizes[pile - 1];
+    }
+    for entry in from {
+        let end = &mut ends[byte_at(entry, place)];
+        to[*end as usize] = *entry;
+        *end += 1;
+    }
+}
