@@ -69,10 +69,11 @@ def limit(folder: str, output_bytes: int) -> float:
     """The seconds that one core takes to read the input and write as much as the output, doing nothing else."""
     clear_output(make_folder=True)
     buffer, start = bytearray(1 << 18), time.perf_counter()
-    for entry in os.scandir(folder):
-        with open(entry, "rb", buffering=0) as source:
-            while source.readinto(buffer):
-                pass
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with open(f"{parent}/{name}", "rb", buffering=0) as source:
+                while source.readinto(buffer):
+                    pass
     with open("out/part", "wb", buffering=0) as target:
         for _ in range(output_bytes // len(buffer)):
             target.write(buffer)

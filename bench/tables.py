@@ -6,7 +6,7 @@ engine, job, folder, output = sys.argv[1:]
 
 # Each table's file, its separator, and its columns with their SQL types.
 TABLES = {
-    "pairs": ("text", " ", {"first": "integer", "second": "integer"}),
+    "pairs": ("text", "\t", {"first": "integer", "second": "integer"}),
     "orders": ("orders/text", ",", {"id": "bigint", "customer": "bigint", "cents": "bigint"}),
     "customers": ("customers/text", ",", {"customer": "bigint", "name": "varchar", "country": "varchar"}),
 }
@@ -22,12 +22,12 @@ def in_clickhouse() -> None:
     import chdb
 
     sources = {}
-    for name, (file, _, columns) in TABLES.items():
+    for name, (file, separator, columns) in TABLES.items():
         structure = ", ".join(f"{column} {kind}" for column, kind in columns.items())
-        sources[name] = f"file('{folder}/{file}', CSV, '{structure}')"
-    separator = " " if job == "pairs" else ","
+        layout = "CSV" if separator == "," else "TSV"
+        sources[name] = f"file('{folder}/{file}', {layout}, '{structure}')"
     query = QUERIES[job].format(**sources)
-    chdb.query(f"insert into function file('{output}', TSVRaw) {query} settings format_csv_delimiter='{separator}'")
+    chdb.query(f"insert into function file('{output}', TSVRaw) {query}")
 
 
 def in_duckdb() -> None:

@@ -70,7 +70,7 @@ DERIVED = {
     "sequence": f"head -c 1G code/text | cat -n | tr -d ' ' > lines; $MR run sort {FROM_LINES} -r 0 lines new/all; "
     "mv new/all/part* new; rm -r lines new/all",
     "numbers": from_sql(56_000_000, "(hash(n) % 10000000) || ' ' || (hash(n, 1) % 1000000000)"),
-    "numbers-10m": from_sql(10_000_000, "(hash(n) % 1000000) || ' ' || (hash(n, 1) % 1000000000)"),
+    "numbers-10m": from_sql(10_000_000, "(hash(n) % 1000000) || chr(9) || (hash(n, 1) % 1000000000)"),
     "shop": "mkdir new/orders new/customers; "
     + from_sql(48_000_000, "n, hash(n) % 1000000, hash(n, 1) % 100000", "new/orders/text")
     + "; "

@@ -147,7 +147,10 @@ fn spending(arguments: &mut Arguments) -> mr::Result<Chain> {
     let [orders, output] = arguments.exactly()?;
     Ok(Input::lines([orders])
         .map(|_, line, out: &mut Emit<u64, Total>| {
-            let Some(Order { customer, cents, .. }) = parse_order(line) else {
+            let Some(Order {
+                customer, cents, ..
+            }) = parse_order(line)
+            else {
                 return out.fail("expected id,customer,cents");
             };
             out.emit(customer, Total { cents, orders: 1 });
@@ -175,7 +178,12 @@ fn programs() -> [Program; 3] {
     [
         Program::new("join", usage, "Gives each order its customer", join),
         Program::new("means", usage, "Finds each country's mean order", means),
-        Program::new("spending", "ORDERS OUT", "Finds each customer's mean order", spending),
+        Program::new(
+            "spending",
+            "ORDERS OUT",
+            "Finds each customer's mean order",
+            spending,
+        ),
     ]
 }
 

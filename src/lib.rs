@@ -69,7 +69,7 @@ pub use hadoop::config::Config;
 pub use hadoop::java::{float_text, utf16_length};
 pub use hadoop::pattern::Pattern;
 pub use hadoop::record::lines::words;
-pub use hadoop::record::{Kind, Variant, fields, integer};
+pub use hadoop::record::{Kind, Variant, fields, integer, put_integer};
 pub use hadoop::storage::split_list;
 pub use mapreduce::job::Planning;
 /// Makes a struct or an enum a key or a value. It sorts by its fields, in their order.

@@ -3,7 +3,9 @@
 //! MapReduce sorts keys and not values. So the mapper puts both numbers in the key, while the
 //! partitioner and the grouping look only at the first. Each group's values then arrive in order.
 
-use crate::{Arguments, Chain, Emit, Input, Output, Result, Text, Values, integer, words};
+use crate::{
+    Arguments, Chain, Emit, Input, Output, Result, Text, Values, integer, put_integer, words,
+};
 
 /// The line that comes before each group.
 const DIVIDER: &[u8] = &[b'-'; 48];
@@ -77,14 +79,13 @@ fn write_group(
     out: &mut Emit<Text, ()>,
 ) {
     out.emit(DIVIDER, ());
-    let mut digits = itoa::Buffer::new();
-    let mut line = String::with_capacity(LINE_CAPACITY);
-    line.push_str(digits.format(first));
-    line.push_str(separator);
+    let mut line = Vec::with_capacity(LINE_CAPACITY);
+    put_integer(first.into(), &mut line);
+    line.extend_from_slice(separator.as_bytes());
     let shared_length = line.len();
     for second in seconds {
         line.truncate(shared_length);
-        line.push_str(digits.format(second));
-        out.emit(line.as_bytes(), ());
+        put_integer(second.into(), &mut line);
+        out.emit(&line, ());
     }
 }

@@ -68,19 +68,24 @@ impl Sink for OrderCheck<'_, '_> {
             return self.collector.accept(batch);
         }
         let kind = batch.record_type.key;
-        let mut sort_key = Vec::new();
+        let is_plain = self.shuffle.order.is_plain(kind);
+        let mut encoded = Vec::new();
         for (key, _) in batch.iter() {
             if prepared == Prepared::Nothing && self.shuffle.partition_of(key)? != self.partition {
                 let problem = format!("for reducer {}, where it does not belong", self.partition);
                 return Err(misplaced(&kind.text(key), &problem));
             }
-            self.shuffle.sort_key_of(key, &mut sort_key)?;
+            let mut sort_key = key;
+            if !is_plain {
+                self.shuffle.sort_key_of(key, &mut encoded)?;
+                sort_key = &encoded;
+            }
             let previous = self.previous.get_or_insert_default();
-            if sort_key < previous.sort_key {
+            if *sort_key < *previous.sort_key {
                 let problem = format!("after {}, out of order", quote(kind.text(&previous.key)));
                 return Err(misplaced(&kind.text(key), &problem));
             }
-            std::mem::swap(&mut previous.sort_key, &mut sort_key);
+            sort_key.clone_into(&mut previous.sort_key);
             key.clone_into(&mut previous.key);
         }
         self.collector.accept(batch)

@@ -62,7 +62,10 @@ open_files = sorted(os.listdir("/proc/self/fd"))
 print(modules, sys.path, sys.argv, __file__, sorted(os.environ), os.environ["PYTHONPATH"], open_files)
 "#,
     );
-    sandbox.write("lib/sitecustomize.py", "print('.', file=open('starts', 'a'))\n");
+    sandbox.write(
+        "lib/sitecustomize.py",
+        "print('.', file=open('starts', 'a'))\n",
+    );
     run(&sandbox, "python3 map.py x", "-cmdenv PYTHONPATH=lib").ok();
     assert_eq!(values(&sandbox).len(), 1);
     assert_eq!(sandbox.read("starts").lines().count(), FILES);
@@ -107,7 +110,8 @@ fn a_forked_task_fails_as_any_other_does() {
 
 #[test]
 fn check_still_gives_each_task_its_own_hash_seed() {
-    let sandbox = with_mapper("import sys\nfor line in sys.stdin:\n    print(hash(line), 1, sep='\\t')\n");
+    let sandbox =
+        with_mapper("import sys\nfor line in sys.stdin:\n    print(hash(line), 1, sep='\\t')\n");
     sandbox
         .sh("mr check streaming -files map.py -input in -output out -mapper 'python3 map.py'")
         .exits(1);

@@ -1,6 +1,7 @@
 //! Reads many bytes in one step. Only SSE2 is used, which every x86-64 processor has.
 
 const FORM_FEED: u8 = 0x0c;
+const TOP_BITS: u128 = u128::from_le_bytes([0x80; 16]);
 
 /// Which of 64 bytes are of each class. The lowest bit stands for the first byte.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -115,15 +116,26 @@ pub fn append(out: &mut Vec<u8>, bytes: &[u8]) {
     out.truncate(length);
 }
 
+/// The place of the first of 16 bytes that is at most `limit`, or else 16. The limit is ASCII.
+#[inline(always)]
+fn first_at_most(bytes: u128, limit: u8) -> usize {
+    // The first such byte is the first that borrows in this subtraction.
+    let borrowed = bytes.wrapping_sub(u128::from_le_bytes([limit + 1; 16])) & !bytes;
+    (borrowed & TOP_BITS).trailing_zeros() as usize / 8
+}
+
+/// How many of the first 16 bytes come before one that is at most `limit`.
+#[inline(always)]
+pub fn prefix_above(text: &[u8], limit: u8) -> usize {
+    first_at_most(padded_prefix(text), limit)
+}
+
 /// Where a byte first occurs. That is mostly within the first 16, which need no call.
 #[inline(always)]
 pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
-    const ONES: u128 = u128::from_le_bytes([1; 16]);
     let differences = padded_prefix(text) ^ u128::from_le_bytes([byte; 16]);
-    // The lowest bit that this sets is the top bit of the first byte that is zero.
-    let found = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
-    let place = found.trailing_zeros() as usize / 8;
-    if found != 0 && place < text.len() {
+    let place = first_at_most(differences, 0);
+    if place < text.len().min(size_of::<u128>()) {
         return Some(place);
     }
     memchr::memchr(byte, text)
@@ -132,7 +144,6 @@ pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
 /// The bytes as a string, if they are UTF-8. One load tells that of a short text in ASCII.
 #[inline(always)]
 pub fn as_str(bytes: &[u8]) -> Option<&str> {
-    const TOP_BITS: u128 = u128::from_le_bytes([0x80; 16]);
     if bytes.len() <= size_of::<u128>() && padded_prefix(bytes) & TOP_BITS == 0 {
         // SAFETY: no byte has its top bit set, and ASCII is UTF-8.
         return Some(unsafe { str::from_utf8_unchecked(bytes) });

@@ -7,6 +7,7 @@
 
 use std::io;
 
+use super::digits::put_integer;
 use super::escape::escape_into;
 use super::hex::put_hex;
 use super::typed_bytes::print;
@@ -142,7 +143,7 @@ impl Kind {
 
     /// The payload's length, where that never varies.
     #[inline(always)]
-    pub(crate) const fn width(self) -> Option<usize> {
+    pub(crate) const fn width(&self) -> Option<usize> {
         match self {
             Self::Text | Self::Bytes | Self::Typed | Self::Object => None,
             Self::Null => Some(0),
@@ -199,7 +200,7 @@ impl Kind {
     /// The halves of a pair that starts with this kind. A half of varying length comes after its
     /// length.
     #[inline]
-    pub(crate) fn split_pair(self, payload: &[u8]) -> (&[u8], &[u8]) {
+    pub(crate) fn split_pair<'a>(&self, payload: &'a [u8]) -> (&'a [u8], &'a [u8]) {
         Self::split_after(self.width(), payload)
     }
 
@@ -308,7 +309,7 @@ impl Kind {
     }
 
     /// `Writable.write`.
-    pub(crate) fn serialise(self, payload: &[u8], out: &mut Vec<u8>) {
+    pub(crate) fn serialise(&self, payload: &[u8], out: &mut Vec<u8>) {
         match self {
             Self::Text => wire::put_text(out, payload),
             Self::Bytes | Self::Typed => wire::put_framed(out, payload),
@@ -374,7 +375,7 @@ impl Kind {
 
     /// Java's `toString`, except that Text keeps its bytes.
     #[inline(always)]
-    pub(crate) fn put_text(self, payload: &[u8], out: &mut Vec<u8>) {
+    pub(crate) fn put_text(&self, payload: &[u8], out: &mut Vec<u8>) {
         match self {
             Self::Text => sys::append(out, payload),
             Self::Object => out.extend_from_slice(object::text(payload)),
@@ -392,20 +393,21 @@ impl Kind {
             | Self::Long
             | Self::VInt
             | Self::VLong
-            | Self::Count => number::put_text(number::decode(payload), out),
+            | Self::Count => put_integer(number::decode(payload), out),
         }
     }
 
     /// A struct is a pair whose second half is a pair again, and so on.
-    fn put_fields_text(mut self, mut payload: &[u8], out: &mut Vec<u8>) {
-        while let Self::Pair([first, second]) = self {
+    fn put_fields_text(&self, mut payload: &[u8], out: &mut Vec<u8>) {
+        let mut rest = self;
+        while let Self::Pair([first, second]) = rest {
             let (left, right) = first.split_pair(payload);
             first.put_text(left, out);
             out.push(b'\t');
-            self = *second;
+            rest = second;
             payload = right;
         }
-        self.put_text(payload, out);
+        rest.put_text(payload, out);
     }
 
     fn put_variant_text(variants: &[Variant], payload: &[u8], out: &mut Vec<u8>) {

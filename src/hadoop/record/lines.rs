@@ -8,9 +8,34 @@ use crate::base::sys::{self, Classes};
 const BLOCK_BYTES: usize = 64;
 /// The borders of words are used once this many have been gathered.
 const MAX_BORDERS: usize = 2048;
-/// Borders are written this many at a time, wanted or not. One round is enough for most blocks.
-const BORDERS_PER_ROUND: usize = 24;
-const MAX_BORDERS_WRITTEN: usize = BLOCK_BYTES.next_multiple_of(BORDERS_PER_ROUND);
+
+/// For each byte, the numbers of the bits that are set in it.
+static SET_BITS: [SetBits; 256] = set_bits();
+
+#[derive(Clone, Copy)]
+struct SetBits {
+    numbers: [u32; 8],
+    count: u32,
+}
+
+const fn set_bits() -> [SetBits; 256] {
+    let mut table = [SetBits {
+        numbers: [0; 8],
+        count: 0,
+    }; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        let entry = &mut table[byte];
+        let mut bits = byte;
+        while bits != 0 {
+            entry.numbers[entry.count as usize] = bits.trailing_zeros();
+            entry.count += 1;
+            bits &= bits - 1;
+        }
+        byte += 1;
+    }
+    table
+}
 
 /// Calls `each` with the classes of every 64 bytes and their offset. The last block is padded with
 /// spaces, and is always there, so the end of the text looks like the end of a word.
@@ -62,26 +87,21 @@ pub fn for_each_line<'a, E>(
 pub fn for_each_word<'a>(text: &'a [u8], mut each: impl FnMut(&'a [u8])) {
     // Borders are gathered before they are used, so that the loop over words has no branch to
     // mispredict.
-    let mut borders = [0u32; MAX_BORDERS + MAX_BORDERS_WRITTEN];
+    let mut borders = [0u32; MAX_BORDERS + BLOCK_BYTES];
     let mut found = 0;
     let mut after_space = 1;
     let Ok(()) = scan::<Infallible>(text, |base, classes| {
         // A border is a byte that is a space when the one before it is not, or the reverse.
-        let mut changes = classes.spaces ^ (classes.spaces << 1 | after_space);
+        let changes = classes.spaces ^ (classes.spaces << 1 | after_space);
         after_space = classes.spaces >> 63;
-        let count = changes.count_ones() as usize;
-        let free = &mut borders[found..found + MAX_BORDERS_WRITTEN];
-        let (rounds, _) = free.as_chunks_mut::<BORDERS_PER_ROUND>();
-        for (round, slots) in rounds.iter_mut().enumerate() {
-            for slot in slots {
-                *slot = base as u32 + changes.trailing_zeros();
-                changes &= changes.wrapping_sub(1);
-            }
-            if count <= BORDERS_PER_ROUND * (round + 1) {
-                break;
-            }
+        let mut position = base as u32;
+        for byte in changes.to_le_bytes() {
+            // Eight are written, wanted or not.
+            let bits = &SET_BITS[usize::from(byte)];
+            borders[found..found + 8].copy_from_slice(&bits.numbers.map(|bit| position + bit));
+            found += bits.count as usize;
+            position += 8;
         }
-        found += count;
         if found >= MAX_BORDERS || base + BLOCK_BYTES > text.len() {
             let (words, _) = borders[..found].as_chunks();
             for &[start, end] in words {
@@ -96,9 +116,27 @@ pub fn for_each_word<'a>(text: &'a [u8], mut each: impl FnMut(&'a [u8])) {
 }
 
 /// The words of a line: what lies between spaces, tabs, LF, CR and form feeds.
-pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace)
-        .filter(|word| !word.is_empty())
+#[inline(always)]
+pub fn words(mut line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let rest = line.trim_ascii_start();
+            let word = &rest[..word_length(rest)];
+            line = &rest[word.len()..];
+            if word.is_empty() { None } else { Some(word) }
+        },
+    )
+}
+
+/// How many bytes come before the first white space.
+#[inline(always)]
+fn word_length(text: &[u8]) -> usize {
+    let mut length = sys::prefix_above(text, b' ');
+    while length < text.len() && !text[length].is_ascii_whitespace() {
+        length += 1;
+    }
+    length
 }
 
 /// How many lines [`for_each_line`] would find.

@@ -63,12 +63,3 @@ pub fn decode_float(payload: &[u8]) -> f32 {
     let bits = decode(payload) as i32;
     f32::from_bits((bits ^ (bits >> 31 & i32::MAX)) as u32)
 }
-
-/// Appends an integer's digits.
-#[inline(always)]
-pub fn put_text(value: i64, out: &mut Vec<u8>) {
-    match value {
-        0..=9 => out.push(b'0' + value as u8),
-        _ => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
-    }
-}

@@ -20,7 +20,12 @@ pub fn vint_size(value: i64) -> usize {
     if (MIN_SINGLE_BYTE..=127).contains(&value) {
         return 1;
     }
-    std::hint::cold_path();
+    long_vint_size(value)
+}
+
+#[cold]
+#[inline(never)]
+fn long_vint_size(value: i64) -> usize {
     let leading_zero_bytes = magnitude(value).leading_zeros() as usize / 8;
     1 + size_of::<i64>() - leading_zero_bytes
 }

@@ -95,9 +95,9 @@ fn render(typed: &Batch, kind: Kind, out: &mut Batch) {
     let mut both = Vec::new();
     for (key, value) in typed.iter() {
         both.clear();
-        put(key_kind, key, &mut both);
+        put(&key_kind, key, &mut both);
         let key_length = both.len();
-        put(value_kind, value, &mut both);
+        put(&value_kind, value, &mut both);
         let (key, value) = both.split_at(key_length);
         if kind == Kind::Text {
             out.push(java::repair(key).as_bytes(), java::repair(value).as_bytes());

@@ -68,6 +68,13 @@ impl<'a> Cursor<'a> {
         &self.data[self.record_start..self.record.end]
     }
 
+    /// The key of the next record, if that is at hand without a read.
+    #[inline(always)]
+    pub fn next_key(&self) -> Option<&[u8]> {
+        self.data
+            .get(Layout::at(&self.data, self.record.end)?.key())
+    }
+
     /// The previous key, given the place that the latest [`Self::step`] returned.
     #[inline(always)]
     pub fn previous_key(&self, place: Range<usize>) -> &[u8] {

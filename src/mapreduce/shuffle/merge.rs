@@ -77,6 +77,9 @@ const EXHAUSTED: u64 = u64::MAX << OFFSET_SHIFT;
 /// The length in the code of a key that goes on. Both its bits are set in no other length.
 const GOES_ON: u64 = (DIGIT_BYTES as u64 + 1) << CURSOR_BITS;
 
+/// Stands for a code that has not been worked out.
+const UNKNOWN: u64 = u64::MAX;
+
 const ROOT: usize = 1;
 /// The parent of the root, where a player has no match left to play.
 const ABOVE_ROOT: usize = 0;
@@ -141,10 +144,18 @@ fn code_after(lesser: &[u8], key: &[u8], shared: usize) -> u64 {
     code_at(key, differing_byte / DIGIT_BYTES)
 }
 
+#[inline(always)]
+fn code_against(lesser: &[u8], key: &[u8]) -> u64 {
+    code_after(lesser, key, common_prefix(lesser, key, 0))
+}
+
 /// The records of several cursors, in the order of their keys.
 pub struct Merge<'a> {
     /// At most [`MAX_CURSORS`], in the order of their runs.
     cursors: Vec<Cursor<'a>>,
+    /// For each cursor, the code that its next key will have, if that is known. It is worked out a
+    /// step early, so that the matches need not wait for it.
+    next_codes: Vec<u64>,
     /// The player that lost at each inner node, coded against the one that beat it there. Index 0
     /// is unused, so the length is the number of leaves, which is a power of two.
     losers: Vec<u64>,
@@ -180,6 +191,7 @@ impl<'a> Merge<'a> {
             losers[node] = result.loser;
         }
         Ok(Self {
+            next_codes: vec![UNKNOWN; cursors.len()],
             cursors,
             losers,
             winner: winners[ROOT],
@@ -223,9 +235,10 @@ impl<'a> Merge<'a> {
         } else {
             parent(leaf(self.losers.len(), index))
         };
+        let (losers, cursors) = (&mut self.losers[..], &self.cursors[..]);
         while node > ABOVE_ROOT {
-            let loser = &mut self.losers[node];
-            let result = play(&self.cursors, winner, *loser);
+            let loser = &mut losers[node];
+            let result = play(cursors, winner, *loser);
             winner = result.winner;
             *loser = result.loser;
             node = parent(node);
@@ -240,9 +253,16 @@ impl<'a> Merge<'a> {
         match cursor.step() {
             Ok(Some(place)) => {
                 cursor.prefetch();
-                let previous = cursor.previous_key(place);
                 let key = cursor.key();
-                code_after(previous, key, common_prefix(previous, key, 0))
+                let mut code = self.next_codes[index];
+                if code == UNKNOWN {
+                    code = code_against(cursor.previous_key(place), key);
+                }
+                self.next_codes[index] = match cursor.next_key() {
+                    Some(next_key) => code_against(key, next_key),
+                    None => UNKNOWN,
+                };
+                code
             }
             Ok(None) => exhausted(index),
             Err(error) => {

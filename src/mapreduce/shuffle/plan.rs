@@ -17,7 +17,7 @@ use crate::hadoop::record::{Batch, Order, Partitioner, RecordType, hash_partitio
 
 /// Larger batches fall out of the cache while they are sorted. Smaller ones make more runs to
 /// merge.
-const MAX_BATCH_BYTES: usize = 16 * MIB;
+const MAX_BATCH_BYTES: usize = 24 * MIB;
 
 /// The rules and the room of one job's shuffle.
 #[derive(Clone)]

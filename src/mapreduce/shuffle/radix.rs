@@ -3,9 +3,13 @@
 //! One pass deals the entries into 256 piles by one of their bytes, and keeps their order within a
 //! pile. After passes over a few bytes, from the least significant to the most, the entries are in
 //! order by those bytes. Only entries that agree in all of them are then left to sort.
+//!
+//! Several passes are quick only within the processor's cache. So a large batch is first dealt by
+//! its most significant byte, and each pile is then sorted by itself.
 
 /// Counting does not pay for fewer entries.
-const MIN_COUNTED_ENTRIES: usize = 512;
+const MIN_COUNTED_ENTRIES: usize = 128;
+const MAX_CACHED_ENTRIES: usize = 60_000;
 /// It is even, so that the entries end in the buffer in which they began.
 const PASSES: usize = 4;
 const PILES: usize = 256;
@@ -20,12 +24,27 @@ pub fn sort(entries: &mut [u128], spare: &mut [u128]) {
     }
     let places = telling_places(entries);
     let spare = &mut spare[..entries.len()];
-    let mut sizes = [[0; PILES]; PASSES];
-    for entry in entries.iter() {
-        for pass in 0..PASSES {
-            sizes[pass][byte_at(entry, places[pass])] += 1;
-        }
+    if entries.len() > MAX_CACHED_ENTRIES {
+        sort_pile_by_pile(entries, spare, places[0]);
+    } else {
+        sort_in_passes(entries, spare, places);
     }
+}
+
+fn sort_pile_by_pile(entries: &mut [u128], spare: &mut [u128], place: usize) {
+    let [sizes] = pile_sizes(entries, [place]);
+    deal(entries, spare, place, &sizes);
+    let mut start = 0;
+    for size in sizes {
+        let pile = start..start + size as usize;
+        start = pile.end;
+        entries[pile.clone()].copy_from_slice(&spare[pile.clone()]);
+        sort(&mut entries[pile.clone()], &mut spare[pile]);
+    }
+}
+
+fn sort_in_passes(entries: &mut [u128], spare: &mut [u128], places: [usize; PASSES]) {
+    let sizes = pile_sizes(entries, places);
     deal(entries, spare, places[3], &sizes[3]);
     deal(spare, entries, places[2], &sizes[2]);
     deal(entries, spare, places[1], &sizes[1]);
@@ -37,6 +56,17 @@ pub fn sort(entries: &mut [u128], spare: &mut [u128]) {
             sort(alike, spare);
         }
     }
+}
+
+/// For each of the places, how many entries have each byte there.
+fn pile_sizes<const N: usize>(entries: &[u128], places: [usize; N]) -> [[u32; PILES]; N] {
+    let mut sizes = [[0; PILES]; N];
+    for entry in entries {
+        for index in 0..N {
+            sizes[index][byte_at(entry, places[index])] += 1;
+        }
+    }
+    sizes
 }
 
 /// The most significant places at which the entries' bytes differ, counted from the least. If

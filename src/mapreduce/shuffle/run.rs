@@ -263,7 +263,11 @@ impl<'a> RunWriter<'a> {
         }
         match &mut run.store {
             RunStore::Memory { block, .. } => {
-                copy_start(from, &mut block.bytes_mut()[run.length as usize..], record.len());
+                copy_start(
+                    from,
+                    &mut block.bytes_mut()[run.length as usize..],
+                    record.len(),
+                );
             }
             RunStore::Disk { file, .. } => {
                 self.spiller.buffer.extend_from_slice(record);

@@ -36,6 +36,7 @@ const CACHE_LINE: usize = 64;
 const PREFETCH_BYTES: usize = 1024;
 /// How far ahead a walk through tied entries prefetches their records.
 const PREFETCH_ENTRIES: usize = 16;
+const PREFETCH_TIES: usize = 6;
 
 /// The entry with the first `width` bytes of `key`, for the record at `start`.
 #[inline(always)]
@@ -71,6 +72,14 @@ fn look_alike(a: &u128, b: &u128) -> bool {
 #[inline(always)]
 fn key_of(data: &[u8], entry: u128) -> &[u8] {
     Layout::at(data, start_of(entry)).map_or(&[], |record| &data[record.key()])
+}
+
+/// The part of a key that breaks a tie often lies in the next cache line.
+#[inline(always)]
+fn prefetch_key(data: &[u8], entry: u128) {
+    let record = data.as_ptr().wrapping_add(start_of(entry));
+    sys::prefetch(record);
+    sys::prefetch(record.wrapping_add(CACHE_LINE / 2));
 }
 
 /// A partition that has records, and which of the sorted entries are its own.
@@ -126,10 +135,25 @@ impl Sorter {
             }];
             self.note_ties(all, 0, WIDTH);
         }
-        while let Some(tie) = self.ties.pop() {
-            self.break_tie(batch.data(), tie);
-        }
+        self.break_ties(batch.data());
         Ok(partitions)
+    }
+
+    /// Settles each tie to the end while its records are in the cache, and asks for a later one's.
+    fn break_ties(&mut self, data: &[u8]) {
+        let first_ties = std::mem::take(&mut self.ties);
+        for (index, tie) in first_ties.iter().enumerate() {
+            if let Some(ahead) = first_ties.get(index + PREFETCH_TIES) {
+                let tied = &self.entries[ahead.entries.clone()];
+                for entry in tied.iter().take(PREFETCH_ENTRIES) {
+                    prefetch_key(data, *entry);
+                }
+            }
+            self.break_tie(data, tie);
+            while let Some(smaller) = self.ties.pop() {
+                self.break_tie(data, &smaller);
+            }
+        }
     }
 
     #[inline(always)]
@@ -195,7 +219,7 @@ impl Sorter {
     }
 
     /// Sorts tied entries by the next bytes of their keys, which may leave smaller ties.
-    fn break_tie(&mut self, data: &[u8], tie: Tie) {
+    fn break_tie(&mut self, data: &[u8], tie: &Tie) {
         let tied = &mut self.entries[tie.entries.clone()];
         debug_assert!(tied.len() >= 2 && key_of(data, tied[0]).len() > tie.depth);
         if let [first, second] = *tied {
@@ -207,13 +231,13 @@ impl Sorter {
         let depth = skip_shared_bytes(data, tied, tie.depth);
         for index in 0..tied.len() {
             if let Some(ahead) = tied.get(index + PREFETCH_ENTRIES) {
-                sys::prefetch(data.as_ptr().wrapping_add(start_of(*ahead)));
+                prefetch_key(data, *ahead);
             }
             let rest = &key_of(data, tied[index])[depth..];
             tied[index] = entry(rest, WIDTH, start_of(tied[index]));
         }
         radix::sort(tied, &mut self.spare);
-        self.note_ties(tie.entries, depth, WIDTH);
+        self.note_ties(tie.entries.clone(), depth, WIDTH);
     }
 }
 

@@ -103,10 +103,7 @@ impl<'a> Child<'a> {
     ) -> Result<ChildEnding> {
         let Self { mut group, pipes } = self;
         let progress = &StdinProgress::default();
-        let stdin = Stdin {
-            pipe: pipes.stdin,
-            progress,
-        };
+        let stdin = Stdin::new(pipes.stdin, pipes.stdin_capacity, progress);
         let unread = UnreadStdin {
             pipe: &pipes.unread,
             progress,

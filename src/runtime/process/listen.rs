@@ -3,7 +3,6 @@
 //! A child shows that it is alive by reading stdin, by writing stdout, or by a report on stderr.
 
 use std::io::{PipeReader, Read};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -70,6 +69,17 @@ impl OutputPipes {
         self.stdout.is_none() && self.stderr.is_none()
     }
 
+    /// Lets stdout fill for a moment. Its end cuts the pause short, so a short task loses no time.
+    fn pause(&self) {
+        if let Some(stdout) = &self.stdout {
+            let mut polled = [PollFd::new(stdout, PollFlags::HUP)];
+            let _ = poll(
+                &mut polled,
+                Timespec::try_from(PAUSE_AFTER_SMALL_READ).ok().as_ref(),
+            );
+        }
+    }
+
     /// Waits until an output can be read, but no longer than `max_wait`.
     fn wait(&self, max_wait: Duration) -> Result<Readable> {
         let mut polled = Vec::new();
@@ -110,7 +120,6 @@ pub struct Listening<'a> {
     outputs: &'a mut OutputPipes,
     listener: &'a mut dyn Listener,
     pending: PendingStdout,
-    started_at: Instant,
     /// When the child last gave a sign of life.
     alive_at: Instant,
     /// When the loop last looked at the child's state and its stdin.
@@ -135,7 +144,6 @@ impl<'a> Listening<'a> {
             outputs,
             listener,
             pending: PendingStdout::default(),
-            started_at: now,
             alive_at: now,
             looked_at: now,
             exited_at: None,
@@ -196,9 +204,8 @@ impl<'a> Listening<'a> {
             return self.pending.finish(self.listener);
         }
         self.pending.add(length, self.listener)?;
-        // There is no pause in the first tick, since it would slow down a very short task.
-        if length < MIN_FULL_READ_BYTES && self.started_at.elapsed() > TICK {
-            thread::sleep(PAUSE_AFTER_SMALL_READ);
+        if length < MIN_FULL_READ_BYTES {
+            self.outputs.pause();
         }
         Ok(())
     }

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use memchr::memmem::Finder;
 use memchr::memchr_iter;
+use memchr::memmem::Finder;
 
 use super::protocol::Protocol;
 use crate::base::error::{Cause, Error, Result};

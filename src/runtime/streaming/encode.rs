@@ -36,22 +36,22 @@ impl StdinEncoder {
 
     /// Appends one record to `out`.
     #[inline(always)]
-    pub fn put(&self, record_type: RecordType, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
+    pub fn put(&self, record_type: &RecordType, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
         match self.protocol {
             Protocol::Text => {
                 if !self.ignores_key {
-                    put_text(record_type.key, key, out);
+                    put_text(&record_type.key, key, out);
                     // Pushing one byte is much faster than copying a slice of one.
                     match self.separator.as_bytes() {
                         [byte] => out.push(*byte),
                         bytes => out.extend_from_slice(bytes),
                     }
                 }
-                put_text(record_type.value, value, out);
+                put_text(&record_type.value, value, out);
                 out.push(b'\n');
             }
             Protocol::KeyOnlyText => {
-                put_text(record_type.key, key, out);
+                put_text(&record_type.key, key, out);
                 out.push(b'\n');
             }
             Protocol::RawBytes => {
@@ -67,7 +67,7 @@ impl StdinEncoder {
 }
 
 #[inline(always)]
-fn put_text(kind: Kind, payload: &[u8], out: &mut Vec<u8>) {
+fn put_text(kind: &Kind, payload: &[u8], out: &mut Vec<u8>) {
     match kind {
         Kind::Text | Kind::Bytes | Kind::Typed => sys::append(out, payload),
         _ => kind.put_text(payload, out),

@@ -17,7 +17,7 @@ const PLAIN_STARTS: usize = 8;
 /// The variables of a task's own settings start so, under their new names and their old ones.
 const TASK_VARIABLE_PREFIX: &str = "map";
 
-/// An interpreter, and how its latest task was started.
+/// An interpreter, and how it was started.
 pub struct WarmPython {
     pub interpreter: Arc<Interpreter>,
     pub command: ChildCommand,
@@ -25,7 +25,7 @@ pub struct WarmPython {
 }
 
 impl WarmPython {
-    /// The variables of `command` that differ from those of the latest task.
+    /// The variables of `command` that differ from the interpreter's own.
     pub fn changes_in<'c>(&self, command: &'c ChildCommand) -> Vec<&'c (String, OsString)> {
         let mut changed = Vec::new();
         for (index, variable) in command.variables.iter().enumerate() {

@@ -54,8 +54,7 @@ impl Launcher {
             let changed = python.changes_in(&command);
             let child = Child::fork(&python.interpreter, &changed, self.watchdog()?)?;
             let ending = serve(child);
-            self.interpreters
-                .give_back(WarmPython { command, ..python });
+            self.interpreters.give_back(python);
             return Ok(ending);
         }
         if !self.interpreters.wants_one_of(&command) {

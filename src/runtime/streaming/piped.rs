@@ -255,7 +255,7 @@ impl RawMapper for Piped {
             }
             bytes.clear();
             let record_type = chunk.record_type();
-            chunk.for_each(|key, value| self.encoder.put(record_type, key, value, &mut bytes));
+            chunk.for_each(|key, value| self.encoder.put(&record_type, key, value, &mut bytes));
             write(&bytes)
         })
     }
@@ -297,7 +297,7 @@ impl RawReducer for Piped {
             |groups, segment| {
                 groups.for_each(|key, value| {
                     self.encoder
-                        .put(record_type, key, value, &mut segment.buffer);
+                        .put(&record_type, key, value, &mut segment.buffer);
                     segment.pass_on()
                 })
             },

@@ -69,8 +69,6 @@ impl<V: Copy> LongTable<V> {
         let mut hasher = self.hasher.build_hasher();
         hasher.write(key);
         let hash = hasher.finish().wrapping_mul(HASH_MIXER) & HASH_MASK;
-        let home = (hash >> self.shift) as usize;
-        sys::prefetch(self.slots.as_ptr().wrapping_add(home));
         self.queue.push(QueuedLong { hash, value });
         put_record(&mut self.queued_keys, key, &[]);
         self.queue.len() == MAX_QUEUED || self.queued_keys.len() >= Batch::SMALL
@@ -95,9 +93,13 @@ impl<V: Copy> LongTable<V> {
         }
     }
 
-    /// The slots have arrived by now, so this asks for the records that they point to.
+    /// Asks for all the slots, and then for the records that they point to.
     #[inline(always)]
     fn prefetch_records(&self) {
+        for queued in &self.queue {
+            let home = (queued.hash >> self.shift) as usize;
+            sys::prefetch(self.slots.as_ptr().wrapping_add(home));
+        }
         // A record may lie across several cache lines. The mean key says about where it ends.
         let mean_key = self.queued_keys.len() / self.queue.len().max(1);
         let length = (mean_key + size_of::<V>()).min(MAX_PREFETCHED_BYTES);

@@ -6,8 +6,8 @@
 //! | --- | --- |
 //! | Python | 0, once, if there is a copy |
 //! | `mr` | A length, and then the task's three descriptors and its variables, with NULs between |
-//! | Python | The task's process id |
-//! | Python | The task's status, when it has exited. It is reaped at the next request. |
+//! | The task | Its process id |
+//! | Python | The task's status, negated, when it has exited. It is reaped at the next request. |
 
 use std::ffi::OsString;
 use std::fs;
@@ -26,6 +26,7 @@ use crate::mapreduce::task::ChildCommand;
 use crate::runtime::process::pipes::ChildStreams;
 
 const HOOK: &str = include_str!("sitecustomize.py");
+const QUICK_EXIT: &str = include_str!("mr_quick_exit.py");
 const HOOK_VARIABLE: &str = "MR_INTERPRETER";
 
 /// The pipes to a waiting Python, which ends when they close. It runs one task at a time.
@@ -47,6 +48,7 @@ impl Seed {
     pub fn plant(command: &mut ChildCommand, scratch: &Path) -> io::Result<Self> {
         let hook_folder = TempDir::new_in(std::path::absolute(scratch)?)?;
         fs::write(hook_folder.path().join("sitecustomize.py"), HOOK)?;
+        fs::write(hook_folder.path().join("mr_quick_exit.py"), QUICK_EXIT)?;
         let (their_requests, requests) = io::pipe()?;
         let (replies, their_replies) = io::pipe()?;
         let pipes = format!(
@@ -78,7 +80,7 @@ impl Seed {
 }
 
 impl Interpreter {
-    /// Starts a task whose variables differ from the previous task's in `changed`.
+    /// Starts a task whose variables differ from the interpreter's own in `changed`.
     pub fn fork(
         self: &Arc<Self>,
         streams: ChildStreams,
@@ -97,7 +99,9 @@ impl Interpreter {
         }
         let length = (request.len() as u32).to_le_bytes();
         (&self.requests).write_all(&[&length[..], &request].concat())?;
-        let id = Pid::from_raw(self.read_reply()?).ok_or(io::ErrorKind::InvalidData)?;
+        // A task that fails before it has replied leaves only its status.
+        let id = Pid::from_raw(self.read_reply()?.max(0));
+        let id = id.ok_or_else(|| io::Error::other("its fork of Python has ended at once"))?;
         Ok(ForkedTask {
             id,
             parent: Arc::clone(self),
@@ -134,6 +138,6 @@ impl ForkedTask {
     }
 
     pub fn wait(&self) -> io::Result<ExitStatus> {
-        self.parent.read_reply().map(ExitStatus::from_raw)
+        Ok(ExitStatus::from_raw(-self.parent.read_reply()?))
     }
 }

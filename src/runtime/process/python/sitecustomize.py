@@ -11,6 +11,8 @@ import io
 import os
 import sys
 
+import mr_quick_exit
+
 HERE = os.path.dirname(__file__)
 MR_PID, REQUESTS_FD, REPLIES_FD = os.environ.pop("MR_INTERPRETER").split()
 STREAM_MODES = (os.O_RDONLY, os.O_WRONLY, os.O_WRONLY)
@@ -20,6 +22,7 @@ NUMBER_BYTES = 4
 def hide_this_folder() -> None:
     sys.path[:] = [folder for folder in sys.path if folder != HERE]
     sys.path_importer_cache.pop(HERE, None)
+    del sys.modules[mr_quick_exit.__name__]
     others = [folder for folder in os.environ.pop("PYTHONPATH").split(os.pathsep) if folder != HERE]
     if others:
         os.environ["PYTHONPATH"] = os.pathsep.join(others)
@@ -30,24 +33,19 @@ def pipe_of_mr(descriptor: str) -> str:
 
 
 def reply(replies: io.FileIO, number: int) -> None:
-    replies.write(number.to_bytes(NUMBER_BYTES, "little"))
+    replies.write(number.to_bytes(NUMBER_BYTES, "little", signed=True))
 
 
-def next_request(requests: io.BufferedReader) -> str:
+def next_request(requests: io.BufferedReader) -> bytes:
     """The request is empty once the job has ended."""
     length = int.from_bytes(requests.read(NUMBER_BYTES), "little")
-    return os.fsdecode(requests.read(length))
+    return requests.read(length)
 
 
 def point_stream_at(stream: int, path: str) -> None:
     descriptor = os.open(path, STREAM_MODES[stream])
     os.dup2(descriptor, stream)
     os.close(descriptor)
-
-
-def drop_streams() -> None:
-    for stream in range(len(STREAM_MODES)):
-        point_stream_at(stream, os.devnull)
 
 
 def status_at_exit(task: int) -> int:
@@ -57,29 +55,29 @@ def status_at_exit(task: int) -> int:
     return ending.si_status << 8 if ending.si_code == os.CLD_EXITED else ending.si_status
 
 
+def become_a_task(request: bytes) -> None:
+    os.setpgid(0, 0)
+    descriptors, *variables = request.split(b"\0")
+    for stream, descriptor in enumerate(descriptors.decode().split()):
+        point_stream_at(stream, pipe_of_mr(descriptor))
+    for variable in variables:
+        name, _, value = variable.partition(b"=")
+        os.environb[name] = value
+
+
 def serve(requests: io.BufferedReader, replies: io.FileIO) -> None:
     """Returns only in a task."""
-    task = None
-    while True:
-        drop_streams()
-        if task:
-            reply(replies, task)
-            reply(replies, status_at_exit(task))
-        request = next_request(requests)
-        if task:
-            os.waitpid(task, 0)
-        if not request:
-            os._exit(0)
-        descriptors, *variables = request.split("\0")
-        for stream, descriptor in enumerate(descriptors.split()):
-            point_stream_at(stream, pipe_of_mr(descriptor))
-        for variable in variables:
-            name, _, value = variable.partition("=")
-            os.environ[name] = value
+    request = next_request(requests)
+    while request:
         task = os.fork()
         if task == 0:
-            os.setsid()
+            become_a_task(request)
+            reply(replies, os.getpid())
             return
+        reply(replies, -status_at_exit(task))
+        request = next_request(requests)
+        os.waitpid(task, 0)
+    os._exit(0)
 
 
 def become_the_copy(requests: io.BufferedReader, replies: io.FileIO) -> None:
@@ -88,7 +86,11 @@ def become_the_copy(requests: io.BufferedReader, replies: io.FileIO) -> None:
         os.setsid()
         if os.fork():
             os._exit(0)
+        for stream in range(len(STREAM_MODES)):
+            point_stream_at(stream, os.devnull)
+        mr_quick_exit.prepare()
         serve(requests, replies)
+        mr_quick_exit.watch_script()
     except BaseException:
         # Python would report the error and go on to run the script, outside any task.
         os._exit(1)
@@ -107,20 +109,17 @@ def leave_a_copy() -> None:
             reply(replies, 0)
 
 
-def run_the_hidden_sitecustomize() -> None:
-    """This file stands in front of any other of its name, which must still run in each task."""
-    this_module = sys.modules.pop(__name__)
-    try:
-        __import__(__name__)
-    except ImportError as error:
-        if error.name != __name__:
-            raise
-        sys.modules[__name__] = this_module
+def hides_another_sitecustomize() -> bool:
+    return any(finder.find_spec(__name__, None) for finder in sys.meta_path)
 
 
 hide_this_folder()
+hides_another = hides_another_sitecustomize()
 try:
     leave_a_copy()
 except OSError:
     pass  # Without a copy, each task starts its own Python.
-run_the_hidden_sitecustomize()
+if hides_another:
+    # That one is the user's code, so each task runs it.
+    del sys.modules[__name__]
+    __import__(__name__)

@@ -28,7 +28,9 @@ impl PythonHook {
     pub fn add_to(&self, command: &mut ChildCommand, debugged: Option<Role>) {
         command.put_first_on_python_path(self.folder.path());
         let role = debugged.map_or("", Role::name);
-        command.variables.push(("MR_DEBUGGED_ROLE".to_owned(), role.into()));
+        command
+            .variables
+            .push(("MR_DEBUGGED_ROLE".to_owned(), role.into()));
     }
 
     /// Whether any Python has loaded the debugger.
