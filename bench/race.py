@@ -17,7 +17,10 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from workloads import BUILD_JAVA, DERIVED, WORKLOADS, Workload
+from workloads import BUILD_JAVA, CORES, DERIVED, WORKLOADS, Workload
+
+# The system counts idle time in hundredths of a second.
+MIN_SECONDS_FOR_SCALING = 0.25
 
 
 class Result(NamedTuple):
@@ -25,6 +28,22 @@ class Result(NamedTuple):
     megabytes: int  # the peak of the largest process, mapped files included
     answer: str  # the output's digest
     output_bytes: int
+    idle_seconds: float  # summed over the cores
+
+
+def idle_seconds() -> float:
+    """How long this process's cores have had nothing to do."""
+    cores = {f"cpu{core}" for core in os.sched_getaffinity(0)}
+    rows = [line.split() for line in Path("/proc/stat").read_text().splitlines()]
+    return sum(int(row[4]) + int(row[5]) for row in rows if row[0] in cores) / os.sysconf("SC_CLK_TCK")
+
+
+def describe_scaling(result: Result) -> str:
+    """Amdahl's law, with all idle time taken for time in which only one thread could work."""
+    work = CORES * result.seconds - result.idle_seconds
+    serial_share = min(result.idle_seconds / (CORES - 1) / work, 1)
+    speed_up = 1 / (serial_share + (1 - serial_share) / 16)
+    return f"{serial_share:8.0%} of the work, which allows {speed_up:.1f} times one core's speed on 16"
 
 
 def warm_memory() -> None:
@@ -54,15 +73,17 @@ def clear_output(make_folder: bool) -> None:
 def timed(name: str, workload: Workload) -> Result | None:
     clear_output(make_folder=name not in ("mr", "hadoop"))
     with open("log", "w") as log:
+        idle_before = idle_seconds()
         start = time.perf_counter()
         child = subprocess.Popen(["bash", "-o", "pipefail", "-c", workload.commands[name]], stdout=log, stderr=log)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
+        idle = idle_seconds() - idle_before
     if status:
         print(f"  {name} failed: {Path('log').read_text(errors='replace')[-300:]!r}")
         return None
     written = sum(part.stat().st_size for part in Path("out").glob("part*"))
-    return Result(seconds, usage.ru_maxrss // 1024, shell(f"{workload.answer} | sha256sum")[:8], written)
+    return Result(seconds, usage.ru_maxrss // 1024, shell(f"{workload.answer} | sha256sum")[:8], written, idle)
 
 
 def limit(folder: str, output_bytes: int) -> float:
@@ -103,6 +124,8 @@ def race(title: str, names: list[str], runs: int) -> float:
     if ours is None or len(results["mr"]) < runs:
         return 0.0
     print(f"{title:21} {'(limit)':11} {limit(workload.folder, ours.output_bytes):8.3f} s", flush=True)
+    if CORES > 1 and ours.seconds >= MIN_SECONDS_FOR_SCALING:
+        print(f"{title:21} {'(serial)':11} {describe_scaling(ours)}", flush=True)
     if not {result.answer for result in results["mr"]} <= {result.answer for result in best.values()}:
         return 0.0
     return min(best.values()).seconds / ours.seconds

@@ -8,7 +8,11 @@ HERE = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
 JAVA_BUILD = "java-build"
 BUILD_JAVA = f"bash {HERE}/java/build.sh {JAVA_BUILD}"
-JVM = f'java -Xmx8g -XX:+UseParallelGC -cp "$HADOOP_CLASSPATH:{JAVA_BUILD}/tuning:{JAVA_BUILD}/jobs.jar"'
+JVM_FLAGS = (
+    "-Xmx8g -XX:+UseParallelGC -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=30000 "
+    "-XX:Tier4CompileThreshold=200000 -XX:Tier4BackEdgeThreshold=200000"
+)
+JVM = f'java {JVM_FLAGS} -cp "$HADOOP_CLASSPATH:{JAVA_BUILD}/tuning:{JAVA_BUILD}/jobs.jar"'
 HADOOP = f"{JVM} org.apache.hadoop."
 ENGINES = ("clickhouse", "duckdb", "polars")
 SORT = f"sort --parallel={CORES} -S 8G"
@@ -184,7 +188,8 @@ WORKLOADS = {
     "wordcount-gzip": wordcount("gzip", "*.gz", hadoop=True),
     "wordcount-files": wordcount("files"),
     "terasort": replace(
-        TERASORT, commands=TERASORT.commands | {"hadoop": f"{HADOOP}examples.terasort.TeraSort {tuned('rows')} rows out"}
+        TERASORT,
+        commands=TERASORT.commands | {"hadoop": f"{HADOOP}examples.terasort.TeraSort {tuned('rows')} rows out"},
     ),
     "terasort-128m": Workload(
         "rows",

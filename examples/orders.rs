@@ -227,6 +227,17 @@ mod tests {
     }
 
     #[test]
+    fn each_customer_gets_the_mean_of_its_orders() -> mr::Result<()> {
+        let [.., spending] = programs();
+        let test = JobTest::new(spending, ["orders", "out"]);
+        let output = test
+            .lines("orders", ["1,8,250", "2,7,100", "3,8,1"])
+            .run()?;
+        assert_eq!(output.lines(), ["7\t100.0", "8\t125.5"]);
+        Ok(())
+    }
+
+    #[test]
     fn a_bad_order_fails_the_job() {
         let [join, ..] = programs();
         let error = shop(join, &["1,8,much"]).run().unwrap_err();

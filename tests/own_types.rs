@@ -141,3 +141,59 @@ fn three_inputs_keep_their_mappers_when_one_has_state() {
     assert_eq!(test.run().unwrap().lines(), ["a\t11", "b\t1", "lines\t3"]);
     assert!(!test.check().unwrap().iter().any(|finding| finding.is_fault));
 }
+
+/// Passes each group's first key on with the numbers of all its keys, in the order they came.
+fn first_field_groups<F: Datum>(reducers: usize) -> JobTest {
+    let define = move |_: &mut Arguments| {
+        Ok(Input::<(F, i32), ()>::sequence_files(["in"])
+            .identity()
+            .group_by_first_field()
+            .reduce(|(first, _), keys, out: &mut Emit<F, &'static str>| {
+                let mut seconds = Vec::new();
+                while let Some(((_, second), ())) = keys.next_record() {
+                    seconds.push(second);
+                }
+                out.emit(first, &format!("{seconds:?}"));
+            })
+            .reducers(reducers)
+            .write(Output::text("out")))
+    };
+    JobTest::new(Program::new("groups", "", "", define), [""; 0])
+}
+
+#[test]
+fn keys_are_grouped_by_a_first_field_of_any_width() {
+    let pairs: Vec<(i64, i32)> = (0..5000)
+        .map(|n| (n * 7919 % 41 - 20, (n * 31 % 997) as i32))
+        .collect();
+    let mut groups = std::collections::BTreeMap::<i64, Vec<i32>>::new();
+    for (first, second) in &pairs {
+        groups.entry(*first).or_default().push(*second);
+    }
+    let mut expected = Vec::new();
+    for (first, seconds) in &mut groups {
+        seconds.sort_unstable();
+        expected.push(format!("{first}\t{seconds:?}"));
+    }
+    expected.sort();
+
+    let texts: Vec<_> = pairs
+        .iter()
+        .map(|(first, second)| (first.to_string(), *second))
+        .collect();
+    for reducers in [1, 3] {
+        let by_number = first_field_groups::<i64>(reducers)
+            .records::<(i64, i32), ()>("in", pairs.iter().map(|pair| (*pair, ())));
+        let by_text = first_field_groups::<&str>(reducers).records::<(&str, i32), ()>(
+            "in",
+            texts
+                .iter()
+                .map(|(first, second)| ((first.as_str(), *second), ())),
+        );
+        for test in [by_number, by_text] {
+            let mut lines = test.run().unwrap().lines();
+            lines.sort();
+            assert_eq!(lines, expected);
+        }
+    }
+}

@@ -155,6 +155,18 @@ mod tests {
     }
 
     #[test]
+    fn floats_are_appended_as_they_are_printed() {
+        for numerator in -300..300 {
+            for exponent in -6..9 {
+                let number = f64::from(numerator) / 7.0 * 10_f64.powi(exponent);
+                let mut text = Vec::new();
+                put_float(number, &mut text);
+                assert_eq!(text, float_text(number).as_bytes());
+            }
+        }
+    }
+
+    #[test]
     fn malformed_runs_give_as_many_replacements_as_in_java() {
         let runs: [&[u8]; 5] = [
             b"\xe2\x82",

@@ -92,6 +92,22 @@ fn a_file_that_is_left_open_is_flushed() {
 }
 
 #[test]
+fn whatever_is_left_for_the_end_of_a_script_still_happens() {
+    for ending in [
+        "import atexit\natexit.register(print, line)",
+        "import threading\nthreading.Timer(0.01, print, [line]).start()",
+        "class Late:\n    def __del__(self):\n        print(line)\nlate = Late()",
+        "out = open(1, 'w', closefd=False)\nprint(line, file=out)",
+        "import ctypes\nctypes.CDLL(None).puts(line.encode())",
+        "print(line)\nraise SystemExit",
+    ] {
+        let sandbox = with_mapper(&format!("line = input() + '\\tlate'\n{ending}\n"));
+        run(&sandbox, "python3 map.py", "-cmdenv PYTHONUNBUFFERED=").ok();
+        assert_eq!(values(&sandbox).len(), 1, "{ending}");
+    }
+}
+
+#[test]
 fn a_forked_task_fails_as_any_other_does() {
     for (ending, message) in [
         ("1 / 0", "map.py\", line 3, in <module>"),

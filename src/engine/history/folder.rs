@@ -121,7 +121,7 @@ impl JobFolder {
         if self.is_live() {
             return false;
         }
-        match self.record() {
+        match self.summary() {
             Ok(record) => record.state.is_over(),
             Err(_) => self.is_debris(),
         }

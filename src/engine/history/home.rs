@@ -101,12 +101,12 @@ impl Home {
         records
     }
 
-    /// Finds the job with this id. Without an id, it finds the newest job whose record `suits`.
+    /// Finds the job with this id. Without an id, it finds the newest job whose summary `suits`.
     pub fn find(&self, id: Option<&str>, suits: impl Fn(&JobRecord) -> bool) -> Result<JobFolder> {
         for job in self.jobs().into_iter().rev() {
             let is_wanted = match id {
                 Some(id) => has_id(&job, id),
-                None => job.record().is_ok_and(|record| suits(&record)),
+                None => job.summary().is_ok_and(|record| suits(&record)),
             };
             if is_wanted {
                 return Ok(job);
@@ -211,7 +211,7 @@ fn has_id(job: &JobFolder, id: &str) -> bool {
     if JobId::parse(id).is_some_and(|id| id.minute <= MAX_MINUTE) {
         return false;
     }
-    let Ok(record) = job.record() else {
+    let Ok(record) = job.summary() else {
         return false;
     };
     record

@@ -145,7 +145,7 @@ pub(super) fn overwrite(
     let old = step.namespace().for_reading(output);
     if old.is_ok_and(|old| !Overwrite::side_files_in(&old).is_empty()) {
         let newest_first = session.home.jobs().into_iter().rev();
-        let mut records = newest_first.filter_map(|folder| folder.record().ok());
+        let mut records = newest_first.filter_map(|folder| folder.summary().ok());
         if let Some(writer) =
             records.find(|record| record.output == output && record.state == State::Succeeded)
         {

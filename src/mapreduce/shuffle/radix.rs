@@ -16,11 +16,10 @@ const PILES: usize = 256;
 
 /// Sorts entries whose last four bytes rise already. `spare` has room for as many.
 pub fn sort(entries: &mut [u128], spare: &mut [u128]) {
-    if entries.len() < MIN_COUNTED_ENTRIES {
+    // The standard sort needs only one pass for entries that are in order, or in reverse.
+    let is_in_an_order = || entries.is_sorted() || entries.iter().rev().is_sorted();
+    if entries.len() < MIN_COUNTED_ENTRIES || is_in_an_order() {
         return entries.sort_unstable();
-    }
-    if entries.is_sorted() {
-        return;
     }
     let places = telling_places(entries);
     let spare = &mut spare[..entries.len()];

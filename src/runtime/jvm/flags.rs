@@ -24,6 +24,11 @@ pub fn tuning(java_version: u32, heap_bytes: usize) -> Vec<String> {
         "-XX:MetaspaceSize=128m".to_owned(),
         // A failure deep in a job must still name the user's frames.
         "-XX:-OmitStackTraceInFastThrow".to_owned(),
+        // Compiling all that is merely warm, such as a task's set-up, takes cores from the tasks.
+        "-XX:Tier4InvocationThreshold=100000".to_owned(),
+        "-XX:Tier4MinInvocationThreshold=30000".to_owned(),
+        "-XX:Tier4CompileThreshold=200000".to_owned(),
+        "-XX:Tier4BackEdgeThreshold=200000".to_owned(),
     ];
     if !user_picks_collector() {
         let cores = thread::available_parallelism().map_or(1, usize::from);

@@ -65,6 +65,21 @@ fn the_sorter_is_a_stable_sort_by_partition_and_key() {
 }
 
 #[test]
+fn batches_that_are_sorted_by_counting_are_sorted_stably_too() {
+    let mut sorter = Sorter::default();
+    for (seed, count) in [130, 500, 3000, 20_000, 70_000].into_iter().enumerate() {
+        let records = Dice::new(seed as u64).records(count);
+        for partitions in [1, 3] {
+            let sorted = sort_batch(&mut sorter, &records, partitions);
+            assert!(
+                sorted == model_sort(&records, partitions),
+                "{count} records"
+            );
+        }
+    }
+}
+
+#[test]
 fn the_merge_is_a_stable_sort_whatever_the_memory() {
     let mut merged_in_several_passes = 0;
     for seed in 0..1000 {
