@@ -12,6 +12,7 @@ const MAX_BORDERS: usize = 2048;
 /// For each byte, the numbers of the bits that are set in it.
 static SET_BITS: [SetBits; 256] = set_bits();
 
+/// Only the first `count` numbers mean anything.
 #[derive(Clone, Copy)]
 struct SetBits {
     numbers: [u32; 8],

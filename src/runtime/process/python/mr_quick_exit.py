@@ -9,7 +9,7 @@ import io
 import os
 import sys
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # Importing `typing` for this would load several modules.
 if TYPE_CHECKING:
     from types import FrameType
 
@@ -22,16 +22,18 @@ import gc  # noqa: E402
 for name in set(sys.modules) - MODULES_AT_START:
     del sys.modules[name]
 
-STANDARD_MODULES = getattr(sys, "stdlib_module_names", frozenset())
+STANDARD_MODULES: "frozenset[str]" = getattr(sys, "stdlib_module_names", frozenset())
+# Their objects write something as they are freed, but have no `__del__`. And `gc` can hide objects.
+MODULES_WITH_HIDDEN_WORK = {"_ctypes", "_curses", "_dbm", "_gdbm", "_sqlite3", "_tkinter", "gc"}
 RETURN_INSTRUCTION = compile("", "", "exec").co_code[-2]
 
-script_frames = []
+script_frames: "list[FrameType]" = []
 
 
 def prepare() -> None:
     """Sets the interpreter's own objects aside, so that only the task's are searched later."""
     # A function that is registered already would run after ours.
-    if atexit._ncallbacks() == 0:
+    if hasattr(gc, "freeze") and atexit._ncallbacks() == 0:
         gc.freeze()
         atexit.register(exit_if_nothing_is_left)
 
@@ -61,8 +63,7 @@ def has_only_plain_modules() -> bool:
         is_standard = name.partition(".")[0] in STANDARD_MODULES
         if not is_standard and not str(getattr(sys.modules[name], "__file__", "")).endswith(".py"):
             return False
-    # `ctypes` may leave output in C's own buffers, and `gc` may hide objects.
-    return "ctypes" not in sys.modules and "gc" not in sys.modules
+    return MODULES_WITH_HIDDEN_WORK.isdisjoint(sys.modules)
 
 
 def has_work_at_its_end(item: object) -> bool:
