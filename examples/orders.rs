@@ -143,18 +143,21 @@ fn emit_mean<K: Datum>(key: K::Ref<'_>, totals: &mut Values<K, Total>, out: &mut
     }
 }
 
+/// An order's customer and its cents.
+fn parse_payment(line: &[u8]) -> Option<(u64, i64)> {
+    let [_id, customer, cents] = mr::fields(line, b',')?;
+    Some((mr::integer(customer)?, mr::integer(cents)?))
+}
+
 fn spending(arguments: &mut Arguments) -> mr::Result<Chain> {
     let [orders, output] = arguments.exactly()?;
     Ok(Input::lines([orders])
-        .map(|_, line, out: &mut Emit<u64, Total>| {
-            let Some(Order {
-                customer, cents, ..
-            }) = parse_order(line)
-            else {
-                return out.fail("expected id,customer,cents");
-            };
-            out.emit(customer, Total { cents, orders: 1 });
-        })
+        .map(
+            |_, line, out: &mut Emit<u64, Total>| match parse_payment(line) {
+                Some((customer, cents)) => out.emit(customer, Total { cents, orders: 1 }),
+                None => out.fail("expected id,customer,cents"),
+            },
+        )
         .fold(add)
         .reduce(emit_mean::<u64>)
         .write(Output::text(output)))

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::cursor::Cursor;
 use super::plan::Shuffle;
+use super::prefix::leading_bytes;
 use super::run::Run;
 use super::wrapped::Wrapped;
 use crate::base::error::Result;
@@ -126,8 +127,8 @@ fn sample_borders(
             // Evenly spaced samples would fall on the same keys in every run.
             let jitter = number.wrapping_mul(SCATTER).swap_bytes() % gap;
             let offset = span.start + (number * gap - bytes_before) + jitter;
-            let earlier_marks = &marks[..marks.partition_point(|mark| *mark <= offset)];
-            let start = earlier_marks.last().copied().unwrap_or(span.start);
+            let earlier_marks = &marks[..marks.partition_point(|mark| mark.offset <= offset)];
+            let start = earlier_marks.last().map_or(span.start, |mark| mark.offset);
             samples.push(border_at(shuffle, run, start..span.end)?);
             number += 1;
         }
@@ -161,8 +162,13 @@ fn first_at_least(run: &Run, span: &Range<u64>, border: &[u8]) -> Result<u64> {
     let mut offset = span.start;
     while !marks.is_empty() {
         let middle = marks.len() / 2;
-        if peek(run, marks[middle]..span.end)?.key() < border {
-            offset = marks[middle];
+        let mark = &marks[middle];
+        let mut order = mark.leading_bytes.cmp(&leading_bytes(border));
+        if order.is_eq() {
+            order = peek(run, mark.offset..span.end)?.key().cmp(border);
+        }
+        if order.is_lt() {
+            offset = mark.offset;
             marks = &marks[middle + 1..];
         } else {
             marks = &marks[..middle];

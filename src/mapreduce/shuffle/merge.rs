@@ -46,23 +46,22 @@
 //! earlier run wins among equal keys.
 //!
 //! ```text
-//! │ MAX_OFFSET - offset, 11 bits │ digit, 40 bits │ length, 3 bits │ cursor, 10 bits │
+//! │ MAX_OFFSET - offset, 9 bits │ digit, 40 bits │ length, 3 bits │ cursor, 12 bits │
 //! ```
 
 use std::hint::select_unpredictable;
 
 use super::cursor::Cursor;
-use super::prefix::common_prefix;
+use super::prefix::{common_prefix, leading_bytes};
 use crate::base::error::{Error, Result};
-use crate::base::sys;
 
 const DIGIT_BYTES: usize = 5;
 const DIGIT_BITS: u32 = 8 * DIGIT_BYTES as u32;
 const LENGTH_BITS: u32 = 3;
-const CURSOR_BITS: u32 = 10;
+const CURSOR_BITS: u32 = 12;
 const OFFSET_SHIFT: u32 = DIGIT_BITS + LENGTH_BITS + CURSOR_BITS;
 /// One less than the offset's bits can hold, so that every code is below [`EXHAUSTED`].
-const MAX_OFFSET: usize = 2046;
+const MAX_OFFSET: usize = 510;
 
 pub const MAX_CURSORS: usize = 1 << CURSOR_BITS;
 const CURSOR_MASK: u64 = MAX_CURSORS as u64 - 1;
@@ -125,7 +124,7 @@ fn code_at(key: &[u8], offset: usize) -> u64 {
         return DIFFERS_LATE;
     }
     let rest = &key[offset * DIGIT_BYTES..];
-    let digit = (sys::padded_prefix(rest) as u64).swap_bytes() >> (u64::BITS - DIGIT_BITS);
+    let digit = leading_bytes(rest) >> (u64::BITS - DIGIT_BITS);
     // A short digit is padded with zeros, so only its length tells `a` from `a\0`.
     let length = rest.len().min(DIGIT_BYTES + 1) as u64;
     let value = digit << LENGTH_BITS | length;

@@ -1,4 +1,4 @@
-//! Finds where two keys first differ.
+//! Compares the starts of keys.
 
 use crate::base::sys::padded_prefix;
 
@@ -15,4 +15,10 @@ pub fn common_prefix(a: &[u8], b: &[u8], mut from: usize) -> usize {
         from += size_of::<u128>();
     }
     shorter
+}
+
+/// A key's first eight bytes as a number. If two such numbers differ, they order as their keys do.
+#[inline(always)]
+pub fn leading_bytes(key: &[u8]) -> u64 {
+    (padded_prefix(key) as u64).swap_bytes()
 }

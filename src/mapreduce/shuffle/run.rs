@@ -17,10 +17,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::plan::Shuffle;
+use super::prefix::leading_bytes;
 use crate::base::error::{At, Result};
 use crate::base::memory::Reservation;
 use crate::base::sys::PageBlock;
 use crate::base::units::KIB;
+use crate::hadoop::record::Layout;
 
 /// A spill is written whenever this many bytes are waiting.
 const WRITE_BYTES: usize = 256 * KIB;
@@ -109,14 +111,21 @@ struct PartitionStart {
     offset: u64,
 }
 
+/// A place where a record is known to start.
+pub(super) struct Mark {
+    pub offset: u64,
+    /// The [`leading_bytes`] of the record's key, which spare a search most looks at the records.
+    pub leading_bytes: u64,
+}
+
 /// Sorted records, in the same form as in a batch. A run never changes once it is written.
 pub struct Run {
     store: RunStore,
     /// The partitions that have records, in rising order. Each ends where the next starts.
     starts: Vec<PartitionStart>,
-    /// Offsets of records, in rising order. The first is 0, and each later one is the first record
+    /// They are in rising order. The first is at 0, and each later one is at the first record
     /// that starts at least `stride` bytes after the mark before it.
-    marks: Vec<u64>,
+    marks: Vec<Mark>,
     pub(super) stride: u64,
     /// The size of all the records, with their headers.
     pub(super) length: u64,
@@ -146,9 +155,9 @@ impl Run {
         span.end - span.start
     }
 
-    pub(super) fn marks_in(&self, span: &Range<u64>) -> &[u64] {
-        let start = self.marks.partition_point(|mark| *mark < span.start);
-        let end = self.marks.partition_point(|mark| *mark < span.end);
+    pub(super) fn marks_in(&self, span: &Range<u64>) -> &[Mark] {
+        let start = self.marks.partition_point(|mark| mark.offset < span.start);
+        let end = self.marks.partition_point(|mark| mark.offset < span.end);
         &self.marks[start..end]
     }
 
@@ -257,7 +266,11 @@ impl<'a> RunWriter<'a> {
         let run = &mut self.run;
         debug_assert!(!run.starts.is_empty(), "a record needs a partition");
         if run.length >= self.next_mark {
-            run.marks.push(run.length);
+            let key = Layout::at(record, 0).unwrap_or_default().key();
+            run.marks.push(Mark {
+                offset: run.length,
+                leading_bytes: leading_bytes(&record[key]),
+            });
             self.records_before_marks.push(run.records);
             self.next_mark = run.length + run.stride;
         }
@@ -287,7 +300,8 @@ impl<'a> RunWriter<'a> {
     /// A record's chance to be among them grows with its size.
     pub fn records_every(&self, bytes: u64) -> Vec<usize> {
         let run = &self.run;
-        let ends = run.marks.iter().zip(&self.records_before_marks);
+        let offsets = run.marks.iter().map(|mark| &mark.offset);
+        let ends = offsets.zip(&self.records_before_marks);
         let mut numbers = Vec::new();
         let mut previous_end = 0;
         for (end, records) in ends.chain([(&run.length, &run.records)]) {

@@ -35,16 +35,19 @@ impl<K: Datum> Block<'_, K, Text> {
     /// Calls `each` with every word of every value, as [`words`](crate::words) finds them but
     /// several times as fast.
     #[inline(always)]
-    pub fn for_each_word(&self, mut each: impl FnMut(&[u8])) {
-        match self.chunk.form {
-            // A line end is white space too, so the text need not be cut into lines first.
-            Form::Lines => lines::for_each_word(self.chunk.text(), each),
-            _ => self.chunk.for_each(|_, line| {
-                for word in lines::words(line) {
-                    each(word);
-                }
-            }),
+    pub fn for_each_word(&self, each: impl FnMut(&[u8])) {
+        // A line end is white space too, so the text need not be cut into lines first.
+        let mut text = self.chunk.text();
+        let mut joined = Vec::new();
+        if self.chunk.form != Form::Lines {
+            self.chunk.for_each(|_, value| {
+                joined.extend_from_slice(value);
+                joined.push(b'\n');
+            });
+            text = &joined;
         }
+        // With this as its only call, the job's closure is compiled into the loop.
+        lines::for_each_word(text, each);
     }
 
     /// Calls `each` with the text of `group` in every match of `pattern` in every value.

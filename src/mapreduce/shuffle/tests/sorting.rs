@@ -113,8 +113,9 @@ fn keys_may_be_longer_than_a_buffer_and_differ_later_than_a_code_can_say() {
     for seed in 0..40 {
         let mut dice = Dice::new(seed);
         let mut records = dice.records(20);
+        let shared = dice.pick(&[2_535, 10_215]);
         for record in &mut records {
-            record.key = [&vec![b'a'; 10_215], &record.key[..]].concat();
+            record.key = [&vec![b'a'; shared], &record.key[..]].concat();
         }
         let groups = shuffled(&dice.shuffle(Order::default()), &records);
         let model = model_groups(&records, whole_key, whole_key);
