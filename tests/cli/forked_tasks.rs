@@ -125,6 +125,15 @@ fn a_forked_task_fails_as_any_other_does() {
 }
 
 #[test]
+fn replay_and_trace_of_a_large_job_agree_with_its_run() {
+    let sandbox = with_mapper("print('key', input(), sep='\\t')\n");
+    run(&sandbox, "python3 map.py", "").ok();
+    let replayed = sandbox.sh("mr replay r_000000").ok().stdout;
+    assert_eq!(replayed, sandbox.read("out/part-00000"));
+    sandbox.sh("mr trace key").ok().says(&["30 "]);
+}
+
+#[test]
 fn check_still_gives_each_task_its_own_hash_seed() {
     let sandbox =
         with_mapper("import sys\nfor line in sys.stdin:\n    print(hash(line), 1, sep='\\t')\n");

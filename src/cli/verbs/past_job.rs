@@ -73,7 +73,8 @@ pub fn with_past_job<T>(
     if let Some(study) = JavaStudy::of(&step.job) {
         study.warn_of_statics(&step.reporter);
     }
-    let context = step.context(folder.id, sandbox.dirs.clone());
+    let mut context = step.context(folder.id, sandbox.dirs.clone());
+    context.may_fork_children = true;
     let mut run = JobRun::new(&step.job, &splits, context, &session.resources);
     work(&step, &mut run)
 }
