@@ -142,7 +142,7 @@ fn word_length(text: &[u8]) -> usize {
 
 /// How many lines [`for_each_line`] would find.
 pub fn count_lines(text: &[u8]) -> u64 {
-    let line_feeds = memchr::memchr_iter(b'\n', text).count();
+    let line_feeds = bytecount::count(text, b'\n');
     let lone_returns = memchr::memchr_iter(b'\r', text)
         .filter(|&at| text.get(at + 1) != Some(&b'\n'))
         .count();
