@@ -15,6 +15,7 @@ mod log;
 mod notice;
 mod output_buffer;
 mod reduce_input;
+mod relay;
 mod source;
 mod tap;
 
@@ -29,5 +30,6 @@ pub use log::{log_file, tail_lines};
 pub use notice::Notice;
 pub use output_buffer::OutputBuffer;
 pub use reduce_input::ReduceInput;
+pub use relay::relay;
 pub use source::{OneChunk, Selection, Source, Visit};
 pub use tap::{Tap, Tapped};

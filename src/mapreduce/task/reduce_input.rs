@@ -5,8 +5,11 @@ use parking_lot::Mutex;
 use crate::base::counters::Tally;
 use crate::base::error::Result;
 use crate::base::parallel::{self, OrderedWriter, Segment};
+use crate::base::units::MIB;
 use crate::hadoop::record::{Prepared, RecordType};
 use crate::mapreduce::shuffle::{Groups, KeyRange, RunReader, SortedRuns};
+
+const MIN_HELPED_BYTES: u64 = 4 * MIB as u64;
 
 /// Merges the maps' runs into groups while a reducer reads them, and counts what it has read.
 pub struct ReduceInput<'a> {
@@ -45,6 +48,11 @@ impl<'a> ReduceInput<'a> {
     /// Whether no map sent a record to this partition.
     pub fn is_empty(&self) -> bool {
         self.sorted.bytes(self.range.partition) == 0
+    }
+
+    /// Whether the partition is large, and cores are free to help with it.
+    pub fn deserves_help(&self) -> bool {
+        self.workers > 1 && self.sorted.bytes(self.range.partition) >= MIN_HELPED_BYTES
     }
 
     /// Gives `reduce` the groups, in the order of their keys.

@@ -32,7 +32,7 @@ use crate::hadoop::record::{Batch, Sink};
 use crate::mapreduce::read::Form;
 use crate::mapreduce::task::{
     Attempt, ChildCommand, ChildUsage, Context, Debugging, OutputBuffer, Parallelism, RawMapper,
-    RawReducer, ReduceInput, Source, UserCode, WriteBytes,
+    RawReducer, ReduceInput, Source, UserCode, WriteBytes, relay,
 };
 use crate::runtime::process::child::{Child, ChildEnding};
 use crate::runtime::process::stdin::Stdin;
@@ -270,7 +270,12 @@ impl RawReducer for Piped {
     ) -> Result<Tally> {
         if !input.is_empty() {
             let write_input = |write: WriteBytes| RawReducer::write_input(self, input, write);
-            let produced = self.run(attempt, sink, write_input)?;
+            // A fast child outruns one thread that both reads its output and writes the part.
+            let produced = if input.deserves_help() {
+                relay(sink, |sink| self.run(attempt, sink, write_input))?
+            } else {
+                self.run(attempt, sink, write_input)?
+            };
             attempt.counters.merge(&produced.counters);
             return Ok(produced.tally);
         }
