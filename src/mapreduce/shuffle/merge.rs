@@ -39,8 +39,8 @@
 //! All the losers on the last winner's way were beaten by it, and its successor in the run is
 //! coded against it too. So a match is one comparison of integers, however long a prefix the keys
 //! share, and the loser's code is also right against the new winner. Only equal codes of keys
-//! that go on need the keys. Above, `inter|natio|nally` then loses to `inter|natio|nal`, and gets a new code against
-//! it: offset 2, digit `nally`, length 5.
+//! that go on need the keys. Above, `inter|natio|nally` then loses to `inter|natio|nal`, and gets
+//! a new code against it: offset 2, digit `nally`, length 5.
 //!
 //! A *player* is a code and its cursor's number in one `u64`. The number comes last, so that the
 //! earlier run wins among equal keys.
@@ -234,7 +234,8 @@ impl<'a> Merge<'a> {
         } else {
             parent(leaf(self.losers.len(), index))
         };
-        let (losers, cursors) = (&mut self.losers[..], &self.cursors[..]);
+        let losers = &mut self.losers[..];
+        let cursors = &self.cursors[..];
         while node > ABOVE_ROOT {
             let loser = &mut losers[node];
             let result = play(cursors, winner, *loser);
@@ -293,15 +294,16 @@ fn play(cursors: &[Cursor], a: u64, b: u64) -> MatchResult {
     let winner = a.min(b);
     let loser = a.max(b);
     let difference = (a ^ b) & !CURSOR_MASK;
+    let signs_of_an_end = !winner & GOES_ON;
     // One test tells whether the codes tie and the keys go on.
-    if difference | (winner & GOES_ON ^ GOES_ON) == 0 {
+    if difference | signs_of_an_end == 0 {
         return compare_keys(cursors, winner, loser);
     }
     // Keys that end in equal codes are equal. A branch on that could not be predicted.
     let is_repeat = difference == 0;
     MatchResult {
         winner,
-        loser: select_unpredictable(is_repeat, REPEATED | loser & CURSOR_MASK, loser),
+        loser: select_unpredictable(is_repeat, REPEATED | (loser & CURSOR_MASK), loser),
     }
 }
 

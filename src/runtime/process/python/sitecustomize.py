@@ -2,8 +2,8 @@
 
 Python imports this file at its start, because `mr` puts its folder first on PYTHONPATH. The copy
 stays inside that import. Each fork of it returns from the import, and Python then runs the task's
-script as it always does. Nothing new is imported, since the job may have a module with a standard
-name. `interpreter.rs` describes the messages.
+script as it always does. Only built-in modules are imported, since the job may have one with a
+standard name. `interpreter.rs` describes the messages.
 """
 
 import _thread

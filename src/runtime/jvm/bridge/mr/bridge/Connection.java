@@ -1,5 +1,6 @@
 package mr.bridge;
 
+import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
@@ -7,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /** A socket to mr. A frame on it is a tag, the length of its content, and that content. */
-final class Connection implements AutoCloseable {
+final class Connection implements Closeable {
     private static final int HEADER_BYTES = 5;
     private static final int BUFFER_BYTES = 128 << 10;
 
@@ -89,6 +90,16 @@ final class Connection implements AutoCloseable {
         }
         if (wasInterrupted) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Tells at once whether mr has closed a connection on which it never sends. */
+    synchronized boolean hasEnded() {
+        try {
+            channel.configureBlocking(false);
+            return channel.read(incoming.clear()) < 0;
+        } catch (IOException reset) {
+            return true;
         }
     }
 

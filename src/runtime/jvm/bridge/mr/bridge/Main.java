@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapreduce.util.ConfigUtil;
@@ -15,6 +16,8 @@ import org.apache.hadoop.mapreduce.util.ConfigUtil;
  * <p>The arguments are the user's main class and its words. Without any, this JVM only runs tasks.
  */
 public final class Main {
+    private static final long LOOK_NANOS = 20_000_000;
+
     private Main() {}
 
     public static void main(String[] words) throws IOException, InterruptedException {
@@ -23,9 +26,11 @@ public final class Main {
         TaskServer.start();
         Connection lifeline = Connection.toMr();
         lifeline.send(new Message(Tag.HELLO));
-        Thread watcher = new Thread(() -> haltWhenClosed(lifeline), "mr-lifeline");
+        Thread watcher = new Thread(() -> watch(lifeline), "mr-lifeline");
         watcher.setDaemon(true);
         watcher.start();
+        // The driver may notice mr's end, and exit, before the watcher looks again.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> haltIfClosed(lifeline)));
 
         // Later files win, so ours are added after all of Hadoop's own.
         ConfigUtil.loadResources();
@@ -62,11 +67,17 @@ public final class Main {
         System.exit(1);
     }
 
+    /** This sleeps between looks, since a thread that waits in a read delays the JVM's end. */
+    private static void watch(Connection lifeline) {
+        while (true) {
+            haltIfClosed(lifeline);
+            LockSupport.parkNanos(LOOK_NANOS);
+        }
+    }
+
     /** Nothing ever comes on the lifeline. It closes when mr ends, however mr ends. */
-    private static void haltWhenClosed(Connection lifeline) {
-        try {
-            lifeline.receive();
-        } catch (IOException closed) {
+    private static synchronized void haltIfClosed(Connection lifeline) {
+        if (lifeline.hasEnded()) {
             ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
             LocalCopies.takeBack();
             FileUtil.fullyDelete(new File(Launch.FOLDER));

@@ -3,6 +3,7 @@ package mr.bridge;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 
 /** Gives each connection that mr opens a thread, on which mr then has tasks run. */
@@ -16,6 +17,7 @@ final class TaskServer implements Runnable {
     static void start() throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         listener.bind(UnixDomainSocketAddress.of(Launch.TASK_SOCKET));
+        IdleSockets.add(listener);
         startDaemon(new TaskServer(listener), "mr-task-server");
     }
 
@@ -31,6 +33,8 @@ final class TaskServer implements Runnable {
             while (true) {
                 startDaemon(new TaskWorker(new Connection(listener.accept())), "mr-task");
             }
+        } catch (ClosedChannelException closed) {
+            // The JVM is ending.
         } catch (IOException | OutOfMemoryError broken) {
             // Without this thread mr would wait for ever. With the JVM gone, it reports that.
             broken.printStackTrace();

@@ -20,11 +20,22 @@ final class TaskWorker implements Runnable {
     public void run() {
         try (connection) {
             while (true) {
-                connection.send(answer(connection.receive()));
+                connection.send(answer(nextRequest()));
             }
         } catch (IOException closed) {
             // mr closes a connection to give up the attempt on it.
             abortAttempt();
+        }
+    }
+
+    private Message nextRequest() throws IOException {
+        if (attempt == null) {
+            IdleSockets.add(connection);
+        }
+        try {
+            return connection.receive();
+        } finally {
+            IdleSockets.remove(connection);
         }
     }
 
