@@ -72,9 +72,15 @@ def has_work_at_its_end(item: object) -> bool:
     return hasattr(type(item), "__del__")
 
 
+def is_nothing_left() -> bool:
+    if not has_run_to_its_end() or not has_only_plain_modules():
+        return False
+    return not any(map(has_work_at_its_end, gc.get_objects()))
+
+
 def exit_if_nothing_is_left() -> None:
     try:
-        if has_run_to_its_end() and has_only_plain_modules() and not any(map(has_work_at_its_end, gc.get_objects())):
+        if is_nothing_left():
             for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
                 stream.flush()  # type: ignore[union-attr]
             os._exit(0)
