@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::LowerExp;
 
-use crate::base::sys::padded_prefix;
+use crate::base::sys::is_short_ascii;
 
 /// `h = 31 * h + b` over signed bytes, as `WritableComparator.hashBytes` does from 1.
 #[inline]
@@ -23,8 +23,8 @@ pub fn string_hash(text: &str) -> i32 {
 /// `String.length` of valid UTF-8: its UTF-16 units.
 #[inline]
 pub fn utf16_length(text: &[u8]) -> usize {
-    // Most words are short and ASCII, which one load can tell.
-    if text.len() < 16 && padded_prefix(text) & u128::from_ne_bytes([0x80; 16]) == 0 {
+    // Most words are short and ASCII.
+    if is_short_ascii(text) {
         return text.len();
     }
     // The first byte of a character counts one unit, and that of a four-byte character another.

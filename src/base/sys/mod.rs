@@ -10,4 +10,6 @@ mod scan;
 pub use calls::{is_ignored, reap, spawn_lock, start_write_back, widen_pipe};
 pub use interrupts::IgnoredInterrupts;
 pub use pages::{PageBlock, huge_vec, prefetch};
-pub use scan::{Classes, append, as_str, classify, find_byte, padded_prefix, prefix_above};
+pub use scan::{
+    Classes, append, as_str, classify, find_byte, is_short_ascii, padded_prefix, prefix_above,
+};

@@ -141,10 +141,16 @@ pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
     memchr::memchr(byte, text)
 }
 
-/// The bytes as a string, if they are UTF-8. One load tells that of a short text in ASCII.
+/// Whether these are at most 16 bytes and all ASCII, which one load can tell.
+#[inline(always)]
+pub fn is_short_ascii(bytes: &[u8]) -> bool {
+    bytes.len() <= size_of::<u128>() && padded_prefix(bytes) & TOP_BITS == 0
+}
+
+/// The bytes as a string, if they are UTF-8.
 #[inline(always)]
 pub fn as_str(bytes: &[u8]) -> Option<&str> {
-    if bytes.len() <= size_of::<u128>() && padded_prefix(bytes) & TOP_BITS == 0 {
+    if is_short_ascii(bytes) {
         // SAFETY: no byte has its top bit set, and ASCII is UTF-8.
         return Some(unsafe { str::from_utf8_unchecked(bytes) });
     }
