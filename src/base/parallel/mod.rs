@@ -22,7 +22,7 @@ use super::units::MIB;
 use crate::base::way_in::OptionStep;
 
 /// As much as a main thread has, so that a job's code behaves alike on any thread.
-const STACK_BYTES: usize = 8 * MIB;
+pub const STACK_BYTES: usize = 8 * MIB;
 
 /// Hands out the numbers below a limit, each once, and none after a failure.
 pub struct Claims {

@@ -54,16 +54,11 @@ fn empty_usage() -> libc::rusage {
     unsafe { std::mem::zeroed() }
 }
 
-/// Widens a pipe where the system allows it, so that both ends switch less often. Returns how many
-/// bytes it then holds.
-pub fn widen_pipe(pipe: impl AsFd) -> Option<usize> {
+/// Widens a pipe where the system allows it, so that both ends switch less often.
+pub fn widen_pipe(pipe: impl AsFd) {
     #[cfg(target_os = "linux")]
-    return rustix::pipe::fcntl_setpipe_size(pipe.as_fd(), PIPE_BYTES).ok();
-    #[cfg(not(target_os = "linux"))]
-    {
-        let _ = pipe;
-        None
-    }
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe.as_fd(), PIPE_BYTES);
+    let _ = pipe;
 }
 
 /// Asks the system to start writing these bytes to the disk, without waiting for it. Only Linux can

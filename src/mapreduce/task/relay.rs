@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
 use crate::base::error::{Cause, Error, Result};
-use crate::base::parallel::guarded;
+use crate::base::parallel::{STACK_BYTES, guarded};
 use crate::base::units::KIB;
 use crate::hadoop::record::{Batch, RecordType, Sink};
 
@@ -25,6 +25,7 @@ pub fn relay<T>(sink: &mut dyn Sink, work: impl FnOnce(&mut dyn Sink) -> Result<
     };
     thread::scope(|scope| {
         let delivering = thread::Builder::new()
+            .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || guarded(deliver))
             .map_err(|error| Error::new(Cause::Limit, format!("cannot start a thread: {error}")))?;
         let worked = work(&mut Relay { full, emptied });

@@ -23,12 +23,8 @@ use super::stdin::{HADOOP_BLOCK_BYTES, Stdin, StdinProgress, UnreadStdin};
 use super::watchdog::Watchdog;
 use crate::base::cancel::Cancel;
 use crate::base::error::{Cause, Error, Result};
-use crate::base::parallel::guarded;
+use crate::base::parallel::{STACK_BYTES, guarded};
 use crate::base::sys;
-use crate::base::units::MIB;
-
-/// The listener runs the rest of the task's data path, so it gets as much stack as a main thread.
-const LISTENER_STACK_BYTES: usize = 8 * MIB;
 
 /// How a child's life went.
 pub struct ChildEnding {
@@ -103,7 +99,10 @@ impl<'a> Child<'a> {
     ) -> Result<ChildEnding> {
         let Self { mut group, pipes } = self;
         let progress = &StdinProgress::default();
-        let stdin = Stdin::new(pipes.stdin, pipes.stdin_capacity, progress);
+        let stdin = Stdin {
+            pipe: pipes.stdin,
+            progress,
+        };
         let unread = UnreadStdin {
             pipe: &pipes.unread,
             progress,
@@ -114,7 +113,7 @@ impl<'a> Child<'a> {
         };
         let listened = thread::scope(|scope| {
             let listening = thread::Builder::new()
-                .stack_size(LISTENER_STACK_BYTES)
+                .stack_size(STACK_BYTES)
                 .spawn_scoped(scope, || {
                     listen(&group, unread, outputs, listener, timeout, cancel)
                 })

@@ -7,8 +7,6 @@ use crate::base::sys;
 /// The ends of a child's pipes that `mr` holds.
 pub struct ChildPipes {
     pub stdin: PipeWriter,
-    /// How many bytes the pipe holds, if it could be widened.
-    pub stdin_capacity: Option<usize>,
     /// A second reading end of stdin, which shows what the child has not read.
     pub unread: PipeReader,
     pub stdout: PipeReader,
@@ -26,7 +24,7 @@ pub fn open() -> io::Result<(ChildPipes, ChildStreams)> {
     let (unread, stdin) = io::pipe()?;
     let (stdout, childs_stdout) = io::pipe()?;
     let (stderr, childs_stderr) = io::pipe()?;
-    let stdin_capacity = sys::widen_pipe(&unread);
+    sys::widen_pipe(&unread);
     sys::widen_pipe(&stdout);
     let streams = ChildStreams {
         stdin: unread.try_clone()?,
@@ -35,7 +33,6 @@ pub fn open() -> io::Result<(ChildPipes, ChildStreams)> {
     };
     let pipes = ChildPipes {
         stdin,
-        stdin_capacity,
         unread,
         stdout,
         stderr,

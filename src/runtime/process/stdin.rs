@@ -6,7 +6,7 @@
 use std::io::{PipeReader, PipeWriter, Read, Write};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::io::ioctl_fionread;
 
@@ -21,12 +21,6 @@ const MAX_UNREAD_BYTES: u64 = 4 * HADOOP_BLOCK_BYTES;
 
 const MAX_WRITE_BYTES: usize = 256 * KIB;
 const MAX_DRAIN_BYTES: usize = 16 * KIB;
-
-/// A child that takes this long over one write cannot empty its pipe during a pause.
-const MIN_SLOW_WRITE: Duration = Duration::from_millis(2);
-const PAUSE: Duration = Duration::from_millis(1);
-/// The first and the last page of a pipe may take more room than their bytes.
-const PARTLY_USED_PAGES_BYTES: usize = 8 * KIB;
 
 /// What the writing thread and the listening thread tell each other about stdin.
 #[derive(Default)]
@@ -48,56 +42,21 @@ impl StdinProgress {
 
 /// The writing end of a child's stdin. Dropping it ends the child's input.
 pub struct Stdin<'a> {
-    pipe: PipeWriter,
-    capacity: Option<usize>,
+    pub(super) pipe: PipeWriter,
     pub(super) progress: &'a StdinProgress,
-    /// Whether the child kept the latest write waiting for long.
-    is_read_slowly: bool,
 }
 
-impl<'a> Stdin<'a> {
-    pub(super) fn new(
-        pipe: PipeWriter,
-        capacity: Option<usize>,
-        progress: &'a StdinProgress,
-    ) -> Self {
-        Self {
-            pipe,
-            capacity,
-            progress,
-            is_read_slowly: false,
-        }
-    }
-
+impl Stdin<'_> {
     /// Fails as interrupted once more input would be of no use.
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         for block in bytes.chunks(MAX_WRITE_BYTES) {
-            let start = Instant::now();
-            if self.is_read_slowly {
-                self.wait_for_room(block.len());
-            }
             if self.progress.has_enough() || self.pipe.write_all(block).is_err() {
                 return Err(Error::interrupted());
             }
             let length = block.len() as u64;
             self.progress.written.fetch_add(length, Ordering::Relaxed);
-            if block.len() == MAX_WRITE_BYTES {
-                self.is_read_slowly = start.elapsed() > MIN_SLOW_WRITE;
-            }
         }
         Ok(())
-    }
-
-    /// A script reads a page or two at a time, and each read would have to wake a blocked writer.
-    fn wait_for_room(&self, length: usize) {
-        let Some(capacity) = self.capacity else {
-            return;
-        };
-        let max_unread = capacity.saturating_sub(length + PARTLY_USED_PAGES_BYTES) as u64;
-        let is_too_full = || ioctl_fionread(&self.pipe).is_ok_and(|unread| unread > max_unread);
-        while is_too_full() && !self.progress.has_enough() {
-            thread::sleep(PAUSE);
-        }
     }
 }
 
@@ -128,7 +87,7 @@ impl UnreadStdin<'_> {
                 Ok(0) => return unread,
                 Ok(length) => unread += length as u64,
                 // The child may have made the pipe non-blocking, which holds for this end too.
-                Err(_) => thread::sleep(PAUSE),
+                Err(_) => thread::sleep(Duration::from_millis(1)),
             }
         }
     }
